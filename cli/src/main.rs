@@ -1,0 +1,3 @@
+//! Runs PTX, and so CUDA programs, on Intel GPUs.
+
+fn main() {}

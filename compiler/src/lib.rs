@@ -1,0 +1,1 @@
+//! Translates PTX to SPIR-V.

@@ -1,0 +1,1 @@
+//! The PTX lexer, grammar and syntax tree.

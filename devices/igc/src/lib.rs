@@ -1,0 +1,1 @@
+//! Runs Intel's graphics compiler and reads its binaries.

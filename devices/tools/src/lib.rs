@@ -1,0 +1,1 @@
+//! Finds and fetches the outside tools that ptxe uses.

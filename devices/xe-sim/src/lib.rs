@@ -1,0 +1,1 @@
+//! A functional simulator of Intel Xe machine code.

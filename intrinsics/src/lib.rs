@@ -1,0 +1,1 @@
+//! The routing table: which PTX forms exist and how each is lowered.

@@ -1,0 +1,1 @@
+//! Loads and launches PTX through Level Zero.

@@ -1,0 +1,1 @@
+//! Inline vISA snippets.

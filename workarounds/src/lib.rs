@@ -1,0 +1,1 @@
+//! The catalogue of compiler bugs and their remedies.

@@ -1,0 +1,3 @@
+//! The tasks behind ./x.
+
+fn main() {}
