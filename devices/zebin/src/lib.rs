@@ -1,0 +1,159 @@
+//! Reads zebin files: the ELF containers in which IGC delivers kernels for Intel GPUs.
+
+mod info;
+
+use object::elf::{FileHeader64, SHT_NOBITS};
+use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym};
+use object::{LittleEndian as LE, SectionIndex};
+
+pub use info::{ExecutionEnv, ExperimentalProperties, KernelInfo, MemoryBuffer, PayloadArgument};
+
+/// The pseudo-kernel whose code holds the functions that are called through pointers.
+pub const FUNCTIONS_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("not a zebin: {0}")]
+    Elf(#[from] object::Error),
+    #[error("the zebin has no section `{0}`")]
+    MissingSection(String),
+    #[error("the zebin's .ze_info cannot be read: {0}")]
+    Info(#[from] serde_yaml_ng::Error),
+    #[error("a relocation of the zebin names a section or symbol that it lacks")]
+    Relocation,
+}
+
+#[derive(Clone, Debug)]
+pub struct Zebin {
+    /// All sections, at their ELF indices.
+    pub sections: Vec<Section>,
+    pub symbols: Vec<Symbol>,
+    kernels: Vec<KernelInfo>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    /// Empty for a section of zeros.
+    pub data: Vec<u8>,
+    pub size: u64,
+    pub relocations: Vec<Relocation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub name: String,
+    /// An index into [`Zebin::sections`]; none if the driver defines the symbol.
+    pub section: Option<usize>,
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Relocation {
+    pub offset: u64,
+    /// 1 is a 64-bit address, 2 its low half and 3 its high half.
+    pub kind: u32,
+    /// An index into [`Zebin::symbols`].
+    pub symbol: usize,
+    pub addend: i64,
+}
+
+impl Zebin {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        let table = FileHeader64::<LE>::parse(bytes)?.sections(LE, bytes)?;
+        let mut zebin = Zebin {
+            sections: read_sections(&table, bytes)?,
+            symbols: read_symbols(&table, bytes)?,
+            kernels: Vec::new(),
+        };
+        zebin.read_relocations(&table, bytes)?;
+        let text = &zebin.sections[zebin.section_index(".ze_info")?].data;
+        zebin.kernels = serde_yaml_ng::from_slice::<info::Container>(text)?.kernels;
+        Ok(zebin)
+    }
+
+    /// The kernels that can be launched.
+    pub fn kernels(&self) -> impl Iterator<Item = &KernelInfo> {
+        self.kernels.iter().filter(|kernel| kernel.name != FUNCTIONS_KERNEL)
+    }
+
+    pub fn kernel(&self, name: &str) -> Option<&KernelInfo> {
+        self.kernels().find(|kernel| kernel.name == name)
+    }
+
+    /// A kernel's machine code, before relocation.
+    pub fn code(&self, kernel: &str) -> Result<&[u8], Error> {
+        Ok(&self.sections[self.code_section(kernel)?].data)
+    }
+
+    pub fn code_section(&self, kernel: &str) -> Result<usize, Error> {
+        self.section_index(&format!(".text.{kernel}"))
+    }
+
+    pub fn section_index(&self, name: &str) -> Result<usize, Error> {
+        self.sections
+            .iter()
+            .position(|section| section.name == name)
+            .ok_or_else(|| Error::MissingSection(name.to_owned()))
+    }
+
+    fn read_relocations(&mut self, table: &Table, bytes: &[u8]) -> Result<(), Error> {
+        for header in table.iter() {
+            let mut found = Vec::new();
+            if let Some((entries, _)) = header.rel(LE, bytes)? {
+                found.extend(entries.iter().map(|entry| Relocation {
+                    offset: Rel::r_offset(entry, LE),
+                    kind: entry.r_type(LE),
+                    symbol: entry.r_sym(LE) as usize,
+                    addend: 0,
+                }));
+            }
+            if let Some((entries, _)) = header.rela(LE, bytes)? {
+                found.extend(entries.iter().map(|entry| Relocation {
+                    offset: Rela::r_offset(entry, LE),
+                    kind: entry.r_type(LE, false),
+                    symbol: entry.r_sym(LE, false) as usize,
+                    addend: Rela::r_addend(entry, LE),
+                }));
+            }
+            if found.iter().any(|relocation| relocation.symbol >= self.symbols.len()) {
+                return Err(Error::Relocation);
+            }
+            if !found.is_empty() {
+                let target = self.sections.get_mut(header.sh_info(LE) as usize);
+                target.ok_or(Error::Relocation)?.relocations.extend(found);
+            }
+        }
+        Ok(())
+    }
+}
+
+type Table<'a> = SectionTable<'a, FileHeader64<LE>>;
+
+fn read_sections(table: &Table, bytes: &[u8]) -> Result<Vec<Section>, Error> {
+    let read = |header: &object::elf::SectionHeader64<LE>| {
+        let zeros = header.sh_type(LE) == SHT_NOBITS;
+        Ok(Section {
+            name: String::from_utf8_lossy(table.section_name(LE, header)?).into_owned(),
+            data: if zeros { Vec::new() } else { header.data(LE, bytes)?.to_vec() },
+            size: header.sh_size(LE),
+            relocations: Vec::new(),
+        })
+    };
+    table.iter().map(read).collect()
+}
+
+fn read_symbols(table: &Table, bytes: &[u8]) -> Result<Vec<Symbol>, Error> {
+    let symbols = table.symbols(LE, bytes, object::elf::SHT_SYMTAB)?;
+    let read = |(index, symbol): (_, &object::elf::Sym64<LE>)| {
+        let section = symbols.symbol_section(LE, symbol, index)?;
+        Ok(Symbol {
+            name: String::from_utf8_lossy(symbols.symbol_name(LE, symbol)?).into_owned(),
+            section: section.map(|SectionIndex(index)| index).filter(|index| *index < table.len()),
+            offset: symbol.st_value(LE),
+            size: symbol.st_size(LE),
+        })
+    };
+    symbols.enumerate().map(read).collect()
+}
