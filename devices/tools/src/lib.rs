@@ -1,1 +1,19 @@
-//! Finds and fetches the outside tools that ptxe uses.
+//! Finds the outside tools that ptxe uses, and runs them safely.
+//!
+//! A tool is either the system's own or a [`Package`] that `ptxe setup` fetched into [`home`].
+//! Nothing here downloads anything: that is the `ptxe-setup` crate.
+
+pub mod cache;
+pub mod child;
+mod files;
+mod folders;
+mod locate;
+mod package;
+
+pub use files::{create_private_dir, write_atomically};
+pub use folders::{cache_dir, home};
+pub use locate::{
+    CudaToolkit, IgcInstallation, LevelZero, cpu_runtime, cuda_toolkit, igc_installations, linter,
+    on_path, spirv_tools_dir, system_igc_version,
+};
+pub use package::{MissingTool, Package};

@@ -1,0 +1,158 @@
+//! SPIR-V or OpenCL C to a zebin, through `ocloc`.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs, io};
+
+use ptxe_tools::cache::{Cache, Key};
+use ptxe_tools::child;
+
+use crate::{Error, Failure, Igc};
+
+const FP64_EMULATION_FLAG: &str = "-cl-fp64-gen-emu";
+/// Platforms with no fp64 in hardware.
+const WITHOUT_FP64: [&str; 2] = ["tgllp", "dg2"];
+
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// A binary module, as in a `.spv` file.
+    Spirv(&'a [u8]),
+    OpenClC(&'a str),
+}
+
+impl Source<'_> {
+    fn uses_fp64(self) -> bool {
+        const HEADER_BYTES: usize = 20;
+        const OP_CAPABILITY: [u8; 4] = [17, 0, 2, 0];
+        const FLOAT64: [u8; 4] = [10, 0, 0, 0];
+        match self {
+            Self::OpenClC(text) => text.contains("double"),
+            Self::Spirv(module) => (module.get(HEADER_BYTES..).unwrap_or_default().chunks_exact(8))
+                .map_while(|instruction| instruction.strip_prefix(&OP_CAPABILITY))
+                .any(|capability| capability == FLOAT64),
+        }
+    }
+}
+
+/// One run of the compiler.
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'a> {
+    pub source: Source<'a>,
+    /// As `ocloc -device` names it: `bmg`, `dg2`, …
+    pub platform: &'a str,
+    /// Build flags. fp64 emulation is added where the platform needs it.
+    pub options: &'a str,
+    pub time_limit: Duration,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(source: Source<'a>, platform: &'a str, options: &'a str) -> Self {
+        Self { source, platform, options, time_limit: Duration::from_secs(600) }
+    }
+}
+
+impl Igc {
+    /// Compiles to a zebin.
+    pub fn compile(&self, job: &Job<'_>) -> Result<Vec<u8>, Error> {
+        // Old ocloc adds no extension.
+        self.run(job, &[], &["out.bin", "out"])
+    }
+
+    /// Translates OpenCL C to SPIR-V, and stops there.
+    pub fn to_spirv(&self, job: &Job<'_>) -> Result<Vec<u8>, Error> {
+        self.run(job, &["-spv_only"], &["out.spv"])
+    }
+
+    fn run(&self, job: &Job<'_>, flags: &[&str], outputs: &[&str]) -> Result<Vec<u8>, Error> {
+        let (file_name, input) = match job.source {
+            Source::Spirv(module) => ("input.spv", module),
+            Source::OpenClC(text) => ("input.cl", text.as_bytes()),
+        };
+        let mut command = self.ocloc_command(job, file_name);
+        command.args(flags);
+        let key = self.cache_key(&command, input);
+        Cache::named("igc").get_or_make(key, || {
+            let cannot_start = |cause| Error::Start { program: self.ocloc().to_owned(), cause };
+            let folder = scratch_folder().map_err(cannot_start)?;
+            fs::write(folder.path().join(file_name), input).map_err(cannot_start)?;
+            command.current_dir(folder.path());
+            let finished = child::run(&mut command, &[], job.time_limit).map_err(cannot_start)?;
+            let output = outputs.iter().find_map(|name| fs::read(folder.path().join(name)).ok());
+            match output {
+                Some(output) if finished.success() && !output.is_empty() => Ok(output),
+                _ => {
+                    let log = reason(&finished.log(), folder.path());
+                    let failure = Failure::of(&finished, &log, job.time_limit);
+                    Err(Error::Failed { tool: self.to_string(), failure, log })
+                }
+            }
+        })
+    }
+
+    fn ocloc_command(&self, job: &Job<'_>, file_name: &str) -> Command {
+        let mut command = Command::new(self.ocloc());
+        command.args(["compile", "-file", file_name, "-device", job.platform]);
+        command.args(["-output", "out", "-output_no_suffix", "--format", "zebin"]);
+        if matches!(job.source, Source::Spirv(_)) {
+            command.arg("-spirv_input");
+        }
+        let mut options: Vec<_> =
+            job.options.split_whitespace().filter(|&flag| flag != FP64_EMULATION_FLAG).collect();
+        if WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
+            // IGC 1.0 knows no flag for it.
+            if self.version().has_prefix("1") {
+                command.env("IGC_EnableDPEmulation", "1");
+            } else {
+                options.push(FP64_EMULATION_FLAG);
+            }
+            if matches!(job.source, Source::OpenClC(_)) {
+                command.args(["-internal_options", "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64"]);
+            }
+        }
+        command.arg("-options").arg(options.join(" "));
+        command
+    }
+
+    fn cache_key(&self, command: &Command, input: &[u8]) -> Key {
+        // IGC reads its debug switches from the environment.
+        let mut switches: Vec<_> = env::vars_os()
+            .filter(|(name, _)| name.as_bytes().starts_with(b"IGC_"))
+            .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='))
+            .collect();
+        switches.sort();
+        let version = self.to_string();
+        let words = command.get_args().map(OsStrExt::as_bytes);
+        let switches = switches.iter().map(Vec::as_slice);
+        Key::of([version.as_bytes(), input].into_iter().chain(words).chain(switches))
+    }
+}
+
+/// A temporary folder that only its user can enter.
+pub(crate) fn scratch_folder() -> io::Result<tempfile::TempDir> {
+    use std::os::unix::fs::PermissionsExt;
+    tempfile::Builder::new()
+        .prefix("ptxe-")
+        .permissions(fs::Permissions::from_mode(0o700))
+        .tempdir()
+}
+
+/// What `ocloc` said about a failure, with the vISA errors that it only points to.
+fn reason(log: &str, folder: &Path) -> String {
+    const CHATTER: [&str; 4] = [
+        "Command was:",
+        "Compilation from IR",
+        "Auto-detected target",
+        "Build failed with error code",
+    ];
+    let visa_errors = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let is_report = entry.file_name().as_bytes().ends_with(b".errors.txt");
+        is_report.then(|| fs::read_to_string(entry.path()).ok())?
+    });
+    let everything = visa_errors.fold(log.to_owned(), |all, report| all + "\n" + &report);
+    let lines = everything.lines().map(str::trim_end).filter(|line| {
+        !line.is_empty() && !CHATTER.iter().any(|chatter| line.starts_with(chatter))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

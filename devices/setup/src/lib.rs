@@ -1,0 +1,104 @@
+//! Fetches outside tools into [`ptxe_tools::home`], without root.
+//!
+//! Downloads go through pip and apt, and so follow the machine's own mirrors, proxies and
+//! certificates. Wheels are checked against pinned hashes, and Debian's packages against the
+//! archive's signature. Progress goes to standard error.
+
+mod apt;
+mod debian_root;
+mod pip;
+mod staging;
+mod wheels;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use ptxe_tools::cache::Key;
+use ptxe_tools::{IgcInstallation, Package};
+
+/// Whether the tools that users need from `package` are here, fetched or the system's own.
+pub fn is_available(package: Package) -> bool {
+    match package {
+        _ if package.fetched().is_some() => true,
+        Package::CpuRuntime => ptxe_tools::cpu_runtime().is_ok(),
+        Package::NewIgc => {
+            let is_new =
+                |igc: &IgcInstallation| !igc.version.starts_with("1.") && igc.iga.is_some();
+            ptxe_tools::igc_installations().iter().any(is_new)
+                && ptxe_tools::spirv_tools_dir().is_ok()
+        }
+        Package::OldIgc => {
+            ptxe_tools::igc_installations().iter().any(|igc| igc.version.starts_with("1."))
+        }
+        Package::Cuda => ptxe_tools::cuda_toolkit().is_ok(),
+        Package::Linters => false,
+    }
+}
+
+/// Fetches `package` unless its tools [are available](is_available).
+pub fn ensure(package: Package) -> Result<()> {
+    if is_available(package) { Ok(()) } else { fetch(package, Existing::Keep) }
+}
+
+/// What to do about a copy that was fetched earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    Keep,
+    Replace,
+}
+
+/// Fetches `package`, whatever the system has.
+pub fn fetch(package: Package, existing: Existing) -> Result<()> {
+    staging::install(&package.folder(), package.revision(), existing, |stage| {
+        eprintln!("Fetching {} into {}", describe(package), package.folder().display());
+        if let Some(notice) = licence_notice(package) {
+            eprintln!(
+                "{notice} Its text will be in {}.",
+                package.folder().join("licences").display()
+            );
+        }
+        match package {
+            Package::CpuRuntime => wheels::cpu_runtime(stage),
+            Package::NewIgc => debian_root::new_igc(stage),
+            Package::OldIgc => debian_root::old_igc(stage),
+            Package::Cuda => wheels::cuda(stage),
+            Package::Linters => wheels::linters(stage),
+        }
+    })
+    .with_context(|| format!("cannot fetch {}", describe(package)))
+}
+
+pub fn describe(package: Package) -> &'static str {
+    match package {
+        Package::CpuRuntime => "Intel's OpenCL CPU runtime (274 MB)",
+        Package::NewIgc => "IGC 2, SPIRV-Tools and Level Zero (about 80 MB)",
+        Package::OldIgc => "IGC 1.0 (about 70 MB)",
+        Package::Cuda => "nvcc 13 (189 MB)",
+        Package::Linters => "ruff and shellcheck (15 MB)",
+    }
+}
+
+fn licence_notice(package: Package) -> Option<&'static str> {
+    match package {
+        Package::CpuRuntime => {
+            Some("It is Intel's software, under Intel's proprietary licence, not ptxe's.")
+        }
+        Package::Cuda => {
+            Some("It is NVIDIA's software, under NVIDIA's proprietary licence, not ptxe's.")
+        }
+        Package::NewIgc | Package::OldIgc | Package::Linters => None,
+    }
+}
+
+/// Installs Python packages for tests, once, and returns the folder to put on `PYTHONPATH`.
+///
+/// `arguments` go to `pip install`: pinned requirements, and flags such as `--no-deps`.
+pub fn python_packages(name: &str, arguments: &[&str]) -> Result<PathBuf> {
+    let folder = ptxe_tools::home().join(format!("python-{name}"));
+    staging::install(&folder, &Key::of(arguments).to_hex(), Existing::Keep, |stage| {
+        eprintln!("Fetching {} into {}", arguments.join(" "), folder.display());
+        pip::install(stage, arguments)
+    })
+    .with_context(|| format!("cannot fetch the Python packages for {name}"))?;
+    Ok(folder)
+}

@@ -1,0 +1,85 @@
+//! Child processes that end when their time is up, or when we do.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How a child ended, and what it wrote.
+#[derive(Debug)]
+pub struct Finished {
+    /// `None` if the child ran past its time limit and was killed.
+    pub status: Option<ExitStatus>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Finished {
+    pub fn success(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
+    /// Both streams as text, standard output first.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&[&self.stdout[..], &self.stderr[..]].concat()).trim().to_owned()
+    }
+}
+
+/// Runs `command` with `input` on its standard input, and collects its output.
+///
+/// Past `limit`, the child is killed with everything that it started. It is also killed if this
+/// process dies first, and it leaves no core dump.
+pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
+    // Unnamed files rather than pipes: nobody can block on them, and nothing is left behind.
+    let mut stdin = tempfile::tempfile()?;
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    let mut child = tie_to_this_thread(command).spawn()?;
+    let status = wait_at_most(&mut child, limit)?;
+    Ok(Finished { status, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+}
+
+/// Has the kernel kill the child when the thread that starts it ends, and turns core dumps off.
+pub fn tie_to_this_thread(command: &mut Command) -> &mut Command {
+    let parent = std::process::id();
+    let tie = move || {
+        let no_core = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: plain system calls with valid arguments.
+        let parent_now = unsafe {
+            libc::setrlimit(libc::RLIMIT_CORE, &no_core);
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+            libc::getppid()
+        };
+        // The parent may have died before the request was made.
+        if parent_now as u32 == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+    };
+    // SAFETY: `tie` neither allocates nor locks, so it may run between fork and exec.
+    unsafe { command.pre_exec(tie) }
+}
+
+fn wait_at_most(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < limit {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        // Waiting adds at most a twentieth to the child's own time.
+        let pause = start.elapsed() / 20;
+        thread::sleep(pause.clamp(Duration::from_micros(200), Duration::from_millis(50)));
+    }
+    // SAFETY: the child leads this group and has not been reaped, so the id is still its own.
+    unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
+    child.wait()?;
+    Ok(None)
+}
+
+fn read_back(mut file: File) -> io::Result<Vec<u8>> {
+    let mut contents = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut contents)?;
+    Ok(contents)
+}

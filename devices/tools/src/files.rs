@@ -1,0 +1,42 @@
+//! File operations that survive interruption.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+
+/// Replaces the file at `path`, so that a failure or a kill leaves the old contents or the new.
+///
+/// An existing file keeps its permissions, and a symbolic link keeps pointing at it. Devices and
+/// pipes, such as `/dev/stdout`, cannot be replaced and are written in place.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // These name an open file, which its opener may be appending to.
+    if ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream)) {
+        return fs::File::options().append(true).open(path)?.write_all(contents);
+    }
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, contents);
+    }
+    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = destination.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".ptxe-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+        // The draft's random name would only confuse the message.
+        .map_err(|error| io::Error::from(error.kind()))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.as_file_mut().write_all(contents)?;
+    // A full disk may show only now.
+    draft.as_file().sync_data()?;
+    draft.persist(destination)?;
+    Ok(())
+}
+
+/// Creates a folder, and any missing parents, that only its user can enter.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}

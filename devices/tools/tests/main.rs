@@ -1,0 +1,124 @@
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use ptxe_tools::cache::{Cache, Key};
+use ptxe_tools::{child, write_atomically};
+
+const AMPLE: Duration = Duration::from_secs(300);
+
+fn shell(script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script]);
+    command
+}
+
+fn mode(path: &Path) -> u32 {
+    fs::metadata(path).unwrap().permissions().mode() & 0o777
+}
+
+/// Returns once the process is gone or a zombie.
+fn expect_end_of(pid: &str) {
+    for _ in 0..6000 {
+        match fs::read_to_string(format!("/proc/{}/stat", pid.trim())) {
+            Ok(status) if !status.contains(") Z ") => std::thread::sleep(Duration::from_millis(10)),
+            _ => return,
+        }
+    }
+    panic!("process {pid} is still running");
+}
+
+#[test]
+fn a_child_passes_more_data_than_a_pipe_holds() {
+    let input = vec![b'x'; 1 << 20];
+    let finished = child::run(&mut shell("cat; echo oops >&2; exit 3"), &input, AMPLE).unwrap();
+    assert_eq!(finished.status.unwrap().code(), Some(3));
+    assert!(finished.stdout == input);
+    assert_eq!(finished.stderr, b"oops\n");
+}
+
+#[test]
+fn a_child_past_its_limit_is_killed_with_its_own_children() {
+    // On a busy machine the shell may be killed before it has started anything.
+    let grandchild = (0..9).find_map(|attempt| {
+        let limit = Duration::from_millis(200 << attempt);
+        let finished = child::run(&mut shell("sleep 999 & echo $!; wait"), &[], limit).unwrap();
+        assert_eq!(finished.status, None);
+        Some(finished.log()).filter(|pid| !pid.is_empty())
+    });
+    expect_end_of(&grandchild.unwrap());
+}
+
+#[test]
+fn a_tied_child_ends_with_the_thread_that_started_it() {
+    let start = || child::tie_to_this_thread(Command::new("sleep").arg("999")).spawn().unwrap();
+    let mut orphan = std::thread::spawn(start).join().unwrap();
+    assert!(!orphan.wait().unwrap().success());
+}
+
+#[test]
+fn an_atomic_write_keeps_permissions_and_links_and_leaves_no_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+    write_atomically(&file, b"old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("file", &link).unwrap();
+    write_atomically(&link, b"new").unwrap();
+    assert_eq!(fs::read(&file).unwrap(), b"new");
+    assert_eq!(mode(&file), 0o640);
+    assert!(link.is_symlink());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_full_device_is_reported_and_not_replaced() {
+    let error = write_atomically(Path::new("/dev/full"), b"data").unwrap_err();
+    assert_eq!(error.kind(), std::io::ErrorKind::StorageFull);
+}
+
+#[test]
+fn keys_tell_where_parts_divide() {
+    assert_ne!(Key::of(["ab", "c"]), Key::of(["a", "bc"]));
+}
+
+#[test]
+fn every_damaged_or_misplaced_cache_entry_is_a_miss() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("cache");
+    let (cache, key, other) = (Cache::at(folder.clone()), Key::of(["a"]), Key::of(["b"]));
+    cache.put(key, b"result").unwrap();
+    assert_eq!(cache.get(key).unwrap(), b"result");
+    let path = folder.join(key.to_hex());
+    assert_eq!((mode(&folder), mode(&path)), (0o700, 0o600));
+
+    let entry = fs::read(&path).unwrap();
+    fs::write(folder.join(other.to_hex()), &entry).unwrap();
+    assert_eq!(cache.get(other), None);
+    for index in 0..entry.len() {
+        let mut flipped = entry.clone();
+        flipped[index] ^= 1;
+        for damaged in [&flipped[..], &entry[..index]] {
+            fs::write(&path, damaged).unwrap();
+            assert_eq!(cache.get(key), None);
+        }
+    }
+    assert_eq!(cache.get_or_make(key, || Ok::<_, ()>(b"again".to_vec())).unwrap(), b"again");
+    assert_eq!(cache.get(key).unwrap(), b"again");
+}
+
+#[test]
+fn trimming_drops_the_least_recently_used() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = Cache::at(folder.path().to_owned());
+    let keys = ["used", "unused"].map(|name| Key::of([name]));
+    for key in keys {
+        cache.put(key, &[0; 1000]).unwrap();
+        let entry = fs::File::open(folder.path().join(key.to_hex())).unwrap();
+        entry.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    cache.get(keys[0]).unwrap();
+    cache.trim_to(1500).unwrap();
+    assert_eq!(keys.map(|key| cache.get(key).is_some()), [true, false]);
+}
