@@ -1,0 +1,111 @@
+//! The `cpu` device: portable SPIR-V on Intel's OpenCL CPU runtime.
+
+mod binary;
+mod exit;
+mod opencl;
+mod program;
+mod spirv;
+
+use self::opencl::Runtime;
+use self::program::{Built, CpuProgram};
+use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
+use crate::error::{Error, Result, ensure};
+use crate::memory::PAGE_SIZE;
+
+/// The flags that mean something to the runtime. The others tune IGC.
+const OPENCL_FLAGS: &[&str] =
+    &["-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-g"];
+
+struct Cpu(DeviceInfo);
+
+pub fn devices() -> Vec<Box<dyn Backend>> {
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+    // SAFETY: a query with no pointers.
+    let total_memory =
+        unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) }.max(0) as u64 * PAGE_SIZE as u64;
+    vec![Box::new(Cpu(DeviceInfo {
+        name: "cpu",
+        is_gpu: false,
+        pci_device_id: 0,
+        ip_version: 0,
+        clock_mhz: clock_mhz().unwrap_or(1000),
+        slices: 1,
+        subslices_per_slice: cores,
+        eus_per_subslice: 1,
+        threads_per_eu: 32,
+        simd_width: 32,
+        subgroup_sizes: &[4, 8, 16, 32, 64],
+        max_group_size: 1024,
+        max_shared_memory: 256 << 10,
+        total_memory,
+        // Just under 4 GiB, as on dg2.
+        max_allocation: ((4 << 30) - PAGE_SIZE as u64).min(total_memory / 2),
+        has_fp64: true,
+        // A work-group keeps its core until it ends.
+        max_cooperative_groups: cores,
+    }))]
+}
+
+fn clock_mhz() -> Option<u32> {
+    use std::io::BufRead;
+    let lines = std::io::BufReader::new(std::fs::File::open("/proc/cpuinfo").ok()?).lines();
+    let line = lines.map_while(std::io::Result::ok).find(|line| line.starts_with("cpu MHz"))?;
+    Some(line.split_once(':')?.1.trim().parse::<f64>().ok()? as u32)
+}
+
+/// Without `-cl-std=CL2.0`, generic atomics fail to link and subgroup barriers go wrong.
+fn opencl_options(flags: &str) -> String {
+    let understood = flags.split(' ').filter(|flag| OPENCL_FLAGS.contains(flag));
+    understood.chain(["-cl-std=CL2.0"]).collect::<Vec<_>>().join(" ")
+}
+
+impl Backend for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.0
+    }
+
+    fn compile(&self, spirv: &[u8], flags: &str) -> Result<Compiled> {
+        ensure!(
+            !flags.contains("-cl-opt-disable"),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT,
+            "the CPU runtime gives wrong shuffles and ballots with optimisation off"
+        );
+        let entry_points = spirv::entry_points(spirv)?;
+        let runtime = Runtime::get()?;
+        let built = Built::from_spirv(runtime, spirv, &opencl_options(flags))?;
+        let log = built.log();
+        let mut kernels = Vec::new();
+        for spirv::EntryPoint { info, observes_subgroup } in entry_points {
+            // Each thread would be a subgroup of its own, though every query says otherwise.
+            let needs_lanes = observes_subgroup || info.required_subgroup_size > Some(1);
+            ensure!(
+                !(needs_lanes && log.contains(&format!("\"{}\" was not vectorized", info.name))),
+                ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+                "the CPU runtime did not vectorise kernel `{}`, so its subgroup operations would \
+                 give wrong values. An irreducible loop, or a loop with no exit, causes this",
+                info.name
+            );
+            kernels.push(built.measure(info)?);
+        }
+        let header =
+            binary::Header { runtime: runtime.identity.clone(), flags: flags.into(), kernels };
+        Ok(Compiled { binary: binary::wrap(&header, &built.binary()?)?, log })
+    }
+
+    fn load(&self, binary: &[u8], _: &mut Allocate) -> Result<Box<dyn Program>> {
+        let (header, code) = binary::unwrap(binary)?;
+        let runtime = Runtime::get()?;
+        ensure!(
+            header.runtime == runtime.identity,
+            ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
+            "the binary was made by CPU runtime {}, and this is {}",
+            header.runtime,
+            runtime.identity
+        );
+        let built =
+            Built::from_binary(runtime, code, &opencl_options(&header.flags)).map_err(|error| {
+                Error { code: level_zero_sys::ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, ..error }
+            })?;
+        Ok(Box::new(CpuProgram::new(built, header)?))
+    }
+}

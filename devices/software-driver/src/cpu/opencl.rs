@@ -1,0 +1,220 @@
+//! Loads Intel's OpenCL CPU runtime, and keeps it from changing the host process.
+
+#![allow(non_snake_case)]
+
+use std::ffi::{c_char, c_void};
+use std::ptr::{null, null_mut};
+use std::sync::{Mutex, OnceLock};
+
+use libloading::Library;
+
+use crate::error::{Result, ensure, error};
+use crate::lock;
+
+/// Any OpenCL object. All are thread-safe but for a kernel's arguments.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Handle(pub *mut c_void);
+
+// SAFETY: see above; kernels are kept behind a lock.
+unsafe impl Send for Handle {}
+unsafe impl Sync for Handle {}
+
+pub const NULL: Handle = Handle(null_mut());
+
+const CL_DEVICE_TYPE_CPU: u64 = 2;
+const CL_DEVICE_NAME: u32 = 0x102B;
+const CL_DRIVER_VERSION: u32 = 0x102D;
+pub const CL_PROGRAM_BINARY_SIZES: u32 = 0x1165;
+pub const CL_PROGRAM_BINARIES: u32 = 0x1166;
+pub const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
+pub const CL_KERNEL_WORK_GROUP_SIZE: u32 = 0x11B0;
+pub const CL_KERNEL_LOCAL_MEM_SIZE: u32 = 0x11B2;
+pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: u32 = 0x11B3;
+pub const CL_KERNEL_PRIVATE_MEM_SIZE: u32 = 0x11B4;
+
+macro_rules! functions {
+    ($(fn $name:ident($($type:ty),*) -> $result:ty;)*) => {
+        pub struct Functions {
+            $(pub $name: unsafe extern "C" fn($($type),*) -> $result,)*
+        }
+
+        impl Functions {
+            unsafe fn resolve(library: &Library) -> std::result::Result<Functions, libloading::Error> {
+                Ok(Functions { $($name: *unsafe { library.get(stringify!($name).as_bytes()) }?,)* })
+            }
+        }
+    };
+}
+
+functions! {
+    fn clGetPlatformIDs(u32, *mut Handle, *mut u32) -> i32;
+    fn clGetExtensionFunctionAddressForPlatform(Handle, *const c_char) -> Option<GetGlobal>;
+    fn clGetDeviceIDs(Handle, u64, u32, *mut Handle, *mut u32) -> i32;
+    fn clGetDeviceInfo(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clCreateContext(*const isize, u32, *const Handle, *const c_void, *mut c_void, *mut i32) -> Handle;
+    fn clCreateCommandQueueWithProperties(Handle, Handle, *const u64, *mut i32) -> Handle;
+    fn clCreateProgramWithIL(Handle, *const u8, usize, *mut i32) -> Handle;
+    fn clCreateProgramWithBinary(Handle, u32, *const Handle, *const usize, *const *const u8, *mut i32, *mut i32) -> Handle;
+    fn clBuildProgram(Handle, u32, *const Handle, *const c_char, *const c_void, *mut c_void) -> i32;
+    fn clGetProgramInfo(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clGetProgramBuildInfo(Handle, Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clReleaseProgram(Handle) -> i32;
+    fn clCreateKernel(Handle, *const c_char, *mut i32) -> Handle;
+    fn clGetKernelWorkGroupInfo(Handle, Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clSetKernelArg(Handle, u32, usize, *const u8) -> i32;
+    fn clSetKernelArgSVMPointer(Handle, u32, *const c_void) -> i32;
+    fn clReleaseKernel(Handle) -> i32;
+    fn clEnqueueNDRangeKernel(Handle, Handle, u32, *const usize, *const usize, *const usize, u32, *const Handle, *mut Handle) -> i32;
+    fn clFinish(Handle) -> i32;
+}
+
+/// `clGetDeviceGlobalVariablePointerINTEL`.
+type GetGlobal = unsafe extern "C" fn(Handle, Handle, *const c_char, *mut usize, *mut u64) -> i32;
+
+pub struct Runtime {
+    pub cl: Functions,
+    pub get_global: Option<GetGlobal>,
+    pub device: Handle,
+    pub context: Handle,
+    /// Its version and the processor, which together decide the machine code.
+    pub identity: String,
+}
+
+/// The runtime's search path has empty entries, which mean the current directory. What it needs
+/// from the system is loaded first, so that it never searches there.
+const SYSTEM_LIBRARIES: &[&str] = &[
+    "libdl.so.2",
+    "libgcc_s.so.1",
+    "libm.so.6",
+    "libpthread.so.0",
+    "librt.so.1",
+    "libstdc++.so.6",
+    "libz.so.1",
+];
+
+impl Runtime {
+    /// A failure is not remembered: the user may fetch the runtime and try again.
+    pub fn get() -> Result<&'static Runtime> {
+        static RUNTIME: OnceLock<Runtime> = OnceLock::new();
+        if let Some(runtime) = RUNTIME.get() {
+            return Ok(runtime);
+        }
+        keeping_signal_handlers(|| match RUNTIME.get() {
+            Some(runtime) => Ok(runtime),
+            // SAFETY: the library is the OpenCL runtime that the user installed.
+            None => unsafe { Runtime::load() }.map(|runtime| RUNTIME.get_or_init(|| runtime)),
+        })
+    }
+
+    unsafe fn load() -> Result<Runtime> {
+        let path = ptxe_tools::cpu_runtime()
+            .map_err(|missing| error!(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, "{missing}"))?;
+        let unloadable = |cause: libloading::Error| {
+            error!(
+                ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
+                "cannot load Intel's OpenCL CPU runtime: {cause}. Install the system library that \
+                 is named, or else run `ptxe setup cpu`"
+            )
+        };
+        for name in SYSTEM_LIBRARIES {
+            std::mem::forget(unsafe { Library::new(name) }.map_err(unloadable)?);
+        }
+        let library = Box::leak(Box::new(unsafe { Library::new(path) }.map_err(unloadable)?));
+        let cl = unsafe { Functions::resolve(library) }.map_err(unloadable)?;
+
+        let (mut platform, mut device) = (NULL, NULL);
+        unsafe {
+            check("start", (cl.clGetPlatformIDs)(1, &mut platform, null_mut()))?;
+            let found =
+                (cl.clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 1, &mut device, null_mut());
+            check("use this processor", found)?;
+            let context = create("make a context", |status| {
+                (cl.clCreateContext)(null(), 1, &device, null(), null_mut(), status)
+            })?;
+            let describe = |query| {
+                read_text(|size, text, length| {
+                    (cl.clGetDeviceInfo)(device, query, size, text, length)
+                })
+            };
+            let identity =
+                format!("{} on {}", describe(CL_DRIVER_VERSION), describe(CL_DEVICE_NAME));
+            let name = c"clGetDeviceGlobalVariablePointerINTEL";
+            let get_global = (cl.clGetExtensionFunctionAddressForPlatform)(platform, name.as_ptr());
+            super::exit::watch();
+            Ok(Runtime { cl, get_global, device, context, identity })
+        }
+    }
+}
+
+/// The LLVM inside the runtime takes over these signals when it starts, and prints a request for
+/// a bug report when one comes.
+const TAKEN_SIGNALS: &[i32] = &[
+    libc::SIGABRT,
+    libc::SIGBUS,
+    libc::SIGFPE,
+    libc::SIGHUP,
+    libc::SIGILL,
+    libc::SIGINT,
+    libc::SIGPIPE,
+    libc::SIGQUIT,
+    libc::SIGSEGV,
+    libc::SIGSYS,
+    libc::SIGTERM,
+    libc::SIGTRAP,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGXCPU,
+    libc::SIGXFSZ,
+];
+
+/// Runs `work`, one thread at a time, and puts the host's signal handlers back afterwards.
+pub fn keeping_signal_handlers<T>(work: impl FnOnce() -> T) -> T {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = lock(&ONE_AT_A_TIME);
+    let save = |signal: &i32| {
+        // SAFETY: all zeros is a valid `sigaction`, and a null action only queries.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(*signal, null(), &mut action);
+            (*signal, action)
+        }
+    };
+    let saved: Vec<_> = TAKEN_SIGNALS.iter().map(save).collect();
+    let result = work();
+    for (signal, action) in saved {
+        // SAFETY: this is the action that the host had installed.
+        unsafe { libc::sigaction(signal, &action, null_mut()) };
+    }
+    result
+}
+
+pub fn check(task: &str, status: i32) -> Result<()> {
+    let cause = match status {
+        -5 => " (out of resources)",
+        -6 => " (out of memory)",
+        _ => "",
+    };
+    ensure!(
+        status == 0,
+        ZE_RESULT_ERROR_UNKNOWN,
+        "the CPU runtime cannot {task}: OpenCL error {status}{cause}"
+    );
+    Ok(())
+}
+
+/// Calls a function that returns an object, and its status through a pointer.
+pub fn create(task: &str, call: impl FnOnce(*mut i32) -> Handle) -> Result<Handle> {
+    let mut status = 0;
+    let handle = call(&mut status);
+    check(task, status).map(|()| handle)
+}
+
+/// Calls a `clGet…Info` function twice: for the length, then for the text.
+pub fn read_text(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> String {
+    let mut length = 0;
+    query(0, null_mut(), &mut length);
+    let mut bytes = vec![0; length];
+    query(length, bytes.as_mut_ptr().cast(), null_mut());
+    String::from_utf8_lossy(&bytes).trim_end_matches(['\0', '\n', ' ']).to_owned()
+}

@@ -1,0 +1,248 @@
+//! Kernels: their settings, and the checks on a launch.
+
+use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError, TryLockResult};
+
+use level_zero_sys::*;
+
+use crate::backend::{Argument, KernelInfo, Launch, Parameter};
+use crate::command::KernelLaunch;
+use crate::context::Parent;
+use crate::device::MAX_ARGUMENT_BYTES;
+use crate::error::{Result, ensure, error};
+use crate::handles::{Object, Uses};
+use crate::memory::Allocation;
+use crate::module::Module;
+
+pub struct Kernel {
+    pub module: Arc<Module>,
+    pub parent: Parent,
+    pub uses: Uses,
+    index: usize,
+    settings: RwLock<Settings>,
+}
+
+pub struct Settings {
+    pub indirect_access: ze_kernel_indirect_access_flags_t,
+    group_size: Option<[u32; 3]>,
+    arguments: Vec<Option<Argument>>,
+}
+
+impl Object for Kernel {
+    type Opaque = _ze_kernel_handle_t;
+    const NAME: &str = "kernel";
+}
+
+impl Kernel {
+    pub fn new(module: Arc<Module>, name: &str) -> Result<Kernel> {
+        let kernels = module.program.kernels();
+        let index = kernels.iter().position(|kernel| kernel.name == name).ok_or_else(|| {
+            error!(ZE_RESULT_ERROR_INVALID_KERNEL_NAME, "the module has no kernel `{name}`")
+        })?;
+        let info = &kernels[index];
+        ensure!(
+            !info.parameters.contains(&Parameter::Handle),
+            ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+            "kernel `{name}` takes an image or a sampler, and {} has none",
+            module.device.name
+        );
+        let settings = RwLock::new(Settings {
+            indirect_access: 0,
+            group_size: info.required_group_size,
+            arguments: vec![None; info.parameters.len()],
+        });
+        let parent = Parent::new(&module.uses)?;
+        Ok(Kernel { module, parent, uses: Uses::new("a kernel"), index, settings })
+    }
+
+    pub fn info(&self) -> &KernelInfo {
+        &self.module.program.kernels()[self.index]
+    }
+
+    pub fn max_group_size(&self) -> u32 {
+        self.info().max_group_size.min(self.module.device.max_group_size)
+    }
+
+    pub fn settings(&self) -> Result<RwLockReadGuard<'_, Settings>> {
+        self.unless_contended(self.settings.try_read())
+    }
+
+    pub fn settings_mut(&self) -> Result<RwLockWriteGuard<'_, Settings>> {
+        self.unless_contended(self.settings.try_write())
+    }
+
+    fn unless_contended<Guard>(&self, attempt: TryLockResult<Guard>) -> Result<Guard> {
+        match attempt {
+            Ok(guard) => Ok(guard),
+            Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => Err(error!(
+                ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
+                "one thread changes kernel `{}` while another uses it",
+                self.info().name
+            )),
+        }
+    }
+
+    pub fn set_group_size(&self, size: [u32; 3]) -> Result<()> {
+        let KernelInfo { name, required_group_size, .. } = self.info();
+        let threads = size.iter().fold(1u32, |total, extent| total.saturating_mul(*extent));
+        ensure!(
+            (1..=self.max_group_size()).contains(&threads),
+            ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
+            "kernel `{name}` takes groups of 1 to {} threads, not {size:?}",
+            self.max_group_size()
+        );
+        if let Some(required) = required_group_size {
+            ensure!(
+                size == *required,
+                ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
+                "kernel `{name}` requires groups of {required:?}, not {size:?}"
+            );
+        }
+        self.settings_mut()?.group_size = Some(size);
+        Ok(())
+    }
+
+    /// `value` is `None` for a null `pArgValue`.
+    pub fn set_argument(&self, index: usize, size: usize, value: Option<&[u8]>) -> Result<()> {
+        let KernelInfo { name, parameters, .. } = self.info();
+        let wrong = |wanted: &str| {
+            error!(
+                ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+                "argument {index} of kernel `{name}` takes {wanted}, and got {size} bytes"
+            )
+        };
+        let argument = match (parameters.get(index), value) {
+            (None, _) => {
+                return Err(error!(
+                    ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX,
+                    "kernel `{name}` has {} arguments, so none with index {index}",
+                    parameters.len()
+                ));
+            }
+            (Some(Parameter::Value { size: Some(wanted) }), _) if *wanted != size => {
+                return Err(wrong(&format!("{wanted} bytes")));
+            }
+            (Some(Parameter::Value { .. }), Some(bytes)) => Argument::Value(bytes.to_vec()),
+            (Some(Parameter::Value { .. } | Parameter::Handle), _) => return Err(wrong("a value")),
+            (Some(Parameter::Pointer), None) => Argument::Pointer(0),
+            (Some(Parameter::Pointer), Some(bytes)) => Argument::Pointer(u64::from_ne_bytes(
+                bytes.try_into().map_err(|_| wrong("a pointer"))?,
+            )),
+            (Some(Parameter::SharedMemory), None) => Argument::SharedMemory { size },
+            (Some(Parameter::SharedMemory), Some(_)) => return Err(wrong("a size and no value")),
+        };
+        self.settings_mut()?.arguments[index] = Some(argument);
+        Ok(())
+    }
+
+    /// Checks a launch, and captures the arguments as they are now.
+    pub fn launch(
+        &self,
+        settings: &Settings,
+        group_count: [u32; 3],
+        cooperative: bool,
+    ) -> Result<KernelLaunch> {
+        let info = self.info();
+        let name = &info.name;
+        let group_size = settings.group_size.ok_or_else(|| {
+            error!(
+                ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION,
+                "kernel `{name}` has no group size"
+            )
+        })?;
+        let arguments = settings.arguments.iter().enumerate().map(|(index, argument)| {
+            argument.clone().ok_or_else(|| {
+                error!(
+                    ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                    "argument {index} of kernel `{name}` is not set"
+                )
+            })
+        });
+        let launch = Launch {
+            kernel: self.index,
+            group_count,
+            group_size,
+            arguments: arguments.collect::<Result<_>>()?,
+            cooperative,
+            indirect_access: if info.ignores_indirect_access {
+                0
+            } else {
+                settings.indirect_access
+            },
+        };
+        self.check_limits(&launch)?;
+        Ok(KernelLaunch {
+            module: self.module.clone(),
+            kernel_uses: self.uses.clone(),
+            reached: self.reached_allocations(&launch.arguments)?,
+            launch,
+        })
+    }
+
+    fn check_limits(&self, launch: &Launch) -> Result<()> {
+        let (name, device) = (&self.info().name, self.module.device);
+        let mut shared_bytes = self.info().static_shared_memory as usize;
+        let mut argument_bytes = 0;
+        for argument in &launch.arguments {
+            match argument {
+                Argument::Value(bytes) => argument_bytes += bytes.len(),
+                Argument::Pointer(_) => argument_bytes += size_of::<u64>(),
+                Argument::SharedMemory { size } => {
+                    shared_bytes = shared_bytes.saturating_add(*size)
+                }
+            }
+        }
+        ensure!(
+            argument_bytes <= MAX_ARGUMENT_BYTES,
+            ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+            "kernel `{name}` has {argument_bytes} bytes of arguments; the limit is {MAX_ARGUMENT_BYTES}"
+        );
+        ensure!(
+            shared_bytes <= device.max_shared_memory as usize,
+            ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+            "kernel `{name}` needs {shared_bytes} bytes of shared memory, and {} has {}",
+            device.name,
+            device.max_shared_memory
+        );
+        let groups: u128 = launch.group_count.iter().map(|count| u128::from(*count)).product();
+        ensure!(
+            groups > 0,
+            ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
+            "kernel `{name}` is launched with no groups"
+        );
+        ensure!(
+            !launch.cooperative || groups <= device.max_cooperative_groups.into(),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT,
+            "a cooperative launch on {} takes at most {} groups, not {groups}",
+            device.name,
+            device.max_cooperative_groups
+        );
+        Ok(())
+    }
+
+    /// Any eight aligned bytes of a value that lie in an allocation count as a pointer.
+    fn reached_allocations(&self, arguments: &[Argument]) -> Result<Vec<Arc<Allocation>>> {
+        let memory = self.module.context.memory();
+        let mut reached = Vec::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            match argument {
+                Argument::Value(bytes) => {
+                    let words = bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word));
+                    reached.extend(words.filter_map(|word| memory.find(word)).cloned());
+                }
+                Argument::Pointer(0) | Argument::SharedMemory { .. } => {}
+                Argument::Pointer(address) => {
+                    reached.push(memory.find(*address).cloned().ok_or_else(|| {
+                        error!(
+                            ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                            "argument {index} of kernel `{}` is in no allocation of this context",
+                            self.info().name
+                        )
+                    })?);
+                }
+            }
+        }
+        reached.iter().try_for_each(|allocation| self.module.check_can_address(allocation))?;
+        Ok(reached)
+    }
+}

@@ -1,0 +1,255 @@
+//! Allocations, and the map from device addresses to them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use level_zero_sys::*;
+
+use crate::error::{Result, ensure, error};
+use crate::handles::Uses;
+
+pub const PAGE_SIZE: usize = 4096;
+
+/// Where Intel's driver puts device memory on discrete cards. No host address looks like this.
+const GPU_ADDRESSES: Range<u64> = 0xffff_d556_0000_0000..0xffff_ff00_0000_0000;
+/// The gap between simulated allocations, so that an overrun seldom lands in a neighbour.
+const GPU_GAP: u64 = 1 << 20;
+
+/// Fresh memory is not zero on real cards. Only this much of each end is poisoned, so that a
+/// large allocation costs nothing until it is used.
+const POISONED_BYTES: usize = 1 << 20;
+const POISON: u8 = 0xa5;
+
+const REMEMBERED_FREES: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Host,
+    Device,
+    Shared,
+    /// A module's variables.
+    ModuleData,
+}
+
+impl Kind {
+    pub fn indirect_access_flag(self) -> u32 {
+        match self {
+            Kind::Host => ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST,
+            Kind::Device | Kind::ModuleData => ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE,
+            Kind::Shared => ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED,
+        }
+    }
+
+    pub fn is_host_visible(self) -> bool {
+        matches!(self, Kind::Host | Kind::Shared)
+    }
+}
+
+pub struct Allocation {
+    /// The address that the host and kernels know it by.
+    pub address: u64,
+    pub size: usize,
+    pub kind: Kind,
+    pub id: u64,
+    /// The index of the device that it was made for.
+    pub device: Option<usize>,
+    pub uses: Uses,
+    host: usize,
+    /// `None` for memory that the host lent.
+    mapping: Option<Mapping>,
+    resident: AtomicBool,
+}
+
+impl Allocation {
+    /// Maps fresh memory. With `gpu_address`, its device address is not its host address.
+    pub fn new(
+        kind: Kind,
+        size: usize,
+        alignment: usize,
+        device: Option<usize>,
+        gpu_address: bool,
+    ) -> Result<Allocation> {
+        let alignment = alignment.max(PAGE_SIZE);
+        let mapping = size.checked_add(alignment - PAGE_SIZE).and_then(Mapping::new);
+        let mapping = mapping.ok_or_else(|| match kind {
+            Kind::Host => error!(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, "cannot map {size} bytes"),
+            _ => error!(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "cannot map {size} bytes"),
+        })?;
+        let host = mapping.start.next_multiple_of(alignment);
+        let poisoned = size.min(POISONED_BYTES);
+        for offset in [0, size - poisoned] {
+            // SAFETY: both ends lie inside the mapping just made.
+            unsafe { ((host + offset) as *mut u8).write_bytes(POISON, poisoned) };
+        }
+        let mut allocation = Allocation::lent(host, size);
+        if gpu_address {
+            allocation.address = next_gpu_address(size as u64, alignment as u64)?;
+        }
+        Ok(Allocation {
+            kind,
+            device,
+            mapping: Some(mapping),
+            resident: AtomicBool::new(kind == Kind::ModuleData),
+            ..allocation
+        })
+    }
+
+    /// Host memory that the caller owns.
+    pub fn lent(host: usize, size: usize) -> Allocation {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Allocation {
+            address: host as u64,
+            size,
+            kind: Kind::Host,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            device: None,
+            uses: Uses::new("an allocation"),
+            host,
+            mapping: None,
+            resident: AtomicBool::new(false),
+        }
+    }
+
+    /// Where the bytes are in this process.
+    pub fn host_pointer(&self) -> *mut u8 {
+        self.host as *mut u8
+    }
+
+    pub fn range(&self) -> Range<u64> {
+        self.address..self.address + self.size as u64
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        self.range().contains(&address)
+    }
+
+    pub fn is_resident(&self) -> bool {
+        self.resident.load(Ordering::Relaxed)
+    }
+
+    pub fn set_resident(&self, resident: bool) {
+        self.resident.store(resident, Ordering::Relaxed);
+    }
+
+    /// Makes device memory that has a host address fault, or stop faulting, when touched.
+    pub fn set_hidden(&self, hidden: bool) {
+        let Some(mapping) = &self.mapping else { return };
+        if self.kind == Kind::Device && self.address == self.host as u64 {
+            let access = if hidden { libc::PROT_NONE } else { libc::PROT_READ | libc::PROT_WRITE };
+            // SAFETY: the mapping is ours, and no Rust reference points into it.
+            unsafe { libc::mprotect(mapping.start as *mut _, mapping.length, access) };
+        }
+    }
+}
+
+/// Simulated addresses are never used twice, so every use after free is seen.
+fn next_gpu_address(size: u64, alignment: u64) -> Result<u64> {
+    static NEXT: AtomicU64 = AtomicU64::new(GPU_ADDRESSES.start);
+    let span = (size + alignment + GPU_GAP).next_multiple_of(GPU_GAP);
+    let advance = |next: u64| next.checked_add(span).filter(|end| *end < GPU_ADDRESSES.end);
+    match NEXT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance) {
+        Ok(start) => Ok(start.next_multiple_of(alignment)),
+        Err(_) => Err(error!(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "no device addresses are left")),
+    }
+}
+
+struct Mapping {
+    start: usize,
+    length: usize,
+}
+
+impl Mapping {
+    fn new(length: usize) -> Option<Mapping> {
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: an anonymous mapping at an address of the kernel's choice.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), length, access, flags, -1, 0) };
+        (start != libc::MAP_FAILED).then(|| Mapping { start: start as usize, length })
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: commands and launches keep the allocations that they can reach alive.
+        unsafe { libc::munmap(self.start as *mut _, self.length) };
+    }
+}
+
+/// A context's allocations. A running launch holds a snapshot, which keeps them mapped.
+#[derive(Clone, Default)]
+pub struct MemoryMap {
+    live: BTreeMap<u64, Arc<Allocation>>,
+    freed: VecDeque<Range<u64>>,
+}
+
+impl MemoryMap {
+    pub fn allocations(&self) -> impl Iterator<Item = &Arc<Allocation>> {
+        self.live.values()
+    }
+
+    /// The latest simulated allocations to be freed, for naming a use after free.
+    pub fn freed(&self) -> impl Iterator<Item = &Range<u64>> {
+        self.freed.iter()
+    }
+
+    pub fn find(&self, address: u64) -> Option<&Arc<Allocation>> {
+        let (_, allocation) = self.live.range(..=address).next_back()?;
+        allocation.contains(address).then_some(allocation)
+    }
+
+    pub fn overlaps(&self, range: Range<u64>) -> bool {
+        let last = self.live.range(..range.end).next_back();
+        last.is_some_and(|(_, allocation)| allocation.range().end > range.start)
+    }
+
+    pub fn insert(&mut self, allocation: Arc<Allocation>) {
+        self.live.insert(allocation.address, allocation);
+    }
+
+    pub fn remove(&mut self, allocation: &Allocation) {
+        self.live.remove(&allocation.address);
+        if GPU_ADDRESSES.contains(&allocation.address) {
+            self.freed.truncate(REMEMBERED_FREES - 1);
+            self.freed.push_front(allocation.range());
+        }
+    }
+
+    /// Resolves one side of a copy or fill. An address in no allocation is plain host memory.
+    pub fn span(&self, address: u64, size: usize) -> Result<Span> {
+        ensure!(address != 0, ZE_RESULT_ERROR_INVALID_NULL_POINTER, "a copy or fill at address 0");
+        let Some(allocation) = self.find(address) else {
+            ensure!(
+                address < GPU_ADDRESSES.start && !self.freed().any(|old| old.contains(&address)),
+                ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                "{address:#x} is in no live allocation of this context"
+            );
+            return Ok(Span { host: address as usize, allocation: None });
+        };
+        let offset = (address - allocation.address) as usize;
+        ensure!(
+            size <= allocation.size - offset || allocation.mapping.is_none(),
+            ZE_RESULT_ERROR_INVALID_SIZE,
+            "{size} bytes at offset {offset} overrun an allocation of {} bytes",
+            allocation.size
+        );
+        Ok(Span { host: allocation.host + offset, allocation: Some(allocation.clone()) })
+    }
+}
+
+/// The start of a checked range of bytes.
+pub struct Span {
+    host: usize,
+    pub allocation: Option<Arc<Allocation>>,
+}
+
+impl Span {
+    pub fn pointer(&self) -> *mut u8 {
+        self.host as *mut u8
+    }
+
+    pub fn is_host_visible(&self) -> bool {
+        self.allocation.as_ref().is_none_or(|allocation| allocation.kind.is_host_visible())
+    }
+}
