@@ -21,6 +21,7 @@ mod scheduler;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use cpu::fault::exit_on_cpu_fault;
 pub use ffi::api;
 
 fn backends() -> Vec<Box<dyn backend::Backend>> {

@@ -2,6 +2,7 @@
 
 mod binary;
 mod exit;
+pub mod fault;
 mod opencl;
 mod program;
 mod spirv;
@@ -15,6 +16,8 @@ use crate::memory::PAGE_SIZE;
 /// The flags that mean something to the runtime. The others tune IGC.
 const OPENCL_FLAGS: &[&str] =
     &["-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-g"];
+
+const MAX_GROUP_SIZE: u32 = 1024;
 
 struct Cpu(DeviceInfo);
 
@@ -35,7 +38,7 @@ pub fn devices() -> Vec<Box<dyn Backend>> {
         threads_per_eu: 32,
         simd_width: 32,
         subgroup_sizes: &[4, 8, 16, 32, 64],
-        max_group_size: 1024,
+        max_group_size: MAX_GROUP_SIZE,
         max_shared_memory: 256 << 10,
         total_memory,
         // Just under 4 GiB, as on dg2.

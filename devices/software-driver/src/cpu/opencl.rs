@@ -28,7 +28,6 @@ const CL_DRIVER_VERSION: u32 = 0x102D;
 pub const CL_PROGRAM_BINARY_SIZES: u32 = 0x1165;
 pub const CL_PROGRAM_BINARIES: u32 = 0x1166;
 pub const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
-pub const CL_KERNEL_WORK_GROUP_SIZE: u32 = 0x11B0;
 pub const CL_KERNEL_LOCAL_MEM_SIZE: u32 = 0x11B2;
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: u32 = 0x11B3;
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: u32 = 0x11B4;
@@ -100,6 +99,7 @@ impl Runtime {
         if let Some(runtime) = RUNTIME.get() {
             return Ok(runtime);
         }
+        super::fault::explain_unhandled_faults();
         keeping_signal_handlers(|| match RUNTIME.get() {
             Some(runtime) => Ok(runtime),
             // SAFETY: the library is the OpenCL runtime that the user installed.
@@ -172,21 +172,22 @@ const TAKEN_SIGNALS: &[i32] = &[
 pub fn keeping_signal_handlers<T>(work: impl FnOnce() -> T) -> T {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = lock(&ONE_AT_A_TIME);
-    let save = |signal: &i32| {
-        // SAFETY: all zeros is a valid `sigaction`, and a null action only queries.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(*signal, null(), &mut action);
-            (*signal, action)
-        }
-    };
-    let saved: Vec<_> = TAKEN_SIGNALS.iter().map(save).collect();
+    let saved: Vec<_> = TAKEN_SIGNALS.iter().map(|signal| (*signal, action_of(*signal))).collect();
     let result = work();
     for (signal, action) in saved {
         // SAFETY: this is the action that the host had installed.
         unsafe { libc::sigaction(signal, &action, null_mut()) };
     }
     result
+}
+
+pub fn action_of(signal: i32) -> libc::sigaction {
+    // SAFETY: all zeros is a valid `sigaction`, and a null action only queries.
+    unsafe {
+        let mut action = std::mem::zeroed();
+        libc::sigaction(signal, null(), &mut action);
+        action
+    }
 }
 
 pub fn check(task: &str, status: i32) -> Result<()> {

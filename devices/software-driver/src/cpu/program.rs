@@ -5,8 +5,8 @@ use std::ptr::{null, null_mut};
 use std::sync::Mutex;
 
 use super::binary::Header;
-use super::exit;
 use super::opencl::*;
+use super::{exit, fault};
 use crate::backend::{Argument, KernelInfo, Launch, Program};
 use crate::error::{Result, ensure};
 use crate::lock;
@@ -132,7 +132,8 @@ impl Built {
                 Some(size) => size,
                 None => query(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
             },
-            max_group_size: query(CL_KERNEL_WORK_GROUP_SIZE)?,
+            // The runtime reports 1 for a kernel with large private arrays, and runs any size.
+            max_group_size: super::MAX_GROUP_SIZE,
             static_shared_memory: query(CL_KERNEL_LOCAL_MEM_SIZE)?,
             private_memory: query(CL_KERNEL_PRIVATE_MEM_SIZE)?,
             ..info
@@ -248,9 +249,11 @@ impl Program for CpuProgram {
             })?,
         };
         let _cores = launch.cooperative.then(|| lock(&ALL_CORES));
-        let enqueued = lock(&self.kernels[launch.kernel]).enqueue(queue, launch);
-        let finished = check("finish the kernel", unsafe { (cl.clFinish)(queue) });
+        let result = fault::while_a_kernel_runs(|| {
+            lock(&self.kernels[launch.kernel]).enqueue(queue, launch)?;
+            check("finish the kernel", unsafe { (cl.clFinish)(queue) })
+        });
         lock(&IDLE_QUEUES).push(queue);
-        enqueued.and(finished)
+        result
     }
 }

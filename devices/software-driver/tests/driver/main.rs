@@ -1,0 +1,7 @@
+//! The software driver, through its C interface.
+
+mod commands;
+mod cpu;
+mod harness;
+mod loader;
+mod rules;
