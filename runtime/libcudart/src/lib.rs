@@ -1,1 +1,36 @@
-//! The CUDA runtime API on the driver API.
+//! The CUDA runtime API, on top of `libcuda.so.1`. It holds no state of ptxe's own, so a process
+//! has one set of contexts however many copies of this library it loads.
+//!
+//! Each exported function has the contract of its namesake in NVIDIA's reference: pointers are
+//! null or valid for what the reference says is done with them.
+
+#![allow(non_snake_case, non_upper_case_globals)]
+
+#[macro_use]
+mod entry;
+
+mod context;
+mod copy;
+mod device;
+mod driver;
+mod graph;
+mod graph_nodes;
+mod launch;
+mod memory;
+mod properties;
+mod registry;
+mod stream;
+mod unsupported;
+mod version;
+
+/// What every file here needs. The two APIs share their handles, error codes and most enums.
+mod prelude {
+    pub(crate) use std::ffi::{c_char, c_void};
+    pub(crate) use std::ptr::null_mut;
+
+    pub(crate) use cuda_abi::driver::*;
+    pub(crate) use cuda_abi::runtime::*;
+
+    pub(crate) use crate::driver::*;
+    pub(crate) use crate::entry::{Result, read, require, write};
+}
