@@ -1,1 +1,40 @@
 //! The PTX lexer, grammar and syntax tree.
+//!
+//! [`parse_module`] and [`parse_body`] walk the text and hand one statement at a time to the
+//! grammar. So an error costs one statement, and scopes may nest to any depth.
+
+mod ast;
+mod body;
+mod constant;
+mod declaration;
+mod decode;
+mod expression;
+mod lexer;
+mod module;
+mod reader;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    grammar
+);
+
+pub use ast::*;
+pub use body::parse_body;
+pub use decode::decode;
+pub use module::parse_module;
+
+/// How deeply the brackets of one operand, expression or initialiser may nest.
+pub const MAX_NESTING: usize = 64;
+
+/// Parsing stops after this many errors.
+pub const MAX_ERRORS: usize = 50;
+
+impl Span {
+    fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    fn error(self, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { span: self, message: message.into() }
+    }
+}
