@@ -1,13 +1,17 @@
 //! What the end-to-end tests and the benchmarks share.
 
+mod braces;
 mod build;
 mod program;
+mod random;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub use braces::expand_braces;
 pub use build::{gxx, nvcc};
 pub use program::{Output, Run, built, ptxe};
+pub use random::Random;
 
 /// A path in the checkout, such as `tests/cases`.
 pub fn in_repository(path: &str) -> PathBuf {
