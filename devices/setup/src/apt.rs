@@ -36,7 +36,7 @@ impl Apt {
         }
         // The machine's pins and default release concern other sources.
         for setting in ["sourceparts", "preferences", "preferencesparts"] {
-            apt.set(&format!("Dir::Etc::{setting}"), "-");
+            apt.set(&format!("Dir::Etc::{setting}"), "/dev/null");
         }
         apt.set("APT::Default-Release", "");
         Ok(apt)

@@ -50,7 +50,8 @@ pub enum Existing {
 /// Fetches `package`, whatever the system has.
 pub fn fetch(package: Package, existing: Existing) -> Result<()> {
     staging::install(&package.folder(), package.revision(), existing, |stage| {
-        eprintln!("Fetching {} into {}", describe(package), package.folder().display());
+        let (name, size) = (describe(package), download_megabytes(package));
+        eprintln!("Fetching {name} (about {size} MB) into {}", package.folder().display());
         if let Some(notice) = licence_notice(package) {
             eprintln!(
                 "{notice} Its text will be in {}.",
@@ -70,11 +71,21 @@ pub fn fetch(package: Package, existing: Existing) -> Result<()> {
 
 pub fn describe(package: Package) -> &'static str {
     match package {
-        Package::CpuRuntime => "Intel's OpenCL CPU runtime (274 MB)",
-        Package::NewIgc => "IGC 2, SPIRV-Tools and Level Zero (about 80 MB)",
-        Package::OldIgc => "IGC 1.0 (about 70 MB)",
-        Package::Cuda => "nvcc 13 (189 MB)",
-        Package::Linters => "ruff and shellcheck (15 MB)",
+        Package::CpuRuntime => "Intel's OpenCL CPU runtime",
+        Package::NewIgc => "IGC 2, SPIRV-Tools and Level Zero",
+        Package::OldIgc => "IGC 1.0",
+        Package::Cuda => "nvcc 13",
+        Package::Linters => "ruff and shellcheck",
+    }
+}
+
+fn download_megabytes(package: Package) -> u32 {
+    match package {
+        Package::CpuRuntime => 274,
+        Package::NewIgc => 80,
+        Package::OldIgc => 70,
+        Package::Cuda => 189,
+        Package::Linters => 15,
     }
 }
 

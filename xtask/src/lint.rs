@@ -1,0 +1,68 @@
+//! `./x lint`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use ptxe_tools::{Package, linter};
+
+use crate::workspace::{cargo, command, execute, root};
+
+/// Runs every linter, even after one has failed.
+pub fn run() -> Result<()> {
+    ptxe_setup::ensure(Package::Linters)?;
+    let mut files = Vec::new();
+    collect_files(root(), &mut files)?;
+    let scripts = files.iter().filter(|file| is_shell_script(file));
+    let outcomes = [
+        execute(cargo("fmt").args(["--all", "--check"])),
+        execute(command(linter("ruff")?).args(["check", "--no-cache"])),
+        execute(command(linter("shellcheck")?).args(scripts)),
+        check_python_types(&files),
+        execute(cargo("clippy").args(["--workspace", "--all-targets", "--", "--deny=warnings"])),
+    ];
+    let failures: Vec<_> =
+        outcomes.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
+    ensure!(failures.is_empty(), "{}", failures.join("; "));
+    Ok(())
+}
+
+/// Tests and examples need no annotations.
+fn check_python_types(files: &[PathBuf]) -> Result<()> {
+    let is_source = |file: &&PathBuf| {
+        file.extension().is_some_and(|extension| extension == "py")
+            && !file.iter().any(|part| part == "tests" || part == "examples")
+    };
+    let sources: Vec<_> = files.iter().filter(is_source).collect();
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let mypy = ptxe_setup::python_packages("mypy", &["mypy==1.18.2"])?;
+    let mut check = command("python3");
+    check.env("PYTHONPATH", mypy).args(["-m", "mypy", "--strict", "--cache-dir=target/mypy"]);
+    execute(check.args(sources))
+}
+
+fn is_shell_script(file: &Path) -> bool {
+    let starts: [&[u8]; 3] = [b"#!/bin/sh", b"#!/bin/bash", b"#!/usr/bin/env bash"];
+    file.extension().is_some_and(|extension| extension == "sh")
+        || fs::read(root().join(file))
+            .is_ok_and(|text| starts.iter().any(|start| text.starts_with(start)))
+}
+
+/// The project's files, relative to the checkout.
+fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = entry.file_name();
+        let is_hidden = name.as_encoded_bytes().starts_with(b".") && name != ".ci";
+        if is_hidden || name == "target" {
+            continue;
+        } else if entry.file_type()?.is_dir() {
+            collect_files(&entry.path(), files)?;
+        } else {
+            files.push(entry.path().strip_prefix(root())?.to_owned());
+        }
+    }
+    Ok(())
+}

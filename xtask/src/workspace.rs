@@ -1,0 +1,96 @@
+//! The checkout, and running cargo in it.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout")
+}
+
+/// Cargo's build folder, wherever its settings put it: this program is `debug/xtask` in there.
+pub fn target_dir() -> Result<PathBuf> {
+    let this = env::current_exe()?;
+    Ok(this.ancestors().nth(2).context("xtask was not started by cargo")?.to_owned())
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Profile {
+    Dev,
+    Release,
+}
+
+impl Profile {
+    /// Optimised, unless `PTXE_PROFILE` is `dev`.
+    pub fn from_env() -> Self {
+        if env::var_os("PTXE_PROFILE").is_some_and(|name| name == "dev") {
+            Self::Dev
+        } else {
+            Self::Release
+        }
+    }
+
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Dev => "--profile=dev",
+            Self::Release => "--profile=release",
+        }
+    }
+
+    pub fn output_dir(self) -> Result<PathBuf> {
+        Ok(target_dir()?.join(match self {
+            Self::Dev => "debug",
+            Self::Release => "release",
+        }))
+    }
+}
+
+/// Builds the program and the CUDA libraries, and returns their folder.
+pub fn build_product(profile: Profile) -> Result<PathBuf> {
+    let packages = ["--package=ptxe", "--package=ptxe-libcuda", "--package=ptxe-libcudart"];
+    execute(cargo("build").arg(profile.flag()).args(packages))?;
+    crate::libraries::link_in_place(&profile.output_dir()?)?;
+    profile.output_dir()
+}
+
+/// A command that runs at the top of the checkout.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root());
+    command
+}
+
+pub fn cargo(subcommand: &str) -> Command {
+    let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // `cargo run` describes xtask in these. Build scripts that watch them would run again.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.arg(subcommand);
+    cargo
+}
+
+pub fn execute(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {}", describe(command)))?;
+    ensure!(status.success(), "{} failed", describe(command));
+    Ok(())
+}
+
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {}", describe(command)))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{} failed: {complaint}", describe(command));
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn describe(command: &Command) -> String {
+    let name = Path::new(command.get_program()).file_name().unwrap_or_default();
+    let words = [name].into_iter().chain(command.get_args()).map(OsStr::to_string_lossy);
+    format!("`{}`", words.collect::<Vec<_>>().join(" "))
+}
