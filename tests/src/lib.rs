@@ -2,6 +2,7 @@
 
 mod braces;
 mod build;
+pub mod level_zero;
 mod program;
 mod random;
 

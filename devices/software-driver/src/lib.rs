@@ -18,6 +18,7 @@ mod list;
 mod memory;
 mod module;
 mod scheduler;
+pub mod sim;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -25,7 +26,7 @@ pub use cpu::fault::exit_on_cpu_fault;
 pub use ffi::api;
 
 fn backends() -> Vec<Box<dyn backend::Backend>> {
-    cpu::devices().into_iter().collect()
+    cpu::devices().into_iter().chain(sim::devices()).collect()
 }
 
 /// A panic is reported as an error where it is caught, so poisoning adds nothing.

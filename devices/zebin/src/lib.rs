@@ -3,7 +3,7 @@
 mod info;
 
 use object::elf::{FileHeader64, SHT_NOBITS};
-use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym};
+use object::read::elf::{FileHeader, NoteIterator, Rel, Rela, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, SectionIndex};
 
 pub use info::{ExecutionEnv, ExperimentalProperties, KernelInfo, MemoryBuffer, PayloadArgument};
@@ -96,6 +96,29 @@ impl Zebin {
             .iter()
             .position(|section| section.name == name)
             .ok_or_else(|| Error::MissingSection(name.to_owned()))
+    }
+
+    /// The GPU that the code is for, as a value of Intel's `PRODUCT_FAMILY`.
+    pub fn product_family(&self) -> Option<u32> {
+        self.note(1)
+    }
+
+    /// Whether this IGC says reliably which kernels reach memory through other than arguments.
+    pub fn detects_indirect_access(&self) -> bool {
+        self.note(7).is_some()
+    }
+
+    /// The contents of a section such as `.spv` or `.misc.buildOptions`.
+    pub fn section(&self, name: &str) -> Option<&[u8]> {
+        Some(&self.sections[self.section_index(name).ok()?].data)
+    }
+
+    fn note(&self, wanted: u32) -> Option<u32> {
+        let notes = self.section(".note.intelgt.compat")?;
+        let mut notes = NoteIterator::<FileHeader64<LE>>::new(LE, 4, notes).ok()?;
+        let note =
+            std::iter::from_fn(|| notes.next().ok()?).find(|note| note.n_type(LE) == wanted)?;
+        Some(u32::from_le_bytes(*note.desc().first_chunk()?))
     }
 
     fn read_relocations(&mut self, table: &Table, bytes: &[u8]) -> Result<(), Error> {

@@ -5,7 +5,7 @@ mod exit;
 pub mod fault;
 mod opencl;
 mod program;
-mod spirv;
+pub(crate) mod spirv;
 
 use self::opencl::Runtime;
 use self::program::{Built, CpuProgram};
@@ -16,6 +16,10 @@ use crate::memory::PAGE_SIZE;
 /// The flags that mean something to the runtime. The others tune IGC.
 const OPENCL_FLAGS: &[&str] =
     &["-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt", "-g"];
+
+/// A build flag that turns off our defences against the runtime's bugs, so that the catalogue's
+/// reproducers can show them. The other flags then reach the runtime as they are.
+pub const UNGUARDED: &str = "-ptxe-unguarded";
 
 const MAX_GROUP_SIZE: u32 = 1024;
 
@@ -58,6 +62,9 @@ fn clock_mhz() -> Option<u32> {
 
 /// Without `-cl-std=CL2.0`, generic atomics fail to link and subgroup barriers go wrong.
 fn opencl_options(flags: &str) -> String {
+    if flags.contains(UNGUARDED) {
+        return flags.replace(UNGUARDED, "");
+    }
     let understood = flags.split(' ').filter(|flag| OPENCL_FLAGS.contains(flag));
     understood.chain(["-cl-std=CL2.0"]).collect::<Vec<_>>().join(" ")
 }
@@ -68,8 +75,9 @@ impl Backend for Cpu {
     }
 
     fn compile(&self, spirv: &[u8], flags: &str) -> Result<Compiled> {
+        let is_guarded = !flags.contains(UNGUARDED);
         ensure!(
-            !flags.contains("-cl-opt-disable"),
+            !(is_guarded && flags.contains("-cl-opt-disable")),
             ZE_RESULT_ERROR_INVALID_ARGUMENT,
             "the CPU runtime gives wrong shuffles and ballots with optimisation off"
         );
@@ -80,7 +88,8 @@ impl Backend for Cpu {
         let mut kernels = Vec::new();
         for spirv::EntryPoint { info, observes_subgroup } in entry_points {
             // Each thread would be a subgroup of its own, though every query says otherwise.
-            let needs_lanes = observes_subgroup || info.required_subgroup_size > Some(1);
+            let needs_lanes =
+                is_guarded && (observes_subgroup || info.required_subgroup_size > Some(1));
             ensure!(
                 !(needs_lanes && log.contains(&format!("\"{}\" was not vectorized", info.name))),
                 ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,

@@ -1,0 +1,43 @@
+//! A context's allocations, as a launch on real hardware would see them.
+
+use xe_sim::{Memory, Unmapped, Window};
+
+use crate::backend::Launch;
+use crate::memory::{Allocation, MemoryMap};
+
+/// An access this close to an allocation was probably meant for it.
+const NEAR: u64 = 1 << 19;
+
+pub struct LaunchMemory<'a> {
+    pub launch: &'a Launch,
+    pub map: &'a MemoryMap,
+}
+
+impl Memory for LaunchMemory<'_> {
+    fn window(&self, address: u64) -> Result<Window<'_>, Unmapped> {
+        match self.map.find(address) {
+            Some(allocation) if self.launch.is_resident(allocation) => Ok(window(allocation)),
+            Some(_) => Err(Unmapped::NotResident),
+            None => Err(self.explain(address)),
+        }
+    }
+}
+
+fn window(allocation: &Allocation) -> Window<'_> {
+    // SAFETY: an allocation keeps its bytes mapped, and the driver only uses raw pointers to them.
+    unsafe { Window::from_raw(allocation.address, allocation.host_pointer(), allocation.size) }
+}
+
+impl LaunchMemory<'_> {
+    fn explain(&self, address: u64) -> Unmapped {
+        if let Some(freed) = self.map.freed().find(|freed| freed.contains(&address)) {
+            return Unmapped::Freed(freed.clone());
+        }
+        let distance = |range: &std::ops::Range<u64>| {
+            range.start.abs_diff(address).min(range.end.abs_diff(address))
+        };
+        let nearest =
+            self.map.allocations().map(|allocation| allocation.range()).min_by_key(distance);
+        nearest.filter(|range| distance(range) < NEAR).map_or(Unmapped::Nowhere, Unmapped::Near)
+    }
+}

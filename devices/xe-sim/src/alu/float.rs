@@ -1,0 +1,276 @@
+//! Float operations and conversions, under cr0's rounding and denormal bits.
+
+use std::array::from_fn;
+use std::ops::{Add, Mul};
+
+use super::{compare, for_lanes, integer_value, math};
+use crate::fault::Step;
+use crate::isa::{
+    Alu, Condition, Enables, Executor, Function, Opcode, Operand, Place, Type, lanes,
+};
+use crate::registers::{Registers, Word};
+use crate::softfloat::{Format, Real, Rounding};
+
+pub fn executor(alu: &Alu) -> Result<Executor, String> {
+    use Opcode::*;
+    let arithmetic = matches!(alu.opcode, Add | Multiply | MultiplyAdd);
+    let known = arithmetic
+        || matches!(alu.opcode, Mov | Select | Extreme | SelectByThird | Compare | Math(_))
+        || matches!(alu.opcode, Floor | Ceiling | RoundEven | Truncate | Fraction);
+    if !known || alu.condition == Some(Condition::Overflow) || alu.accumulator.is_some() {
+        return Err("this operation on floats".to_owned());
+    }
+    let used = alu.sources.iter().filter(|source| source.place != Place::Null);
+    let plain = used
+        .chain([&alu.destination])
+        .all(|operand| operand.ty == alu.destination.ty && operand.extension.is_none());
+    Ok(match alu.destination.ty {
+        _ if !(arithmetic && plain) || alu.saturate || alu.condition.is_some() => in_software,
+        Type::F => for_lanes!(on_host::<f32>, alu.lane_count),
+        Type::Df => for_lanes!(on_host::<f64>, alu.lane_count),
+        _ => in_software,
+    })
+}
+
+trait HostFloat: Copy + Add<Output = Self> + Mul<Output = Self> {
+    type Bits: Word;
+    const FORMAT: Format;
+    fn from_word(bits: Self::Bits) -> Self;
+    fn to_word(self) -> Self::Bits;
+    fn fused(self, factor: Self, addend: Self) -> Self;
+    fn is_nan(self) -> bool;
+}
+
+macro_rules! host_float {
+    ($($float:ty, $bits:ty, $format:expr;)*) => {$(
+        impl HostFloat for $float {
+            type Bits = $bits;
+            const FORMAT: Format = $format;
+            #[inline(always)]
+            fn from_word(bits: $bits) -> Self { Self::from_bits(bits as _) }
+            #[inline(always)]
+            fn to_word(self) -> $bits { self.to_bits() as _ }
+            #[inline(always)]
+            fn fused(self, factor: Self, addend: Self) -> Self { self.mul_add(factor, addend) }
+            #[inline(always)]
+            fn is_nan(self) -> bool { <$float>::is_nan(self) }
+        }
+    )*};
+}
+host_float!(f32, i32, Format::SINGLE; f64, i64, Format::DOUBLE;);
+
+/// The common case, in which the host's floats give the same bits.
+#[inline(always)]
+fn on_host<F: HostFloat, const N: usize>(
+    registers: &mut Registers,
+    alu: &Alu,
+    enables: Enables,
+) -> Step {
+    let ty = alu.destination.ty;
+    if registers.rounding() != Rounding::NearestEven || !registers.keeps_denormals(ty) {
+        return in_software(registers, alu, enables);
+    }
+    let a: [F; N] = host_source(registers, &alu.sources[0]);
+    let b: [F; N] = host_source(registers, &alu.sources[1]);
+    let result: [F; N] = match alu.opcode {
+        Opcode::Add => from_fn(|i| a[i] + b[i]),
+        Opcode::Multiply => from_fn(|i| a[i] * b[i]),
+        _ => {
+            let c: [F; N] = host_source(registers, &alu.sources[2]);
+            from_fn(|i| b[i].fused(c[i], a[i]))
+        }
+    };
+    // The bits of a NaN must not depend on the host.
+    if super::mask_of::<N>(|i| result[i].is_nan()) & enables.written != 0 {
+        return in_software(registers, alu, enables);
+    }
+    registers.write::<_, N>(
+        alu.destination.place,
+        ty,
+        &from_fn(|i| result[i].to_word()),
+        enables.written,
+    )
+}
+
+#[inline(always)]
+fn host_source<F: HostFloat, const N: usize>(registers: &Registers, operand: &Operand) -> [F; N] {
+    let bits: [F::Bits; N] = registers.read(operand);
+    let sign_if = |set: bool| F::Bits::from_bits(if set { F::FORMAT.sign() } else { 0 });
+    let (clear, flip) = (sign_if(operand.absolute), sign_if(operand.negate));
+    from_fn(|i| F::from_word(bits[i] & !clear ^ flip))
+}
+
+/// One source's lanes, as bits with the modifiers applied.
+struct Input {
+    bits: [u64; 32],
+    format: Format,
+    scales: [i16; 32],
+}
+
+impl Input {
+    fn read(registers: &Registers, operand: &Operand, may_flush: bool) -> Input {
+        let mut bits = registers.read::<i64, 32>(operand).map(|lane| lane as u64);
+        let format = operand.ty.format().unwrap_or(Format::SINGLE);
+        if operand.ty.format().is_some() {
+            let sign_if = |set: bool| if set { format.sign() } else { 0 };
+            bits = bits.map(|lane| lane & !sign_if(operand.absolute) ^ sign_if(operand.negate));
+            if may_flush && !registers.keeps_denormals(operand.ty) {
+                bits = bits.map(|lane| format.flush(lane));
+            }
+        }
+        let scales =
+            operand.extension.map_or([0; 32], |index| registers.extensions[index as usize]);
+        Input { bits, format, scales }
+    }
+
+    fn value(&self, lane: usize) -> f64 {
+        self.format.to_f64(self.bits[lane])
+    }
+
+    fn exact(&self, lane: usize) -> Real {
+        self.format.decode(self.bits[lane]).scaled(self.scales[lane].into())
+    }
+}
+
+/// A lane's result, before it takes the destination's type.
+enum Unrounded {
+    /// The bits of a source, in its format.
+    Copy(u64, Format),
+    Double(f64),
+    Exact(Real),
+}
+
+#[inline(never)]
+fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
+    // Moves and conversions keep denormals in every mode.
+    let may_flush = !matches!(alu.opcode, Opcode::Mov | Opcode::Select | Opcode::SelectByThird);
+    let [a, b, c] = alu.sources.each_ref().map(|source| Input::read(registers, source, may_flush));
+    let destination = &alu.destination;
+    let flush = may_flush && !registers.keeps_denormals(destination.ty);
+    let rounding = match (alu.opcode, destination.ty) {
+        (Opcode::Math(_), _) | (Opcode::Mov, Type::Bf | Type::Bf8) => Rounding::NearestEven,
+        _ => registers.rounding(),
+    };
+    let holds = |x: f64, y: f64| alu.condition.is_some_and(|test| compare(test, &[x], &[y]) != 0);
+    let mut results = [0i64; 32];
+    let mut outcome = 0;
+    for lane in lanes(enables.written) {
+        let copy = |first: bool| {
+            let input = if first { &a } else { &b };
+            Unrounded::Copy(input.bits[lane], input.format)
+        };
+        let mut flag = None;
+        let unrounded = match alu.opcode {
+            Opcode::Compare => {
+                let set = holds(a.value(lane), b.value(lane));
+                outcome |= u32::from(set) << lane;
+                results[lane] = -i64::from(set);
+                continue;
+            }
+            Opcode::Mov if alu.sources[0].ty.format().is_some() => copy(true),
+            Opcode::Mov => match integer_value(&alu.sources[0], a.bits[lane]) {
+                value if alu.sources[0].ty.size() < 8 => Unrounded::Double(value as i64 as f64),
+                value => Unrounded::Exact(value.into()),
+            },
+            Opcode::Select => copy(enables.chosen >> lane & 1 != 0),
+            Opcode::SelectByThird => copy(holds(c.value(lane), 0.0)),
+            Opcode::Extreme => {
+                let wants_least =
+                    matches!(alu.condition, Some(Condition::Less | Condition::LessOrEqual));
+                copy(prefers_first(a.value(lane), b.value(lane), wants_least))
+            }
+            Opcode::Add => Unrounded::Exact(a.exact(lane).plus(b.exact(lane), rounding)),
+            Opcode::Multiply => Unrounded::Exact(a.exact(lane).times(b.exact(lane))),
+            Opcode::MultiplyAdd => {
+                Unrounded::Exact(b.exact(lane).times(c.exact(lane)).plus(a.exact(lane), rounding))
+            }
+            Opcode::Floor => Unrounded::Double(a.value(lane).floor()),
+            Opcode::Ceiling => Unrounded::Double(a.value(lane).ceil()),
+            Opcode::RoundEven => Unrounded::Double(a.value(lane).round_ties_even()),
+            Opcode::Truncate => Unrounded::Double(a.value(lane).trunc()),
+            Opcode::Fraction => {
+                Unrounded::Exact(a.exact(lane).plus(Real::from(-a.value(lane).floor()), rounding))
+            }
+            Opcode::Math(function @ (Function::DivisionSeed | Function::RootSeed)) => {
+                let (seed, is_final) = math::seed(function, a.value(lane), b.value(lane));
+                flag = Some(is_final);
+                Unrounded::Exact(seed)
+            }
+            Opcode::Math(function) => Unrounded::Double(math::approximate(function, a.value(lane))),
+            opcode => unreachable!("{opcode:?} was admitted as a float operation"),
+        };
+        let (bits, value) = match destination.ty.format() {
+            None => {
+                let (least, greatest) = destination.ty.limits();
+                let integer = truncated(unrounded.into_double()).clamp(least, greatest);
+                (integer as u64, alu.flag.map(|_| integer.signum() as f64))
+            }
+            Some(format) => {
+                let mut unrounded = unrounded;
+                if let (Some(index), Unrounded::Exact(real)) =
+                    (destination.extension, &mut unrounded)
+                {
+                    let scale = excess_exponent(*real, format);
+                    registers.extensions[index as usize][lane] = scale as i16;
+                    *real = real.scaled(-scale);
+                }
+                let bits = unrounded.rounded(destination.ty, format, rounding);
+                let bits = if alu.saturate { saturated(bits, format) } else { bits };
+                let bits = if flush { format.flush(bits) } else { bits };
+                (bits, alu.flag.map(|_| format.to_f64(bits)))
+            }
+        };
+        results[lane] = bits as i64;
+        outcome |= u32::from(flag.or(value.map(|value| holds(value, 0.0))) == Some(true)) << lane;
+    }
+    if let Some(flag) = alu.flag {
+        registers.set_flags(flag, enables.written, outcome);
+    }
+    registers.write(destination.place, destination.ty, &results, enables.written)
+}
+
+impl Unrounded {
+    fn into_double(self) -> f64 {
+        match self {
+            Unrounded::Copy(bits, format) => format.to_f64(bits),
+            Unrounded::Double(value) => value,
+            Unrounded::Exact(real) => {
+                f64::from_bits(real.encode(Format::DOUBLE, Rounding::TowardZero))
+            }
+        }
+    }
+
+    #[inline]
+    fn rounded(self, ty: Type, format: Format, rounding: Rounding) -> u64 {
+        match self {
+            Unrounded::Copy(bits, from) if ty == Type::Tf32 => {
+                let unused = format.fraction_bits - Format::TF32.fraction_bits;
+                from.decode(from.flush(bits)).encode(Format::TF32, Rounding::NearestEven) << unused
+            }
+            Unrounded::Copy(bits, from) if from == format => bits,
+            Unrounded::Copy(bits, from) => from.decode(bits).encode(format, rounding),
+            Unrounded::Double(value) => format.round_f64(value, rounding),
+            Unrounded::Exact(real) => real.encode(format, rounding),
+        }
+    }
+}
+
+fn truncated(value: f64) -> i128 {
+    if value < 0.0 { (value as i64).into() } else { (value as u64).into() }
+}
+
+fn saturated(bits: u64, format: Format) -> u64 {
+    let value = format.to_f64(bits);
+    if value > 0.0 { format.round_f64(value.min(1.0), Rounding::NearestEven) } else { 0 }
+}
+
+/// Values in `mme` registers have their format's precision, but no limit on the exponent.
+fn excess_exponent(real: Real, format: Format) -> i32 {
+    let normal = 1 - format.max_exponent()..format.max_exponent();
+    real.leading_exponent().filter(|exponent| !normal.contains(exponent)).unwrap_or(0)
+}
+
+/// IEEE's minimum or maximum: a number beats a NaN, and -0 is below +0.
+pub fn prefers_first(a: f64, b: f64, wants_least: bool) -> bool {
+    !a.is_nan() && (b.is_nan() || a.total_cmp(&b).is_lt() == wants_least)
+}

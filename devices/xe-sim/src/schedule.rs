@@ -1,0 +1,326 @@
+//! Dispatches groups and interleaves their hardware threads.
+//!
+//! Groups start in order, each in a *seat* on a core. There are as many seats as the card has room
+//! for, and they are used again, so memory does not grow with the grid. One group starts in each
+//! round: short kernels then keep few seats warm, and long or waiting ones fill the card.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::barrier::Barriers;
+use crate::fault::{Cause, Error, Fault, LaneFault, Space};
+use crate::isa::first_lanes;
+use crate::kernel::Kernel;
+use crate::launch::{Launch, Options, Statistics};
+use crate::memory::{Memory, Window};
+use crate::noise::Noise;
+use crate::payload::{HEAP_START, Payload};
+use crate::platform::Platform;
+use crate::races::Races;
+use crate::registers::{ACCUMULATOR, ADDRESS, CONTROL, GENERAL, MESSAGE, Registers, STATE, ZERO};
+use crate::spin::Watch;
+use crate::thread::{Flow, State, Status, Thread};
+
+/// A thread's turn lasts up to so many instructions.
+const LONGEST_TURN: usize = 400;
+/// So many groups start at once, so that even short ones interleave.
+const FIRST_GROUPS: usize = 4;
+/// Seats are given up to keep the threads' private memory within this.
+const PRIVATE_MEMORY_BUDGET: usize = 256 << 20;
+/// After so many rounds in which nothing changed, threads are watched for spinning.
+const QUIET_ROUNDS: u32 = 64;
+/// The surface state that r0.5 names for scratch memory.
+const SCRATCH_SURFACE: u32 = 0x400;
+
+/// The cycles of all launches so far: the clock never runs backward.
+static ELAPSED_CYCLES: AtomicU64 = AtomicU64::new(1);
+
+/// What all threads of a launch share.
+pub struct Device<'a, 'o> {
+    pub kernel: &'a Kernel,
+    pub options: &'a mut Options<'o>,
+    pub memory: &'a dyn Memory,
+    /// The allocation of the last access to global memory.
+    pub recent: Window<'a>,
+    pub payload: Payload,
+    pub noise: Noise,
+    pub statistics: Statistics,
+    pub paused_cycles: u64,
+    /// In this round, memory has changed or a thread has started or ended.
+    pub changed: bool,
+    started_at: u64,
+}
+
+/// What the threads of a group share.
+pub struct Group {
+    pub id: [u32; 3],
+    pub shared: Vec<u8>,
+    pub barriers: Barriers,
+    pub races: Option<Races>,
+}
+
+struct Seat {
+    core: u32,
+    group: Group,
+    threads: Vec<Thread>,
+    /// The order of the threads in this round.
+    order: Vec<usize>,
+}
+
+impl Kernel {
+    /// Runs a launch to its end, or to its first fault.
+    pub fn run(
+        &self,
+        launch: &Launch,
+        memory: &dyn Memory,
+        options: &mut Options,
+    ) -> Result<Statistics, Error> {
+        let mut device = Device {
+            kernel: self,
+            memory,
+            recent: Window::EMPTY,
+            payload: Payload::new(self, launch)?,
+            noise: Noise::new(options.seed),
+            options,
+            statistics: Statistics::default(),
+            paused_cycles: 0,
+            changed: false,
+            started_at: ELAPSED_CYCLES.load(Ordering::Relaxed),
+        };
+        let outcome = device.run(launch);
+        ELAPSED_CYCLES.fetch_max(device.clock(), Ordering::Relaxed);
+        outcome.map(|()| device.statistics)
+    }
+}
+
+impl Device<'_, '_> {
+    /// Each instruction takes one cycle.
+    pub fn clock(&self) -> u64 {
+        self.started_at + self.statistics.instructions + self.paused_cycles
+    }
+
+    fn run(&mut self, launch: &Launch) -> Result<(), Error> {
+        let seat_count = self.seat_count(launch)?;
+        let [width, height, depth] = launch.group_count;
+        let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
+        let mut waiting = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z]));
+        let (mut taken, mut free) = (Vec::<Seat>::new(), Vec::new());
+        let mut quiet = Quiet::default();
+        loop {
+            let starts =
+                FIRST_GROUPS.saturating_sub(taken.len()).max(1).min(seat_count - taken.len());
+            for id in waiting.by_ref().take(starts) {
+                let mut seat = free.pop().unwrap_or_else(|| self.new_seat(taken.len()));
+                self.dispatch(&mut seat, id);
+                taken.push(seat);
+            }
+            if taken.is_empty() {
+                return Ok(());
+            }
+            let peak = &mut self.statistics.peak_resident_groups;
+            *peak = (*peak).max(taken.len() as u64);
+            self.noise.shuffle(&mut taken);
+            for seat in &mut taken {
+                self.take_turns(seat)?;
+            }
+            let has_ended =
+                |seat: &mut Seat| seat.threads.iter().all(|thread| thread.status == Status::Ended);
+            free.extend(taken.extract_if(.., has_ended));
+            self.look_for_spinning(&mut taken, &mut quiet)?;
+        }
+    }
+
+    fn seat_count(&self, launch: &Launch) -> Result<usize, Error> {
+        let (platform, payload) = (self.kernel.platform, &self.payload);
+        let threads = payload.shape.threads();
+        let by_threads =
+            platform.threads_per_core(self.kernel.info.execution_env.grf_count) as usize / threads;
+        let by_shared = Platform::SHARED_MEMORY_PER_CORE as usize / payload.shared_bytes.max(1);
+        let on_card = by_threads.min(by_shared) * platform.cores() as usize;
+        let groups: u128 = launch.group_count.iter().map(|count| u128::from(*count)).product();
+        if !launch.cooperative {
+            let private_bytes = threads * (payload.scratch_bytes + payload.private_bytes);
+            return Ok(on_card.min(PRIVATE_MEMORY_BUDGET / private_bytes.max(1)).max(1));
+        }
+        if groups > on_card as u128 {
+            return Err(self
+                .kernel
+                .refusal(format!("only {on_card} of its {groups} groups can run at once")));
+        }
+        Ok(on_card)
+    }
+
+    fn new_seat(&self, number: usize) -> Seat {
+        let (platform, payload) = (self.kernel.platform, &self.payload);
+        let cores = platform.cores() as usize;
+        let (core, thread_count) = (number % cores, payload.shape.threads());
+        let first_slot =
+            core * platform.threads_per_core(0) as usize + number / cores * thread_count;
+        let general_bytes =
+            self.kernel.info.execution_env.grf_count as usize * platform.register_bytes();
+        let thread = |index| Thread {
+            index,
+            slot: first_slot + index,
+            status: Status::Ended,
+            state: State { flow: Flow::new(0), registers: Registers::new(general_bytes) },
+            scratch: vec![0; payload.scratch_bytes],
+            private: vec![0; payload.private_bytes],
+            last_read: None,
+            watch: None,
+        };
+        let shared = vec![0; payload.shared_bytes];
+        Seat {
+            core: core as u32,
+            group: Group { id: [0; 3], shared, barriers: Barriers::default(), races: None },
+            threads: (0..thread_count).map(thread).collect(),
+            order: (0..thread_count).collect(),
+        }
+    }
+
+    fn dispatch(&mut self, seat: &mut Seat, id: [u32; 3]) {
+        let (platform, shape, thread_count) =
+            (self.kernel.platform, self.payload.shape, seat.threads.len());
+        let group = &mut seat.group;
+        group.id = id;
+        group.barriers = Barriers::default();
+        group.races =
+            self.options.check_races.then(|| Races::new(thread_count, group.shared.len()));
+        self.noise.fill(&mut group.shared);
+        for thread in &mut seat.threads {
+            let dispatched =
+                first_lanes((shape.items() - thread.index * shape.simd).min(shape.simd));
+            thread.status = Status::Running;
+            thread.last_read = None;
+            thread.state.flow = Flow::new(dispatched);
+            self.noise.fill(&mut thread.scratch);
+            self.noise.fill(&mut thread.private);
+
+            let registers = &mut thread.state.registers;
+            self.noise.fill(&mut registers.bytes);
+            registers.bytes[CONTROL..ADDRESS].fill(0);
+            registers.bytes[ZERO..ACCUMULATOR].fill(0);
+            let on_core = thread.slot as u32 % platform.threads_per_core(0);
+            registers.set_word(STATE, platform.state_register(seat.core, on_core));
+            registers.set_word(STATE + 8, dispatched);
+            registers.set_word(STATE + 12, dispatched);
+            registers.set_word(MESSAGE, seat.core);
+            let position = (thread_count << 24 | thread.index) as u32;
+            let header = [HEAP_START as u32, id[0], position, 0, 0, SCRATCH_SURFACE, id[1], id[2]];
+            for (index, word) in header.into_iter().enumerate() {
+                registers.set_word(GENERAL + 4 * index, word);
+            }
+            let r1 = &mut registers.bytes[GENERAL + platform.register_bytes()..];
+            r1.iter_mut().zip(&self.payload.inline).for_each(|(to, from)| *to = *from);
+        }
+        self.statistics.hardware_threads += thread_count as u64;
+        self.changed = true;
+    }
+
+    fn take_turns(&mut self, seat: &mut Seat) -> Result<(), Error> {
+        let mut any_ran = false;
+        self.noise.shuffle(&mut seat.order);
+        for &index in &seat.order {
+            let thread = &mut seat.threads[index];
+            match thread.status {
+                Status::Running => {}
+                Status::AtBarrier(id) if seat.group.barriers.is_open(index, id) => {}
+                _ => continue,
+            }
+            any_ran = true;
+            thread.status = Status::Running;
+            let budget = 1 + self.noise.below(LONGEST_TURN);
+            if let Err(fault) = thread.run(self, &mut seat.group, budget) {
+                return Err(self.locate(&seat.group, thread, *fault));
+            }
+            self.changed |= thread.status == Status::Ended;
+        }
+        let waiter = seat.threads.iter().find_map(|thread| match thread.status {
+            Status::AtBarrier(barrier) if !any_ran => Some((thread, barrier)),
+            _ => None,
+        });
+        let Some((thread, barrier)) = waiter else { return Ok(()) };
+        let ended = seat.threads.iter().position(|thread| thread.status == Status::Ended);
+        let ended = ended.map(|index| self.payload.shape.local_id(index, 0));
+        let cause = Cause::BarrierDeadlock { barrier, ended };
+        Err(self.locate(&seat.group, thread, LaneFault { lane: None, cause }))
+    }
+
+    fn look_for_spinning(&mut self, seats: &mut [Seat], quiet: &mut Quiet) -> Result<(), Error> {
+        let changed = std::mem::take(&mut self.changed);
+        let watching = quiet.rounds > QUIET_ROUNDS;
+        if changed && watching || !changed && quiet.rounds == QUIET_ROUNDS {
+            for thread in seats.iter_mut().flat_map(|seat| &mut seat.threads) {
+                thread.watch = (!changed).then(Watch::default);
+            }
+        }
+        if changed {
+            *quiet = Quiet::default();
+            return Ok(());
+        }
+        quiet.rounds = quiet.rounds.saturating_add(1);
+        let spins = |thread: &Thread| thread.watch.as_ref().is_some_and(|watch| watch.spins);
+        let is_stuck = |seat: &Seat| {
+            let waits = |thread: &Thread| match thread.status {
+                Status::Running => false,
+                Status::AtBarrier(id) => !seat.group.barriers.is_open(thread.index, id),
+                Status::Ended => true,
+            };
+            seat.threads.iter().all(|thread| spins(thread) || waits(thread))
+        };
+        if !watching || !seats.iter().all(is_stuck) {
+            quiet.stuck_since = None;
+            return Ok(());
+        }
+        let spinners = || {
+            let threads = seats
+                .iter()
+                .flat_map(|seat| seat.threads.iter().map(|thread| (&seat.group, thread)));
+            threads.filter(|(_, thread)| spins(thread))
+        };
+        let polls_global =
+            spinners().any(|(_, thread)| matches!(thread.last_read, Some((Space::Global, _))));
+        let waited = quiet.stuck_since.get_or_insert_with(Instant::now).elapsed();
+        if polls_global && waited < self.options.patience {
+            std::thread::sleep(Duration::from_millis(1));
+            return Ok(());
+        }
+        let first = spinners()
+            .min_by_key(|(group, thread)| (group.id[2], group.id[1], group.id[0], thread.index));
+        let Some((group, thread)) = first else { return Ok(()) };
+        let polled =
+            thread.last_read.filter(|(space, _)| matches!(space, Space::Global | Space::Shared));
+        Err(self.locate(
+            group,
+            thread,
+            LaneFault { lane: None, cause: Cause::SpinDeadlock { polled } },
+        ))
+    }
+
+    fn locate(&self, group: &Group, thread: &Thread, fault: LaneFault) -> Error {
+        let flow = &thread.state.flow;
+        let (index, kernel) = (flow.next as usize, self.kernel);
+        let first_active = flow.active.trailing_zeros() as usize % 32;
+        let lane = match (fault.lane, kernel.code.get(index)) {
+            // What all lanes share is done once, outside the mask.
+            (Some(_), Some(instruction)) if instruction.no_mask => first_active,
+            (Some(lane), Some(instruction)) => instruction.first_lane as usize + lane,
+            _ => first_active,
+        };
+        let line = kernel.lines.get(index);
+        Error::Fault(Box::new(Fault {
+            kernel: kernel.info.name.clone(),
+            block: group.id,
+            thread: self.payload.shape.local_id(thread.index, lane),
+            cause: fault.cause,
+            offset: line.map_or(0, |line| line.address),
+            instruction: line.map(|line| line.text.to_string()).unwrap_or_default(),
+        }))
+    }
+}
+
+/// How long nothing has changed.
+#[derive(Default)]
+struct Quiet {
+    rounds: u32,
+    stuck_since: Option<Instant>,
+}
