@@ -20,7 +20,9 @@ SCALARS = {
     **{f"uint{bits}_t": f"u{bits}" for bits in (8, 16, 32, 64)},
     **{f"int{bits}_t": f"i{bits}" for bits in (8, 16, 32, 64)},
     **dict.fromkeys(["long", "long int", "long long", "long long int"], "i64"),
-    **dict.fromkeys(["unsigned long", "unsigned long int", "unsigned long long", "unsigned long long int"], "u64"),
+    **dict.fromkeys(
+        ["unsigned long", "unsigned long int", "unsigned long long", "unsigned long long int"], "u64"
+    ),
     **dict.fromkeys(["unsigned", "unsigned int"], "u32"),
     "void": "c_void",
     "char": "c_char",
@@ -49,7 +51,11 @@ def parse(includes: list[Path], header: str, *defines: str) -> list[c_ast.Node]:
     command += [f"-D{name}=" for name in erased] + [f"-D{name}" for name in defines]
     parsed = c_parser.CParser().parse(subprocess.check_output(command, text=True)).ext
     nodes = [node for node in parsed if not isinstance(node, c_ast.Pragma)]
-    return [node for node in nodes if not node.coord.file.startswith("/usr/include") and "/gcc/" not in node.coord.file]
+    return [
+        node
+        for node in nodes
+        if not node.coord.file.startswith("/usr/include") and "/gcc/" not in node.coord.file
+    ]
 
 
 def evaluate(includes: list[Path], header: str, expressions: list[str]) -> dict[str, int]:
@@ -82,7 +88,11 @@ class Translator:
         for node in self.nodes:
             inner = getattr(getattr(node, "type", None), "type", None)
             is_tagged = isinstance(inner, c_ast.Struct | c_ast.Union | c_ast.Enum) and inner.name
-            if isinstance(node, c_ast.Typedef) and is_tagged and inner.name.endswith(("_st", "_enum", "_union")):
+            if (
+                isinstance(node, c_ast.Typedef)
+                and is_tagged
+                and inner.name.endswith(("_st", "_enum", "_union"))
+            ):
                 self.tags.setdefault(inner.name, node.name)
         for node in self.nodes:
             self.declare(node)
@@ -142,7 +152,9 @@ class Translator:
             rust = self.type(field.type, f"{name}_{field_name}", inner)
             fields.append(f"        {identifier(field_name)}: {rust},\n")
         align = f" align {ALIGNED[name]}" if name in ALIGNED else ""
-        self.records[name] = f'    {type(node).__name__.lower()} {name} = "{spelling}"{align} {{\n{"".join(fields)}    }}\n'
+        self.records[name] = (
+            f'    {type(node).__name__.lower()} {name} = "{spelling}"{align} {{\n{"".join(fields)}    }}\n'
+        )
 
     def parameters(self, function: c_ast.FuncDecl) -> list[tuple[str, str]]:
         parameters = []
@@ -159,10 +171,18 @@ class Translator:
 
     def defines(self, file: str, pattern: str) -> list[str]:
         text = (self.includes[0] / file).read_text()
-        return list(dict.fromkeys(re.findall(rf"^#define ({pattern})[ \t]+\(?(?:0x[\dA-Fa-f]+|-?\d+)[Uu]?\)?\s", text, re.M)))
+        return list(
+            dict.fromkeys(
+                re.findall(
+                    rf"^#define ({pattern})[ \t]+\(?(?:0x[\dA-Fa-f]+|-?\d+)[Uu]?\)?\s", text, re.MULTILINE
+                )
+            )
+        )
 
     def module(self, defines: list[str]) -> str:
-        values = evaluate(self.includes, self.header, [*defines, *(n for names in self.enums.values() for n in names)])
+        values = evaluate(
+            self.includes, self.header, [*defines, *(n for names in self.enums.values() for n in names)]
+        )
         groups = [("", defines), *self.enums.items()]
         lines = []
         for name, members in groups:
@@ -170,7 +190,9 @@ class Translator:
             rows = "".join(f"        {member} = {values[member]},\n" for member in members)
             if not name:
                 rows = re.sub(r".* = -\d+,\n", "", rows)
-            lines.append(f"    {name or 'Define'}: {'i32' if name and is_signed else 'u32'} {{\n{rows}    }}\n")
+            lines.append(
+                f"    {name or 'Define'}: {'i32' if name and is_signed else 'u32'} {{\n{rows}    }}\n"
+            )
         records = self.with_lengths("".join(self.records.values()))
         aliases = self.with_lengths("".join(self.aliases))
         return f"{NOTICE}{aliases}\nenums! {{\n{''.join(lines)}}}\n\nrecords! {{\n{records}}}\n"
@@ -207,7 +229,9 @@ def entry_points(include: Path, symbols: set[str]) -> list[tuple[str, int, bool,
     rows = []
     for (name, is_per_thread), numbers in sorted(versions.items()):
         pattern = re.compile(rf"{name}(_v\d)?{'_pt..' if is_per_thread else ''}")
-        candidates = sorted(filter(pattern.fullmatch, symbols), key=lambda symbol: re.sub("_pt..", "", symbol))
+        candidates = sorted(
+            filter(pattern.fullmatch, symbols), key=lambda symbol: re.sub("_pt..", "", symbol)
+        )
         if len(candidates) != len(numbers):
             print(f"{name}: versions {sorted(numbers)}, symbols {candidates}", file=sys.stderr)
         pairs = zip(sorted(numbers, reverse=True), reversed(candidates), strict=False)

@@ -23,20 +23,32 @@ const VERSIONS: [(u32, &str); 2] =
 /// Fills `lib` with libraries that do not depend on `built`.
 pub fn link(built: &Path, lib: &Path) -> Result<()> {
     fs::copy(built.join("libcuda.so"), lib.join("libcuda.so.1"))?;
+    write_python_hook(lib)?;
     link_runtimes(built, lib)
 }
 
 /// Brings `built/lib` up to date, where the `ptxe` in `built` looks for them.
 pub fn link_in_place(built: &Path) -> Result<()> {
     let lib = built.join("lib");
+    write_python_hook(&lib)?;
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
     let archive_time = modified(&built.join(RUNTIME_ARCHIVE))?;
     if modified(&lib.join(STATIC_RUNTIME)).is_ok_and(|time| time >= archive_time) {
         return Ok(());
     }
-    fs::create_dir_all(&lib)?;
     ensure_symlink("../libcuda.so", &lib.join("libcuda.so.1"))?;
     link_runtimes(built, &lib)
+}
+
+fn write_python_hook(lib: &Path) -> Result<()> {
+    const HOOK: &str = include_str!("../../runtime/python/sitecustomize.py");
+    let path = lib.join("python/sitecustomize.py");
+    // A program may be starting from this very folder.
+    if !fs::read_to_string(&path).is_ok_and(|text| text == HOOK) {
+        fs::create_dir_all(lib.join("python"))?;
+        fs::write(path, HOOK)?;
+    }
+    Ok(())
 }
 
 fn link_runtimes(built: &Path, lib: &Path) -> Result<()> {

@@ -28,7 +28,7 @@ fn assertions(layouts: &[Layout], enums: Enums) -> String {
         assert_equal(format!("_Alignof({record})"), layout.align as i64);
         for &(field, offset, size) in layout.fields.iter().filter(|field| field.0 != "variant") {
             let field =
-                field.strip_suffix('_').filter(|name| !name.ends_with('_')).unwrap_or(field);
+                if matches!(field, "type_" | "fn_") { field.trim_end_matches('_') } else { field };
             assert_equal(format!("__builtin_offsetof({record}, {field})"), offset as i64);
             assert_equal(format!("sizeof((({record} *)0)->{field})"), size as i64);
         }
@@ -45,6 +45,9 @@ fn compile(include: &Path, header: &str, assertions: &str) -> Result<(), String>
     let output = Command::new("cc")
         .args(["-fsyntax-only", "-w", "-xc", "-include", header, "-I"])
         .args([include, source.path()])
+        // CUDA 12's wheel lacks the `crt` folder.
+        .arg("-I")
+        .arg(include_13())
         .output()
         .expect("cc starts");
     if output.status.success() {
@@ -61,7 +64,7 @@ fn check(include: &Path, header: &str, layouts: &[Layout], enums: Enums) {
 }
 
 fn include_13() -> std::path::PathBuf {
-    ptxe_tools::cuda_toolkit().unwrap().join("include")
+    ptxe_tools::cuda_toolkit().unwrap().root.join("include")
 }
 
 #[test]
@@ -76,10 +79,38 @@ fn runtime_types_match_the_header() {
 
 #[test]
 fn cuda_12_device_properties_match_only_their_own_header() {
-    let include = ptxe_tools::cuda_12_toolkit().unwrap().join("include");
+    let wheel = ["--no-deps", "nvidia-cuda-runtime-cu12==12.9.79"];
+    let packages = ptxe_setup::python_packages("cuda-12-headers", &wheel).unwrap();
+    let include = packages.join("nvidia/cuda_runtime/include");
     check(&include, "cuda_runtime_api.h", runtime_12::LAYOUTS, &[]);
     let old = assertions(runtime_12::LAYOUTS, &[]);
     assert!(compile(&include_13(), "cuda_runtime_api.h", &old).is_err());
+}
+
+/// libcudart hands these to the driver as they are.
+#[test]
+fn records_that_both_apis_have_are_laid_out_alike() {
+    let shape = |layouts: &[Layout], name: &str| {
+        let layout = layouts
+            .iter()
+            .find(|layout| layout.spelling.ends_with(&format!(" {name}")))
+            .expect(name);
+        (layout.size, layout.fields.iter().map(|field| (field.1, field.2)).collect::<Vec<_>>())
+    };
+    for (ours, drivers) in [
+        ("cudaMemsetParams", "CUDA_MEMSET_NODE_PARAMS_st"),
+        ("cudaHostNodeParams", "CUDA_HOST_NODE_PARAMS_st"),
+        ("cudaMemAllocNodeParams", "CUDA_MEM_ALLOC_NODE_PARAMS_v1_st"),
+        ("cudaMemLocation", "CUmemLocation_st"),
+        ("cudaMemAccessDesc", "CUmemAccessDesc_st"),
+        ("cudaLaunchAttribute_st", "CUlaunchAttribute_st"),
+        ("cudaGraphEdgeData_st", "CUgraphEdgeData_st"),
+        ("cudaGraphNodeParams", "CUgraphNodeParams_st"),
+        ("cudaGraphInstantiateParams_st", "CUDA_GRAPH_INSTANTIATE_PARAMS_st"),
+        ("cudaGraphExecUpdateResultInfo_st", "CUgraphExecUpdateResultInfo_st"),
+    ] {
+        assert_eq!(shape(runtime::LAYOUTS, ours), shape(driver::LAYOUTS, drivers), "{ours}");
+    }
 }
 
 #[test]

@@ -1,0 +1,88 @@
+"""Makes NVIDIA's Python packages keep the PTX in the cubins that they build.
+
+`ptxe exec` puts this folder on PYTHONPATH. numba-cuda and cuda-core hand the driver machine code and
+have no switch against it, but a cubin built with line information carries its PTX.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib.machinery
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Sequence
+from types import ModuleType
+
+
+def force_line_information(options_class: type) -> None:
+    construct = options_class.__init__
+
+    @functools.wraps(construct)
+    def construct_with_line_information(self: object, *args: object, **kwargs: object) -> None:
+        if not kwargs.get("debug"):
+            kwargs["lineinfo"] = True
+        construct(self, *args, **kwargs)
+
+    options_class.__init__ = construct_with_line_information
+
+
+def adjust_cuda_core(module: ModuleType) -> None:
+    for name in ("LinkerOptions", "ProgramOptions"):
+        if hasattr(module, name):
+            force_line_information(getattr(module, name))
+
+
+def adjust_nvrtc(module: ModuleType) -> None:
+    compile_program = module.nvrtcCompileProgram
+
+    @functools.wraps(compile_program)
+    def compile_with_line_information(prog: object, numOptions: int, options: Sequence[bytes]) -> object:
+        given = list(options or ())[:numOptions]
+        makes_cubin = any(b"sm_" in option for option in given)
+        keeps_ptx = {b"-G", b"--device-debug", b"-lineinfo", b"--generate-line-info"} & set(given)
+        if makes_cubin and not keeps_ptx:
+            return compile_program(prog, len(given) + 1, [*given, b"-lineinfo"])
+        return compile_program(prog, numOptions, options)
+
+    module.nvrtcCompileProgram = compile_with_line_information
+
+
+ADJUSTMENTS: dict[str, Callable[[ModuleType], None]] = {
+    "cuda.core": adjust_cuda_core,
+    "cuda.core.experimental": adjust_cuda_core,
+    "cuda.bindings.nvrtc": adjust_nvrtc,
+}
+
+
+class AdjustingFinder:
+    """Adjusts those modules as they are imported, and leaves all others to the usual finders."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name in ADJUSTMENTS else None
+        if spec is None or spec.loader is None:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_and_adjust(module: ModuleType) -> None:
+            execute(module)
+            ADJUSTMENTS[name](module)
+
+        spec.loader.exec_module = execute_and_adjust
+        return spec
+
+
+def run_shadowed_module() -> None:
+    """Python runs only the first `sitecustomize` on its path, and this one hides the user's."""
+    here = os.path.dirname(os.path.abspath(__file__))
+    sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != here]
+    spec = importlib.machinery.PathFinder.find_spec(__name__)
+    if spec is not None and spec.loader is not None:
+        sys.modules[__name__] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+
+
+sys.meta_path.insert(0, AdjustingFinder())
+run_shadowed_module()

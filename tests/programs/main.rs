@@ -1,0 +1,126 @@
+//! CUDA C++ programs, built by nvcc for release and with `-G`, against the host compiler.
+//! `program.h` says how a program is written.
+
+use std::fs;
+use std::process::Command;
+
+use ptxe_tests::{Run, devices, gxx, in_repository, is_full_run, nvcc, ptxe};
+
+/// As in `program.h`.
+const OUTPUTS: &str = "zeros:u32:16384";
+
+/// The programs that compare floats bit for bit, which a fused multiply and add would upset.
+const UNFUSED: &[&str] = &["float_arithmetic", "float_library", "math_float", "math_double"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Build {
+    Release,
+    Debug,
+}
+
+fn matches_host(program: &str, build: Build) {
+    let source = in_repository(&format!("tests/programs/{program}.cu"));
+    let host_flags = ["-std=c++17", "-w", "-ffp-contract=off", "-frounding-math"];
+    let checker = gxx(&source, &host_flags, "checker");
+    let mut flags = vec!["-ptx", "-arch=compute_80", "-std=c++17", "-w"];
+    flags.extend((build == Build::Debug).then_some("-G"));
+    flags.extend(UNFUSED.contains(&program).then_some("-fmad=false"));
+    let ptx = nvcc(&source, &flags, &format!("{program}.ptx"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let (inputs, outputs) = (folder.path().join("in.npy"), folder.path().join("out.npy"));
+    let launch = Command::new(&checker).arg("prepare").arg(&inputs).run().success();
+    for device in devices().iter().filter(|device| is_selected(device, build)) {
+        let mut run = ptxe();
+        run.arg("run").arg(&ptx).args(["--device", device]).args(launch.split_whitespace());
+        run.arg("--save").arg(format!("1={}", outputs.display())).arg(&inputs).arg(OUTPUTS);
+        let printed = run.run().success();
+        let verdict = Command::new(&checker).arg("check").arg(&outputs).run();
+        assert_eq!(verdict.code, Some(0), "{} on {device}: {verdict}", ptx.display());
+        assert_eq!(sorted_lines(&printed), sorted_lines(&verdict.stdout), "printed on {device}");
+        fs::remove_file(&outputs).unwrap();
+    }
+}
+
+/// IGC is slow, so only a full run takes every build to every simulated device.
+fn is_selected(device: &str, build: Build) -> bool {
+    is_full_run() || !device.starts_with("sim:") || (device == "sim:bmg" && build == Build::Release)
+}
+
+fn sorted_lines(text: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.sort_unstable();
+    lines
+}
+
+macro_rules! programs {
+    ($($program:ident)*) => {
+        $(mod $program {
+            #[test]
+            fn release() {
+                super::matches_host(stringify!($program), super::Build::Release);
+            }
+
+            #[test]
+            fn debug() {
+                super::matches_host(stringify!($program), super::Build::Debug);
+            }
+        })*
+
+        const PROGRAMS: &[&str] = &[$(stringify!($program)),*];
+    };
+}
+
+programs! {
+    async_copy
+    atomics
+    bfloat16
+    big_integers
+    bit_manipulation
+    bitonic_sort
+    block_shapes
+    chained_blocks
+    control_flow
+    conversions
+    cooperative_groups
+    cub_block_scan
+    cub_block_sort
+    device_heap
+    device_printf
+    directed_rounding
+    divergent_warps
+    dynamic_shared
+    early_exit
+    float_arithmetic
+    float_library
+    function_pointers
+    generic_pointers
+    half_precision
+    hashes
+    histogram
+    int128
+    integer_arithmetic
+    local_arrays
+    math_double
+    math_float
+    matrix_multiply
+    module_variables
+    named_barriers
+    packed_bytes
+    recursion
+    spin_lock
+    structs_by_value
+    vector_memory
+    virtual_calls
+    volatile_reduction
+    warp_shuffles
+}
+
+#[test]
+fn every_program_is_listed() {
+    for entry in fs::read_dir(in_repository("tests/programs")).unwrap() {
+        if let Some(program) = entry.unwrap().file_name().to_str().unwrap().strip_suffix(".cu") {
+            assert!(PROGRAMS.contains(&program), "{program} is missing from `programs!`");
+        }
+    }
+}
