@@ -1,8 +1,14 @@
 //! The simulated devices, on plain OpenCL C that no part of ptxe's compiler has touched.
 
 mod calibration;
+mod debugger;
+mod features;
+mod scheduling;
+
+use std::time::Duration;
 
 use ptxe_igc::{Igc, Job, Source};
+use ptxe_software_driver::sim;
 use ptxe_tests::level_zero::{Gpu, Module};
 use ptxe_tools::cache::{Cache, Key};
 
@@ -22,12 +28,19 @@ const OLD_DG2: Target = Target { platform: "dg2", igc: Some("1.0") };
 const TARGETS: [Target; 3] = [BMG, DG2, OLD_DG2];
 
 impl Target {
-    fn build(self, source: &str, more_flags: &str) -> (Gpu, Module) {
+    fn zebin(self, source: &str, more_flags: &str) -> Vec<u8> {
         let flags = format!("{FLAGS} {more_flags}");
         let job = Job::new(Source::OpenClC(source), self.platform, &flags);
         let zebin = Igc::select(self.igc).unwrap().compile(&job);
+        zebin.unwrap_or_else(|error| panic!("{self:?}: {error}"))
+    }
+
+    /// Every kernel runs under the race check, which so shows that it raises no false alarm.
+    fn build(self, source: &str, more_flags: &str) -> (Gpu, Module) {
+        let patience = Some(Duration::ZERO);
+        sim::configure(sim::Settings { check_races: true, patience, ..Default::default() });
         let gpu = Gpu::open(&format!("sim:{}", self.platform)).unwrap();
-        let module = gpu.load(&zebin.unwrap_or_else(|error| panic!("{self:?}: {error}"))).unwrap();
+        let module = gpu.load(&self.zebin(source, more_flags)).unwrap();
         (gpu, module)
     }
 }

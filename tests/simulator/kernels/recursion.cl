@@ -27,3 +27,16 @@ uint sequence(uint n) {
 #endif
 
 KERNEL(uint, stack_calls) { o[i] = sequence(a[i] % 6); }
+
+// IGC moves a function that two kernels call to a section of its own, and calls it by its address.
+NOINLINE uint shared_sequence(uint n) {
+#ifdef REFERENCE
+    return n * (n + 1) / 2;
+#else
+    return n < 2 ? n : 2 * shared_sequence(n - 1) - shared_sequence(n - 2) + 1;
+#endif
+}
+
+KERNEL(uint, first_caller) { o[i] = shared_sequence(a[i] % 9); }
+
+KERNEL(uint, second_caller) { o[i] = a[i] & 1 ? shared_sequence(b[i] % 5) : 77; }

@@ -34,7 +34,7 @@ impl LeastAlignments {
             rest = after;
             match (Op::from_u32(first & 0xffff), operands) {
                 (Some(Op::TypeInt | Op::TypeFloat), [id, bits, ..]) => {
-                    drop(element_bytes.insert(*id, bits / 8))
+                    element_bytes.insert(*id, bits / 8);
                 }
                 (Some(Op::TypeVector), [id, element, _]) => {
                     element_bytes.extend(element_bytes.get(element).map(|bytes| (*id, *bytes)));

@@ -1,0 +1,58 @@
+// One product of 8 rows, written with cl_intel_subgroup_matrix_multiply_accumulate. Its text says
+// which work-item holds which element, so a wrong model of `dpas` gives a wrong product.
+// A is a[row * K + k], B is b[k * N + column], and the elements of all matrices are floats.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define l get_local_id(0)
+
+#ifdef BMG
+#define N 16
+typedef short8 Rows;
+typedef ushort8 UnsignedRows;
+#else
+#define N 8
+typedef int8 Rows;
+typedef uint8 UnsignedRows;
+#endif
+
+#define HALF(x) as_ushort((half)(x))
+#define BFLOAT(x) (as_uint(x) >> 16)
+#define BYTE(x) ((int)(x) & 255)
+#define NIBBLE(x) ((int)(x) & 15)
+
+#define PRODUCT(name, K, BITS, A, B, C) \
+    __attribute__((intel_reqd_sub_group_size(N))) \
+    kernel void name(global float *o, global float *a, global float *b) { \
+        A rows = 0; \
+        B column = 0; \
+        C sum; \
+        const int bits = 256 / K; \
+        for (int j = 0; j < 8; j++) { \
+            for (int e = 0; e < K / N; e++) rows[j] |= BITS(a[j * K + l * (K / N) + e]) << bits * e; \
+            for (int e = 0; e < K / 8; e++) column[j] |= BITS(b[(j * (K / 8) + e) * N + l]) << bits * e; \
+            sum[j] = j * N + l; \
+        } \
+        sum = intel_sub_group_##name##_matrix_mad_k##K(rows, column, sum); \
+        for (int j = 0; j < 8; j++) o[j * N + l] = sum[j]; \
+    }
+
+PRODUCT(f16_f16, 16, HALF, Rows, int8, float8)
+PRODUCT(bf16_bf16, 16, BFLOAT, Rows, int8, float8)
+PRODUCT(i8_i8, 32, BYTE, Rows, int8, int8)
+PRODUCT(u8_i8, 32, BYTE, UnsignedRows, int8, int8)
+PRODUCT(i4_i4, 64, NIBBLE, Rows, int8, int8)
+
+#ifdef BMG
+// Two rows of A share each of a work-item's four values.
+__attribute__((intel_reqd_sub_group_size(N)))
+kernel void tf32_tf32(global float *o, global float *a, global float *b) {
+    float4 rows;
+    float8 column, sum;
+    for (int j = 0; j < 8; j++) {
+        if (j < 4) rows[j] = a[j * N + l];
+        column[j] = b[j * N + l];
+        sum[j] = j * N + l;
+    }
+    sum = intel_sub_group_tf32_tf32_matrix_mad_k8(rows, column, sum);
+    for (int j = 0; j < 8; j++) o[j * N + l] = sum[j];
+}
+#endif
