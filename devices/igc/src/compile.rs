@@ -9,7 +9,7 @@ use std::{env, fs, io};
 use ptxe_tools::cache::{Cache, Key};
 use ptxe_tools::child;
 
-use crate::{Error, Failure, Igc};
+use crate::{Error, Failure, Igc, Maker, check_output};
 
 const FP64_EMULATION_FLAG: &str = "-cl-fp64-gen-emu";
 /// Platforms with no fp64 in hardware.
@@ -45,11 +45,13 @@ pub struct Job<'a> {
     /// Build flags. fp64 emulation is added where the platform needs it.
     pub options: &'a str,
     pub time_limit: Duration,
+    /// Passes `options` as they are, and leaves fp64 emulation to them.
+    pub verbatim: bool,
 }
 
 impl<'a> Job<'a> {
     pub fn new(source: Source<'a>, platform: &'a str, options: &'a str) -> Self {
-        Self { source, platform, options, time_limit: Duration::from_secs(600) }
+        Self { source, platform, options, time_limit: Duration::from_secs(600), verbatim: false }
     }
 }
 
@@ -58,6 +60,21 @@ impl Igc {
     pub fn compile(&self, job: &Job<'_>) -> Result<Vec<u8>, Error> {
         // Old ocloc adds no extension.
         self.run(job, &[], &["out.bin", "out"])
+    }
+
+    /// As [`compile`](Self::compile), then looks for the faults that IGC does not report.
+    pub fn compile_checked(&self, job: &Job<'_>) -> Result<Vec<u8>, Error> {
+        let zebin = self.compile(job)?;
+        if let Source::Spirv(module) = job.source {
+            let identity = format!("{self} on {}", job.platform);
+            let compile =
+                |probe: &[u8]| self.compile(&Job { source: Source::Spirv(probe), ..*job }).ok();
+            let maker =
+                Maker { identity: &identity, cache: Some(Cache::named("igc")), compile: &compile };
+            check_output(module, &zebin, &maker)
+                .map_err(|fault| Error::Silent { tool: self.to_string(), fault })?;
+        }
+        Ok(zebin)
     }
 
     /// Translates OpenCL C to SPIR-V, and stops there.
@@ -98,9 +115,12 @@ impl Igc {
         if matches!(job.source, Source::Spirv(_)) {
             command.arg("-spirv_input");
         }
-        let mut options: Vec<_> =
-            job.options.split_whitespace().filter(|&flag| flag != FP64_EMULATION_FLAG).collect();
-        if WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
+        let mut options: Vec<_> = job
+            .options
+            .split_whitespace()
+            .filter(|&flag| job.verbatim || flag != FP64_EMULATION_FLAG)
+            .collect();
+        if !job.verbatim && WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
             // IGC 1.0 knows no flag for it.
             if self.version().has_prefix("1") {
                 command.env("IGC_EnableDPEmulation", "1");

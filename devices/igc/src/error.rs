@@ -24,6 +24,9 @@ pub enum Error {
     /// The tool ran and did not deliver. `tool` is its name and version, such as `IGC 2.40.14`.
     #[error("{tool} {failure}{}", quoted(log))]
     Failed { tool: String, failure: Failure, log: String },
+    /// The tool reported success, and its output is wrong.
+    #[error("{tool} {fault}")]
+    Silent { tool: String, fault: crate::SilentFault },
 }
 
 fn quoted(log: &str) -> String {
