@@ -1,6 +1,5 @@
 //! A hardware thread's registers, as one array of bytes, and whole operands read from it at once.
 
-use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 use crate::fault::{Cause, Step};
@@ -33,9 +32,20 @@ pub struct Registers {
     pub extensions: Box<[[i16; 32]; 8]>,
 }
 
+/// `std::array::from_fn`, but always inlined, so that it takes on its caller's vector instructions.
+#[inline(always)]
+pub fn each<T: Copy + Default, const N: usize>(value: impl Fn(usize) -> T) -> [T; N] {
+    let mut values = [T::default(); N];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    values
+}
+
 /// An integer in which lanes are computed: the narrowest that gives the right answer.
 pub trait Word:
     Copy
+    + Default
     + Ord
     + Not<Output = Self>
     + BitAnd<Output = Self>
@@ -160,28 +170,39 @@ impl Registers {
     #[inline(always)]
     pub fn read<W: Word, const N: usize>(&self, operand: &Operand) -> [W; N] {
         let ty = operand.ty;
-        let raw: [W; N] = match operand.place {
-            Place::Linear { at, pitch: 0 } => {
-                let bits = u64::from_le_bytes(self.array(at.into()));
-                return [W::from_bits(bits).extended(ty); N];
-            }
-            Place::Immediate(bits) => return [W::from_bits(bits).extended(ty); N],
-            Place::Linear { at, pitch: 4 } => self.packed::<W, N, 4>(at),
-            Place::Linear { at, pitch: 8 } => self.packed::<W, N, 8>(at),
-            Place::Linear { at, pitch: 2 } => self.packed::<W, N, 2>(at),
-            _ => self.gather(operand),
+        // Indirect jumps are the main cost of an instruction, so the usual cases are plain tests.
+        let raw: [W; N] = if let Place::Linear { at, pitch: 4 } = operand.place {
+            self.packed::<W, N, 4>(at)
+        } else if let Some(bits) = self.uniform(operand.place) {
+            return [W::from_bits(bits).extended(ty); N];
+        } else if let Place::Linear { at, pitch: 8 } = operand.place {
+            self.packed::<W, N, 8>(at)
+        } else {
+            let gathered: [W; N] = self.gather(operand);
+            each(|lane| gathered[lane])
         };
-        match ty.bits() >= W::BITS {
-            true => raw,
-            false if ty.is_signed() => from_fn(|lane| raw[lane].extended(ty)),
-            false => from_fn(|lane| raw[lane] & W::from_bits(u64::MAX >> (64 - ty.bits()))),
+        if ty.bits() >= W::BITS {
+            return raw;
+        }
+        // Subtracting the sign bit twice extends it.
+        let low = W::from_bits(u64::MAX >> (64 - ty.bits()));
+        let sign = W::from_bits(u64::from(ty.is_signed()) << (ty.bits() - 1));
+        each(|lane| (raw[lane] & low ^ sign).minus(sign))
+    }
+
+    #[inline(always)]
+    fn uniform(&self, place: Place) -> Option<u64> {
+        match place {
+            Place::Linear { at, pitch: 0 } => Some(u64::from_le_bytes(self.array(at.into()))),
+            Place::Immediate(bits) => Some(bits),
+            _ => None,
         }
     }
 
     #[inline(always)]
     fn packed<W: Word, const N: usize, const PITCH: usize>(&self, at: u16) -> [W; N] {
         let (elements, _) = self.bytes[at.into()..][..N * PITCH].as_chunks::<PITCH>();
-        from_fn(|lane| {
+        each(|lane| {
             let mut bytes = [0; 8];
             bytes[..PITCH].copy_from_slice(&elements[lane]);
             W::from_bits(u64::from_le_bytes(bytes))
@@ -192,7 +213,8 @@ impl Registers {
     fn gather<W: Word, const N: usize>(&self, operand: &Operand) -> [W; N] {
         match operand.place {
             Place::Null => [W::from_bits(0); N],
-            Place::Nibbles(nibbles) => from_fn(|lane| {
+            Place::Linear { at, pitch: 2 } => self.packed::<W, N, 2>(at),
+            Place::Nibbles(nibbles) => each(|lane| {
                 let raised = nibbles << (28 - lane % 8 * 4);
                 let signed = operand.ty.is_signed();
                 W::from_wide(if signed {
@@ -202,7 +224,7 @@ impl Registers {
                 })
             }),
             // Lanes that nobody will use may hold any address, so none is refused.
-            place => from_fn(|lane| {
+            place => each(|lane| {
                 let at = self.locate(place, lane).min(self.bytes.len() - 8);
                 W::from_bits(u64::from_le_bytes(self.array(at)))
             }),
@@ -236,7 +258,9 @@ impl Registers {
             (Place::Null, _) => {}
             (Place::Linear { at, pitch: 4 }, 4) => self.blend::<W, N, 4>(at, values, mask),
             (Place::Linear { at, pitch: 8 }, 8) => self.blend::<W, N, 8>(at, values, mask),
-            (_, size) => return self.scatter(place, size, values, mask),
+            (_, size) => {
+                return self.scatter(place, size, &each::<W, N>(|lane| values[lane]), mask);
+            }
         }
         Ok(())
     }
@@ -249,10 +273,15 @@ impl Registers {
         mask: Mask,
     ) {
         let (elements, _) = self.bytes[at.into()..][..N * SIZE].as_chunks_mut::<SIZE>();
-        let mut put = |lane: usize| {
-            elements[lane].copy_from_slice(&values[lane].to_bits().to_le_bytes()[..SIZE]);
-        };
-        if mask == first_lanes(N) { (0..N).for_each(&mut put) } else { lanes(mask).for_each(put) }
+        if mask == first_lanes(N) {
+            for (element, value) in elements.iter_mut().zip(values) {
+                element.copy_from_slice(&value.to_bits().to_le_bytes()[..SIZE]);
+            }
+        } else {
+            for lane in lanes(mask) {
+                elements[lane].copy_from_slice(&values[lane].to_bits().to_le_bytes()[..SIZE]);
+            }
+        }
     }
 
     #[inline(never)]

@@ -90,7 +90,7 @@ impl Thread {
                     Cause::Illegal("a thread runs past the end of its code".to_owned()).into()
                 );
             };
-            let state = &mut self.state;
+            let state = &self.state;
             let enabled = match instruction.no_mask {
                 true => instruction.lanes,
                 false => state.flow.active >> instruction.first_lane & instruction.lanes,
@@ -99,67 +99,96 @@ impl Thread {
                 instruction.predicate.map_or(Mask::MAX, |guard| evaluate(guard, &state.registers));
             let written = enabled & chosen;
             device.statistics.instructions += 1;
-            if let Some(trace) = &mut device.options.trace {
-                let (line, block) = (&kernel.lines[index as usize], Triple(group.id));
-                let (thread, mask) = (self.index, written << instruction.first_lane);
-                // A reader that has gone away is no reason to stop the kernel.
-                let _ = writeln!(
-                    trace,
-                    "{block} t{thread} {mask:08x} {:04x}: {}",
-                    line.address, line.text
-                );
+            if device.options.trace.is_some() {
+                self.trace(device, group, written << instruction.first_lane);
             }
-            match &instruction.operation {
-                Operation::Alu(alu) => execute(&mut state.registers, alu, enabled, chosen)?,
-                Operation::Nothing => {}
-                Operation::Branch(branch) => {
-                    state.branch(kernel, instruction, *branch, written)?;
-                    if let (Some(watch), true) = (&mut self.watch, state.flow.next <= index) {
-                        watch.observe(state);
-                    }
-                    continue;
+            if let Operation::Alu(alu) = &instruction.operation {
+                execute(&mut self.state.registers, alu, enabled, chosen)?;
+                self.state.flow.next = index + 1;
+                continue;
+            }
+            self.step(device, group, instruction, enabled, chosen)?;
+            if self.status != Status::Running {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn trace(&self, device: &mut Device, group: &Group, mask: Mask) {
+        let Some(trace) = &mut device.options.trace else { return };
+        let (line, block) = (&device.kernel.lines[self.state.flow.next as usize], Triple(group.id));
+        // A reader that has gone away is no reason to stop the kernel.
+        let _ = writeln!(
+            trace,
+            "{block} t{} {mask:08x} {:04x}: {}",
+            self.index, line.address, line.text
+        );
+    }
+
+    /// Any instruction. It is kept out of the loop, which so needs no jump table for arithmetic.
+    #[inline(never)]
+    fn step(
+        &mut self,
+        device: &mut Device,
+        group: &mut Group,
+        instruction: &Instruction,
+        enabled: Mask,
+        chosen: Mask,
+    ) -> Step {
+        let (state, kernel) = (&mut self.state, device.kernel);
+        let (index, written) = (state.flow.next, enabled & chosen);
+        match &instruction.operation {
+            Operation::Alu(alu) => execute(&mut state.registers, alu, enabled, chosen)?,
+            Operation::Nothing => {}
+            Operation::Branch(branch) => {
+                state.branch(kernel, instruction, *branch, written)?;
+                if let (Some(watch), true) = (&mut self.watch, state.flow.next <= index) {
+                    watch.observe(state);
                 }
-                Operation::StateAlu(alu) => {
-                    state.execute_with_live_registers(device, alu, enabled, chosen)?
+                return Ok(());
+            }
+            Operation::StateAlu(alu) => {
+                state.execute_with_live_registers(device, alu, enabled, chosen)?
+            }
+            Operation::Dpas(product) => dpas::execute(&mut state.registers, product, written),
+            Operation::Unknown(what) => return Err(Cause::Unknown(what.to_string()).into()),
+            _ if written == 0 => {}
+            Operation::Access(access) => {
+                self.access(device, group, access, instruction, written)?
+            }
+            Operation::Fence => device.statistics.fences += 1,
+            Operation::SignalBarrier { payload } => {
+                device.statistics.barriers += 1;
+                let header = state.registers.word(*payload as usize + 8);
+                let finished = group.barriers.signal(self.index, header)?;
+                if let Some(races) = &mut group.races {
+                    races.signal(self.index, header as u8, finished.as_ref());
                 }
-                Operation::Dpas(product) => dpas::execute(&mut state.registers, product, written),
-                Operation::Unknown(what) => return Err(Cause::Unknown(what.to_string()).into()),
-                _ if written == 0 => {}
-                Operation::Access(access) => {
-                    self.access(device, group, access, instruction, written)?
-                }
-                Operation::Fence => device.statistics.fences += 1,
-                Operation::SignalBarrier { payload } => {
-                    device.statistics.barriers += 1;
-                    let header = state.registers.word(*payload as usize + 8);
-                    let finished = group.barriers.signal(self.index, header)?;
-                    if let Some(races) = &mut group.races {
-                        races.signal(self.index, header as u8, finished.as_ref());
-                    }
-                }
-                Operation::WaitForBarrier { id } => {
-                    let [id] = state.registers.read::<i32, 1>(id).map(|id| id as u8);
-                    if !group.barriers.pass(self.index, id) {
-                        // It counts when it passes, so that counts do not depend on the seed.
-                        device.statistics.instructions -= 1;
-                        self.status = Status::AtBarrier(id);
-                        return Ok(());
-                    }
-                    if let Some(races) = &mut group.races {
-                        races.pass(self.index, id);
-                    }
-                }
-                Operation::EndThread => {
-                    if let Some(lane) = lanes(state.flow.parked).next() {
-                        let rule = "a thread ends while some of its lanes wait at a join";
-                        return Err(Cause::Illegal(rule.to_owned()).in_lane(lane));
-                    }
-                    self.status = Status::Ended;
+            }
+            Operation::WaitForBarrier { id } => {
+                let [id] = state.registers.read::<i32, 1>(id).map(|id| id as u8);
+                if !group.barriers.pass(self.index, id) {
+                    // It counts when it passes, so that counts do not depend on the seed.
+                    device.statistics.instructions -= 1;
+                    self.status = Status::AtBarrier(id);
                     return Ok(());
                 }
+                if let Some(races) = &mut group.races {
+                    races.pass(self.index, id);
+                }
             }
-            self.state.flow.next = index + 1;
+            Operation::EndThread => {
+                if let Some(lane) = lanes(state.flow.parked).next() {
+                    let rule = "a thread ends while some of its lanes wait at a join";
+                    return Err(Cause::Illegal(rule.to_owned()).in_lane(lane));
+                }
+                self.status = Status::Ended;
+                return Ok(());
+            }
         }
+        self.state.flow.next = index + 1;
         Ok(())
     }
 }

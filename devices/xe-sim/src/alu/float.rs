@@ -1,6 +1,5 @@
 //! Float operations and conversions, under cr0's rounding and denormal bits.
 
-use std::array::from_fn;
 use std::ops::{Add, Mul};
 
 use super::{compare, for_lanes, integer_value, math};
@@ -8,7 +7,7 @@ use crate::fault::Step;
 use crate::isa::{
     Alu, Condition, Enables, Executor, Function, Opcode, Operand, Place, Type, lanes,
 };
-use crate::registers::{Registers, Word};
+use crate::registers::{Registers, Word, each};
 use crate::softfloat::{Format, Real, Rounding};
 
 pub fn executor(alu: &Alu) -> Result<Executor, String> {
@@ -20,19 +19,22 @@ pub fn executor(alu: &Alu) -> Result<Executor, String> {
     if !known || alu.condition == Some(Condition::Overflow) || alu.accumulator.is_some() {
         return Err("this operation on floats".to_owned());
     }
-    let used = alu.sources.iter().filter(|source| source.place != Place::Null);
-    let plain = used
-        .chain([&alu.destination])
-        .all(|operand| operand.ty == alu.destination.ty && operand.extension.is_none());
-    Ok(match alu.destination.ty {
-        _ if !(arithmetic && plain) || alu.saturate || alu.condition.is_some() => in_software,
+    let ty = alu.sources[0].ty;
+    let mut used =
+        alu.sources.iter().chain([&alu.destination]).filter(|operand| operand.place != Place::Null);
+    let is_plain = used.all(|operand| operand.ty == ty && operand.extension.is_none());
+    let compares = matches!(alu.opcode, Compare | Extreme);
+    Ok(match ty {
+        _ if !is_plain || alu.saturate || !(compares || arithmetic && alu.condition.is_none()) => {
+            in_software
+        }
         Type::F => for_lanes!(on_host::<f32>, alu.lane_count),
         Type::Df => for_lanes!(on_host::<f64>, alu.lane_count),
         _ => in_software,
     })
 }
 
-trait HostFloat: Copy + Add<Output = Self> + Mul<Output = Self> {
+trait HostFloat: Copy + Default + PartialOrd + Add<Output = Self> + Mul<Output = Self> {
     type Bits: Word;
     const FORMAT: Format;
     fn from_word(bits: Self::Bits) -> Self;
@@ -66,38 +68,85 @@ fn on_host<F: HostFloat, const N: usize>(
     alu: &Alu,
     enables: Enables,
 ) -> Step {
-    let ty = alu.destination.ty;
-    if registers.rounding() != Rounding::NearestEven || !registers.keeps_denormals(ty) {
+    let ty = alu.sources[0].ty;
+    if registers.rounding() != Rounding::NearestEven {
         return in_software(registers, alu, enables);
     }
-    let a: [F; N] = host_source(registers, &alu.sources[0]);
-    let b: [F; N] = host_source(registers, &alu.sources[1]);
-    let result: [F; N] = match alu.opcode {
-        Opcode::Add => from_fn(|i| a[i] + b[i]),
-        Opcode::Multiply => from_fn(|i| a[i] * b[i]),
+    let flush = !registers.keeps_denormals(ty);
+    let a: [F; N] = host_source(registers, &alu.sources[0], flush);
+    let b: [F; N] = host_source(registers, &alu.sources[1], flush);
+    let result: [F; N] = match (alu.opcode, alu.condition) {
+        (Opcode::Add, _) => each(|i| a[i] + b[i]),
+        (Opcode::Multiply, _) => each(|i| a[i] * b[i]),
+        (Opcode::Compare, Some(condition)) => {
+            let holds = compare(condition, &a, &b);
+            if let Some(flag) = alu.flag {
+                registers.set_flags(flag, enables.written, holds);
+            }
+            let bits: [F::Bits; N] =
+                each(|i| F::Bits::from_bits(u64::from(holds >> i & 1).wrapping_neg()));
+            return registers.write(alu.destination.place, ty, &bits, enables.written);
+        }
+        (Opcode::Extreme, condition) => {
+            // Among equals, this orders the zeros.
+            let least = |a: F, b: F| {
+                if a == b {
+                    F::from_word(a.to_word() | b.to_word())
+                } else if a < b || b.is_nan() {
+                    a
+                } else {
+                    b
+                }
+            };
+            let greatest = |a: F, b: F| {
+                if a == b {
+                    F::from_word(a.to_word() & b.to_word())
+                } else if a > b || b.is_nan() {
+                    a
+                } else {
+                    b
+                }
+            };
+            if wants_least(condition) {
+                each(|i| least(a[i], b[i]))
+            } else {
+                each(|i| greatest(a[i], b[i]))
+            }
+        }
         _ => {
-            let c: [F; N] = host_source(registers, &alu.sources[2]);
-            from_fn(|i| b[i].fused(c[i], a[i]))
+            let c: [F; N] = host_source(registers, &alu.sources[2], flush);
+            each(|i| b[i].fused(c[i], a[i]))
         }
     };
     // The bits of a NaN must not depend on the host.
     if super::mask_of::<N>(|i| result[i].is_nan()) & enables.written != 0 {
         return in_software(registers, alu, enables);
     }
-    registers.write::<_, N>(
-        alu.destination.place,
-        ty,
-        &from_fn(|i| result[i].to_word()),
-        enables.written,
-    )
+    let bits: [F::Bits; N] = each(|i| result[i].to_word());
+    let bits = if flush { flushed::<F, N>(bits) } else { bits };
+    registers.write(alu.destination.place, ty, &bits, enables.written)
 }
 
 #[inline(always)]
-fn host_source<F: HostFloat, const N: usize>(registers: &Registers, operand: &Operand) -> [F; N] {
+fn host_source<F: HostFloat, const N: usize>(
+    registers: &Registers,
+    operand: &Operand,
+    flush: bool,
+) -> [F; N] {
     let bits: [F::Bits; N] = registers.read(operand);
+    let bits = if flush { flushed::<F, N>(bits) } else { bits };
     let sign_if = |set: bool| F::Bits::from_bits(if set { F::FORMAT.sign() } else { 0 });
     let (clear, flip) = (sign_if(operand.absolute), sign_if(operand.negate));
-    from_fn(|i| F::from_word(bits[i] & !clear ^ flip))
+    each(|i| F::from_word(bits[i] & !clear ^ flip))
+}
+
+#[inline(always)]
+fn flushed<F: HostFloat, const N: usize>(bits: [F::Bits; N]) -> [F::Bits; N] {
+    each(|i| F::Bits::from_bits(F::FORMAT.flush(bits[i].to_bits())))
+}
+
+fn wants_least(condition: Option<Condition>) -> bool {
+    matches!(condition, Some(Condition::Less | Condition::LessOrEqual))
 }
 
 /// One source's lanes, as bits with the modifiers applied.
@@ -109,14 +158,14 @@ struct Input {
 
 impl Input {
     fn read(registers: &Registers, operand: &Operand, may_flush: bool) -> Input {
-        let mut bits = registers.read::<i64, 32>(operand).map(|lane| lane as u64);
-        let format = operand.ty.format().unwrap_or(Format::SINGLE);
-        if operand.ty.format().is_some() {
-            let sign_if = |set: bool| if set { format.sign() } else { 0 };
-            bits = bits.map(|lane| lane & !sign_if(operand.absolute) ^ sign_if(operand.negate));
-            if may_flush && !registers.keeps_denormals(operand.ty) {
-                bits = bits.map(|lane| format.flush(lane));
-            }
+        let format = operand.ty.format();
+        let sign_if = |set: bool| format.filter(|_| set).map_or(0, Format::sign);
+        let (clear, flip) = (sign_if(operand.absolute), sign_if(operand.negate));
+        let raw = registers.read::<i64, 32>(operand);
+        let mut bits = each(|lane| raw[lane] as u64 & !clear ^ flip);
+        let format = format.unwrap_or(Format::SINGLE);
+        if may_flush && !registers.keeps_denormals(operand.ty) {
+            bits.iter_mut().for_each(|lane| *lane = format.flush(*lane));
         }
         let scales =
             operand.extension.map_or([0; 32], |index| registers.extensions[index as usize]);
@@ -144,7 +193,8 @@ enum Unrounded {
 fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
     // Moves and conversions keep denormals in every mode.
     let may_flush = !matches!(alu.opcode, Opcode::Mov | Opcode::Select | Opcode::SelectByThird);
-    let [a, b, c] = alu.sources.each_ref().map(|source| Input::read(registers, source, may_flush));
+    let read = |index: usize| Input::read(registers, &alu.sources[index], may_flush);
+    let (a, b, c) = (read(0), read(1), read(2));
     let destination = &alu.destination;
     let flush = may_flush && !registers.keeps_denormals(destination.ty);
     let rounding = match (alu.opcode, destination.ty) {
@@ -175,9 +225,7 @@ fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
             Opcode::Select => copy(enables.chosen >> lane & 1 != 0),
             Opcode::SelectByThird => copy(holds(c.value(lane), 0.0)),
             Opcode::Extreme => {
-                let wants_least =
-                    matches!(alu.condition, Some(Condition::Less | Condition::LessOrEqual));
-                copy(prefers_first(a.value(lane), b.value(lane), wants_least))
+                copy(prefers_first(a.value(lane), b.value(lane), wants_least(alu.condition)))
             }
             Opcode::Add => Unrounded::Exact(a.exact(lane).plus(b.exact(lane), rounding)),
             Opcode::Multiply => Unrounded::Exact(a.exact(lane).times(b.exact(lane))),

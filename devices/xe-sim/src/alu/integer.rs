@@ -3,12 +3,10 @@
 //! The hardware computes with all the precision that it needs, then truncates or saturates. One
 //! routine does that in any [`Word`], and [`word_bits`] picks the narrowest that changes nothing.
 
-use std::array::from_fn;
-
 use super::{compare, for_lanes, mask_of};
 use crate::fault::Step;
 use crate::isa::{Alu, Condition, Enables, Executor, Opcode, Operand, Place, Type};
-use crate::registers::{ACCUMULATOR, ACCUMULATOR_BYTES, ACCUMULATOR_UPPER, Registers, Word};
+use crate::registers::{ACCUMULATOR, ACCUMULATOR_BYTES, ACCUMULATOR_UPPER, Registers, Word, each};
 
 pub fn executor(alu: &Alu) -> Result<Executor, String> {
     use Opcode::*;
@@ -60,19 +58,20 @@ fn upper_halves(place: Place) -> Option<Place> {
 fn source<W: Word, const N: usize>(registers: &Registers, alu: &Alu, index: usize) -> [W; N] {
     let operand = &alu.sources[index];
     let values = registers.read(operand);
-    if operand.is_modified() { modified(alu.opcode, operand, &values) } else { values }
+    if operand.is_modified() { modified(alu.opcode, operand, values) } else { values }
 }
 
-#[inline(never)]
-fn modified<W: Word, const N: usize>(opcode: Opcode, operand: &Operand, values: &[W; N]) -> [W; N] {
+#[inline(always)]
+fn modified<W: Word, const N: usize>(opcode: Opcode, operand: &Operand, values: [W; N]) -> [W; N] {
     use Opcode::*;
-    let negative = |value: W| W::from_bits(0).minus(value);
-    match (operand.absolute, operand.negate) {
-        (false, _) if matches!(opcode, And | Or | Xor | Not | TruthTable(_)) => values.map(|x| !x),
-        (false, _) => values.map(negative),
-        (true, false) => values.map(|x| x.max(negative(x))),
-        (true, true) => values.map(|x| x.min(negative(x))),
-    }
+    let zero = W::from_bits(0);
+    let is_logic = matches!(opcode, And | Or | Xor | Not | TruthTable(_));
+    let flip = if operand.negate { !zero } else { zero };
+    let one = W::from_bits((operand.negate && !is_logic).into());
+    each(|i| {
+        let value = if operand.absolute { values[i].max(zero.minus(values[i])) } else { values[i] };
+        (value ^ flip).plus(one)
+    })
 }
 
 #[inline(always)]
@@ -90,29 +89,28 @@ fn execute<W: Word, const N: usize>(
         a
     } else {
         let b: [W; N] = source(registers, alu, 1);
-        let choose = |mask: u32| from_fn(|i| if mask >> i & 1 != 0 { a[i] } else { b[i] });
-        let count = |i: usize| {
-            b[i].to_bits() as u32 & (ty.bits().max(alu.sources[0].ty.bits()).max(32) - 1)
-        };
+        let choose = |mask: u32| each(|i| if mask >> i & 1 != 0 { a[i] } else { b[i] });
+        let count_mask = if ty.size() == 8 || alu.sources[0].ty.size() == 8 { 63 } else { 31 };
+        let count = |i: usize| b[i].to_bits() as u32 & count_mask;
         match alu.opcode {
-            Opcode::Add => from_fn(|i| a[i].plus(b[i])),
-            Opcode::Multiply => from_fn(|i| a[i].times(b[i])),
-            Opcode::And => from_fn(|i| a[i] & b[i]),
-            Opcode::Or => from_fn(|i| a[i] | b[i]),
-            Opcode::Xor => from_fn(|i| a[i] ^ b[i]),
-            Opcode::ShiftLeft => from_fn(|i| a[i] << count(i)),
+            Opcode::Add => each(|i| a[i].plus(b[i])),
+            Opcode::Multiply => each(|i| a[i].times(b[i])),
+            Opcode::And => each(|i| a[i] & b[i]),
+            Opcode::Or => each(|i| a[i] | b[i]),
+            Opcode::Xor => each(|i| a[i] ^ b[i]),
+            Opcode::ShiftLeft => each(|i| a[i] << count(i)),
             Opcode::ShiftRight => {
                 let low = W::from_bits(u64::MAX >> (64 - alu.sources[0].ty.bits()));
-                from_fn(|i| (a[i] & low).shift_in_zeros(count(i)))
+                each(|i| (a[i] & low).shift_in_zeros(count(i)))
             }
             Opcode::ShiftRightSigned => {
                 let unused = W::BITS - alu.sources[0].ty.bits();
-                from_fn(|i| a[i] << unused >> unused >> count(i))
+                each(|i| a[i] << unused >> unused >> count(i))
             }
             Opcode::RotateLeft | Opcode::RotateRight => {
                 let (bits, right) = (alu.sources[0].ty.bits(), alu.opcode == Opcode::RotateRight);
                 let low = W::from_bits(u64::MAX >> (64 - bits));
-                from_fn(|i| {
+                each(|i| {
                     let left = if right { count(i).wrapping_neg() } else { count(i) } & (bits - 1);
                     (a[i] << left | (a[i] & low).shift_in_zeros(left.wrapping_neg() & (bits - 1)))
                         & low
@@ -124,16 +122,16 @@ fn execute<W: Word, const N: usize>(
                 outcome = Some(holds);
                 match alu.opcode {
                     Opcode::Extreme => choose(holds),
-                    _ => from_fn(|i| if holds >> i & 1 != 0 { !zero } else { zero }),
+                    _ => each(|i| if holds >> i & 1 != 0 { !zero } else { zero }),
                 }
             }
             Opcode::AddCarry | Opcode::SubtractBorrow => {
                 let unsigned = |value: W| value.extended(Type::Ud);
                 let sum: [W; N] = match alu.opcode {
-                    Opcode::AddCarry => from_fn(|i| unsigned(a[i]).plus(unsigned(b[i]))),
-                    _ => from_fn(|i| unsigned(a[i]).minus(unsigned(b[i]))),
+                    Opcode::AddCarry => each(|i| unsigned(a[i]).plus(unsigned(b[i]))),
+                    _ => each(|i| unsigned(a[i]).minus(unsigned(b[i]))),
                 };
-                carried = Some(from_fn(|i| W::from_bits(sum[i].to_bits() >> 32 & 1)));
+                carried = Some(each(|i| W::from_bits(sum[i].to_bits() >> 32 & 1)));
                 sum
             }
             opcode => {
@@ -141,28 +139,27 @@ fn execute<W: Word, const N: usize>(
                 // `mul` took the low word of the second source.
                 let completed = |i: usize, begun: W| begun.plus(a[i].times(b[i] >> 16) << 16);
                 match opcode {
-                    Opcode::Add3 => from_fn(|i| a[i].plus(b[i]).plus(c[i])),
-                    Opcode::MultiplyAdd => from_fn(|i| a[i].plus(b[i].times(c[i]))),
-                    Opcode::MultiplyLow => from_fn(|i| completed(i, c[i])),
+                    Opcode::Add3 => each(|i| a[i].plus(b[i]).plus(c[i])),
+                    Opcode::MultiplyAdd => each(|i| a[i].plus(b[i].times(c[i]))),
+                    Opcode::MultiplyLow => each(|i| completed(i, c[i])),
                     Opcode::MultiplyHigh => {
                         let place = upper_halves(alu.sources[2].place).unwrap_or(Place::Null);
                         let upper: [W; N] = registers.read(&Operand::new(place, Type::D));
-                        let product: [W; N] =
-                            from_fn(|i| completed(i, upper[i] << 16 << 16 | c[i]));
+                        let product: [W; N] = each(|i| completed(i, upper[i] << 16 << 16 | c[i]));
                         carried = Some(product);
-                        from_fn(|i| product[i] >> 16 >> 16)
+                        each(|i| product[i] >> 16 >> 16)
                     }
                     Opcode::TruthTable(table) => {
                         let rows: [W; 8] =
-                            from_fn(|row| if table >> row & 1 != 0 { !zero } else { zero });
+                            each(|row| if table >> row & 1 != 0 { !zero } else { zero });
                         let pick = |by: W, clear: W, set: W| clear ^ by & (clear ^ set);
-                        from_fn(|i| {
+                        each(|i| {
                             let pair = |row: usize| pick(a[i], rows[row], rows[row + 1]);
                             pick(c[i], pick(b[i], pair(0), pair(2)), pick(b[i], pair(4), pair(6)))
                         })
                     }
                     Opcode::SelectByThird => choose(compare_sources(alu, &c, &[zero; N])),
-                    _ => rare(alu, &a, &b, &c),
+                    _ => rare(alu, [each(|i| a[i]), each(|i| b[i]), each(|i| c[i])]),
                 }
             }
         }
@@ -177,18 +174,16 @@ fn execute<W: Word, const N: usize>(
     }
     registers.write(alu.destination.place, ty, &result, enables.written)?;
     if let (64, 4, Some(upper)) = (W::BITS, ty.size(), upper_halves(alu.destination.place)) {
-        registers.write(
-            upper,
-            ty,
-            &from_fn::<W, N, _>(|i| result[i] >> 16 >> 16),
-            enables.written,
-        )?;
+        registers.write(upper, ty, &each::<W, N>(|i| result[i] >> 16 >> 16), enables.written)?;
     }
     if let Some(place) = alu.accumulator {
-        registers.write(place, ty, carried.as_ref().unwrap_or(&result), enables.written)?;
+        registers.write(place, ty, &carried.unwrap_or(result), enables.written)?;
     }
     if let (Some(flag), Some(condition)) = (alu.flag, alu.condition) {
-        let holds = outcome.unwrap_or_else(|| compare_with_zero(condition, ty, &result));
+        let holds = match outcome {
+            Some(holds) => holds,
+            None => compare_with_zero::<W, N>(condition, ty, &each(|i| result[i])),
+        };
         registers.set_flags(flag, enables.written, holds);
     }
     Ok(())
@@ -201,7 +196,7 @@ fn compare_sources<W: Word, const N: usize>(alu: &Alu, a: &[W; N], b: &[W; N]) -
     // Flipping the top bit turns the unsigned order into the signed one.
     let flip = W::from_bits(unsigned.into()) << (W::BITS - 1);
     let condition = alu.condition.unwrap_or(Condition::Equal);
-    compare::<W, N>(condition, &from_fn(|i| a[i] ^ flip), &from_fn(|i| b[i] ^ flip))
+    compare::<W, N>(condition, &each(|i| a[i] ^ flip), &each(|i| b[i] ^ flip))
 }
 
 /// Conditions on other operations see the result as it is stored.
@@ -220,8 +215,8 @@ fn compare_with_zero<W: Word, const N: usize>(
 }
 
 #[inline(never)]
-fn rare<W: Word, const N: usize>(alu: &Alu, a: &[W; N], b: &[W; N], c: &[W; N]) -> [W; N] {
-    from_fn(|i| match alu.opcode {
+fn rare<W: Word, const N: usize>(alu: &Alu, [a, b, c]: [[W; N]; 3]) -> [W; N] {
+    each(|i| match alu.opcode {
         Opcode::Not => !a[i],
         Opcode::Average => a[i].plus(b[i]).plus(W::from_bits(1)) >> 1,
         Opcode::DotProduct4 => {

@@ -57,7 +57,11 @@ use {for_lanes, vectorised};
 
 #[inline(always)]
 fn mask_of<const N: usize>(test: impl Fn(usize) -> bool) -> Mask {
-    (0..N).fold(0, |mask, lane| mask | Mask::from(test(lane)) << lane)
+    let mut mask = 0;
+    for lane in 0..N {
+        mask |= Mask::from(test(lane)) << lane;
+    }
+    mask
 }
 
 #[inline(always)]
