@@ -81,7 +81,7 @@ fn instructions() {
     }
 }
 
-/// The integer results are those that ptxas 13.5 puts into an initialised variable.
+/// By section 4.5 of the ISA, and by ptxas 13.5 where that is silent.
 #[test]
 fn constant_expressions() {
     use Number::{Signed, Single, Unsigned};
@@ -104,6 +104,7 @@ fn constant_expressions() {
         ("-1 < 1U || !5 && 1", Signed(0)),
         ("2 <= 2 != 3 >= 4", Signed(1)),
         ("0 ? 1 : 0 ? 2 : 3", Signed(3)),
+        ("1 ? -1 : 0U", Unsigned(u64::MAX)),
         ("1.5 < 2.0 ? .5 * 3. : 1e3", double(1.5)),
         ("1.0 / 4.0 - 2.5E-1 + 0d4000000000000000", double(2.0)),
         ("-0.0", double(-0.0)),
