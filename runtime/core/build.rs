@@ -1,0 +1,34 @@
+//! Hashes the sources that shape cached results, so that no other build's entry is ever used.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{fs, io};
+
+fn main() -> io::Result<()> {
+    // The tables are data with a fingerprint of their own.
+    export("PTXE_COMPILER_BUILD", &["compiler/src", "compiler/syntax/src"])?;
+    export("PTXE_DRIVER_BUILD", &["devices/software-driver/src/cpu"])
+}
+
+fn export(variable: &str, folders: &[&str]) -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    env!("CARGO_PKG_VERSION").hash(&mut hasher);
+    for folder in folders {
+        let folder = Path::new("../..").join(folder);
+        println!("cargo::rerun-if-changed={}", folder.display());
+        hash_tree(&folder, &mut hasher)?;
+    }
+    println!("cargo::rustc-env={variable}={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if !path.is_dir() {
+        fs::read(path)?.hash(hasher);
+        return Ok(());
+    }
+    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    paths.iter().try_for_each(|path| hash_tree(path, hasher))
+}

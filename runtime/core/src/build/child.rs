@@ -1,0 +1,155 @@
+//! Native compilers crash, hang and call `exit`, so they run in a child: the `ptxe` program.
+//!
+//! The child reads SPIR-V on standard input and writes the native binary to standard output.
+
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use ptxe_igc::Failure;
+use ptxe_igc::spirv::SpirvError;
+
+use super::Translation;
+use crate::error::{ErrorKind, Result, error};
+use crate::{Device, Settings, ze};
+
+/// The first argument that makes the `ptxe` program call [`serve_compiler`].
+pub const COMPILER_SUBCOMMAND: &str = "__compile-native";
+const PROTOCOL: &str = "1";
+/// The child's status when it never reached the compiler, so that other SPIR-V cannot help.
+const NOT_STARTED: u8 = 78;
+
+/// The command that compiles `translation`, given its SPIR-V on standard input.
+pub(super) fn command(device: &Device, translation: &Translation) -> Result<Command> {
+    let settings = device.settings();
+    let program = settings.compiler.clone().or_else(find_program).ok_or_else(|| {
+        error!(
+            MissingTool,
+            "kernels are compiled by the `ptxe` program, which is neither beside this one nor on \
+             PATH; install it, or name it in PTXE_COMPILER"
+        )
+    })?;
+    let mut command = Command::new(program);
+    command.args([COMPILER_SUBCOMMAND, PROTOCOL, device.name(), &translation.flags()]);
+    if let Some(cache) = &settings.cache {
+        command.env("PTXE_CACHE", cache);
+    }
+    let compiler = device.native_compiler();
+    if let Some(version) = compiler.version.as_ref().filter(|_| compiler.is_igc) {
+        command.env("PTXE_IGC", version);
+    }
+    if translation.info.emulates_fp64 {
+        command.env("NEO_FP64_EMULATION", "1");
+        // The catalogue's `fp64-emulation-flag-ignored`.
+        let is_old = compiler.version.as_ref().is_none_or(|version| version.starts_with("1."));
+        if is_old || device.target() == "tgllp" {
+            command.env("IGC_EnableDPEmulation", "1");
+        }
+    }
+    Ok(command)
+}
+
+/// Compiles `spirv` with the flags of `translation`.
+pub(super) fn compile(device: &Device, translation: &Translation, spirv: &[u8]) -> Result<Vec<u8>> {
+    let mut command = command(device, translation)?;
+    let limit = device.settings().compile_timeout;
+    let finished = ptxe_tools::child::run(&mut command, spirv, limit);
+    let finished = finished.map_err(|cause| {
+        error!(MissingTool, "cannot run {}: {cause}", command.get_program().display())
+    })?;
+    if finished.success() && !finished.stdout.is_empty() {
+        return Ok(finished.stdout);
+    }
+    let reason = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
+    if finished.status.and_then(|status| status.code()) == Some(NOT_STARTED.into()) {
+        return Err(error!(MissingTool, "{reason}"));
+    }
+    let compiler = device.native_compiler();
+    // The simulated devices run IGC in a child of their own, and have said how it failed.
+    if reason.starts_with(&format!("{compiler} ")) {
+        return Err(error!(CompilerFailed, "{reason}"));
+    }
+    let failure = Failure::of(&finished, &reason, limit);
+    let quoted: String = reason.lines().map(|line| format!("\n    {line}")).collect();
+    Err(error!(CompilerFailed, "{compiler} {failure}{quoted}"))
+}
+
+fn find_program() -> Option<PathBuf> {
+    let beside = |file: PathBuf| {
+        let file = file.canonicalize().ok()?;
+        let folder = file.parent()?;
+        // An installed `lib`, or Cargo's `deps` and `examples`, lie one level down.
+        let places = ["ptxe", "../bin/ptxe", "../ptxe"].map(|place| folder.join(place));
+        places.into_iter().find(|place| place.is_file())
+    };
+    let files = [this_library(), std::env::current_exe().ok()];
+    files.into_iter().flatten().find_map(beside).or_else(|| ptxe_tools::on_path("ptxe"))
+}
+
+/// The shared library that holds this code. For a program, its name as it was started.
+fn this_library() -> Option<PathBuf> {
+    // SAFETY: `dladdr` fills the plain struct, whose name lives as long as the library.
+    let name = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(this_library as *const libc::c_void, &mut info);
+        (!info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname).to_bytes())?
+    };
+    // A bare name was found on PATH, and says nothing about the current folder.
+    name.contains(&b'/').then(|| Path::new(OsStr::from_bytes(name)).to_owned())
+}
+
+/// The child's whole work, given the arguments after [`COMPILER_SUBCOMMAND`].
+pub fn serve_compiler(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let Err(error) = serve(arguments.collect()) else { return ExitCode::SUCCESS };
+    eprintln!("{error}");
+    match error.kind() {
+        ErrorKind::InvalidSetting | ErrorKind::NoDevice | ErrorKind::MissingTool => {
+            NOT_STARTED.into()
+        }
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn serve(arguments: Vec<OsString>) -> Result<()> {
+    let mismatch =
+        || error!(InvalidSetting, "this `ptxe` program is of another version than its caller");
+    let [protocol, device, flags] = arguments.try_into().map_err(|_| mismatch())?;
+    if protocol != PROTOCOL {
+        return Err(mismatch());
+    }
+    let flags = CString::new(flags.into_vec()).map_err(|_| mismatch())?;
+    let io_error = |cause| error!(Driver, "cannot exchange files with the caller: {cause}");
+    let mut spirv = Vec::new();
+    io::stdin().read_to_end(&mut spirv).map_err(io_error)?;
+    let mut output = take_stdout().map_err(io_error)?;
+
+    let device = Some(device.to_string_lossy().into_owned());
+    let settings = Settings { device, igc: std::env::var("PTXE_IGC").ok(), ..Settings::default() };
+    let context = ze::Context::new(Device::open(&settings)?.raw())?;
+    let module = ze::Module::compile(&context, &spirv, &flags).map_err(|error| {
+        match ptxe_igc::spirv::validate(&spirv) {
+            Ok(()) | Err(SpirvError::Missing(_)) => error,
+            Err(invalid) => {
+                error!(
+                    CompilerFailed,
+                    "{error}\nThe SPIR-V is invalid, which is a bug in ptxe: {invalid}"
+                )
+            }
+        }
+    })?;
+    output.write_all(&module.native_binary()?).map_err(io_error)
+}
+
+/// Keeps standard output for the binary, and sends whatever the compiler prints to standard error.
+fn take_stdout() -> io::Result<File> {
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors are open, and no Rust object owns the one replaced.
+    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(output.into())
+}

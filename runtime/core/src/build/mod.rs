@@ -1,0 +1,258 @@
+//! From one PTX kernel to a loaded native kernel: translation, the native compiler, the cache, and
+//! recovery when that compiler fails.
+
+mod cache;
+mod child;
+mod report;
+
+use std::ffi::CString;
+use std::sync::{Arc, Once};
+
+use ptxe_compiler::{Config, KernelInfo, Variant};
+use ptxe_tools::cache::Key;
+
+pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
+
+use crate::error::{ErrorKind, Result, error};
+use crate::{Device, ze};
+use cache::KernelCache;
+
+/// Hashes of the sources that shape SPIR-V, and of those that shape the software devices' binaries.
+const COMPILER_BUILD: &str = env!("PTXE_COMPILER_BUILD");
+const DRIVER_BUILD: &str = env!("PTXE_DRIVER_BUILD");
+
+/// One variant of one kernel, for one device.
+pub(crate) struct Job<'a> {
+    pub device: &'a Device,
+    pub ptx: &'a ptxe_compiler::Module,
+    /// A hash of the module's text.
+    pub ptx_hash: Key,
+    pub kernel: &'a str,
+    pub variant: Variant,
+}
+
+pub(crate) struct Translation {
+    pub info: KernelInfo,
+    spirv: Vec<u8>,
+}
+
+/// How hard a translation avoids the native compiler's bugs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Caution {
+    Usual,
+    EveryRemedy,
+    PortableOnly,
+}
+
+impl Caution {
+    const ALL: [Self; 3] = [Self::Usual, Self::EveryRemedy, Self::PortableOnly];
+
+    fn apply(self, config: &Config) -> Config {
+        let mut config = config.clone();
+        config.every_remedy = self != Self::Usual;
+        config.portable_only = self == Self::PortableOnly;
+        config
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Usual => "by the usual routes",
+            Self::EveryRemedy => "with every remedy on",
+            Self::PortableOnly => "with portable routes only",
+        }
+    }
+}
+
+impl Translation {
+    fn flags(&self) -> String {
+        // Intel's driver looks for the flag under its Level Zero name.
+        let flags = self.info.build_flags.iter().map(|flag| match flag.as_str() {
+            "-cl-intel-greater-than-4GB-buffer-required" => {
+                "-ze-opt-greater-than-4GB-buffer-required"
+            }
+            flag => flag,
+        });
+        flags.collect::<Vec<_>>().join(" ")
+    }
+
+    /// A line of JSON, then the SPIR-V.
+    fn encode(&self) -> Option<Vec<u8>> {
+        Some([&serde_json::to_vec(&self.info).ok()?, &b"\n"[..], &self.spirv].concat())
+    }
+
+    fn decode(entry: &[u8]) -> Option<Self> {
+        let end = entry.iter().position(|&byte| byte == b'\n')?;
+        let info = serde_json::from_slice(&entry[..end]).ok()?;
+        Some(Self { info, spirv: entry[end + 1..].to_vec() })
+    }
+}
+
+impl Job<'_> {
+    pub fn translate(&self) -> Result<Translation> {
+        self.translate_with(self.device.config()?)
+    }
+
+    /// Compiles and loads the kernel, given what [`translate`](Self::translate) made of it.
+    pub fn build(
+        &self,
+        context: &Arc<ze::Context>,
+        usual: &Translation,
+    ) -> Result<(KernelInfo, ze::Kernel)> {
+        let settings = self.device.settings();
+        let may_recover = settings.recover && settings.workarounds.iter().all(|(_, is_on)| *is_on);
+        // An earlier recovery is remembered, or each start would wait for the same hang.
+        let memo = Key::of(["recovery", &self.binary_key(usual).to_hex()]);
+        if may_recover
+            && let Some(&[index]) = self.cache().get(memo).as_deref()
+            && let Some(&caution) = Caution::ALL.get(usize::from(index))
+            && let Ok(translation) = self.translate_with(&caution.apply(self.device.config()?))
+            && let Ok(kernel) = self.load(context, &translation)
+        {
+            log::info!("`{}` is built {}, as before", self.kernel, caution.description());
+            return Ok((translation.info, kernel));
+        }
+
+        let failure = match self.load(context, usual) {
+            Err(failure) if failure.kind() == ErrorKind::CompilerFailed => failure,
+            outcome => return Ok((usual.info.clone(), outcome?)),
+        };
+        let report = match report::save(self.device, usual, &failure) {
+            Ok(folder) => format!("Files for a bug report are in {}", folder.display()),
+            Err(cause) => format!("Files for a bug report could not be saved: {cause}"),
+        };
+        let (name, device) = (self.kernel, self.device.name());
+        let recovered = if may_recover { self.recover(context, usual)? } else { None };
+        let Some((caution, info, kernel)) = recovered else {
+            return Err(error!(
+                CompilerFailed,
+                "cannot build `{name}` for {device}: {failure}\n{report}"
+            ));
+        };
+        self.cache().put(memo, &[caution as u8]);
+        warn_once(format!(
+            "`{name}` was built {} after {failure}\n{report}",
+            caution.description()
+        ));
+        Ok((info, kernel))
+    }
+
+    fn recover(
+        &self,
+        context: &Arc<ze::Context>,
+        usual: &Translation,
+    ) -> Result<Option<(Caution, KernelInfo, ze::Kernel)>> {
+        let mut failed = vec![self.binary_key(usual)];
+        for caution in [Caution::EveryRemedy, Caution::PortableOnly] {
+            // A user's snippet may have no portable twin.
+            let Ok(translation) = self.translate_with(&caution.apply(self.device.config()?)) else {
+                continue;
+            };
+            let key = self.binary_key(&translation);
+            if failed.contains(&key) {
+                continue;
+            }
+            match self.load(context, &translation) {
+                Ok(kernel) => return Ok(Some((caution, translation.info, kernel))),
+                Err(failure) if failure.kind() == ErrorKind::CompilerFailed => failed.push(key),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(None)
+    }
+
+    fn cache(&self) -> KernelCache {
+        KernelCache::new(self.device.settings())
+    }
+
+    fn translate_with(&self, config: &Config) -> Result<Translation> {
+        let key = Key::of([
+            "translation 1",
+            COMPILER_BUILD,
+            &self.device.table_fingerprint()?.to_string(),
+            &format!("{config:?} {:?}", self.variant),
+            &self.ptx_hash.to_hex(),
+            self.kernel,
+        ]);
+        if let Some(translation) =
+            self.cache().get(key).and_then(|entry| Translation::decode(&entry))
+        {
+            return Ok(translation);
+        }
+        log::info!("translating `{}` for {}", self.kernel, self.device.target());
+        let mut compiled = ptxe_compiler::compile(self.ptx, &[self.kernel], config, self.variant)?;
+        let spirv = ptxe_igc::spirv::to_bytes(&compiled.spirv);
+        let translation = Translation { info: compiled.kernels.swap_remove(0), spirv };
+        if let Some(entry) = translation.encode() {
+            self.cache().put(key, &entry);
+        }
+        Ok(translation)
+    }
+
+    fn binary_key(&self, translation: &Translation) -> Key {
+        let device = self.device.properties();
+        // Both compilers read debug switches from the environment.
+        let mut switches: Vec<_> = std::env::vars_os()
+            .filter(|(name, _)| {
+                let name = name.as_encoded_bytes();
+                name.starts_with(b"IGC_") || name.starts_with(b"CL_CONFIG_")
+            })
+            .collect();
+        switches.sort();
+        let description = format!(
+            "binary 1 {DRIVER_BUILD} {} {:?} {} {} {} {switches:?} {}",
+            device.model,
+            device.ip_version,
+            device.pci_device_id,
+            device.driver_version,
+            self.device.native_compiler(),
+            translation.flags(),
+        );
+        Key::of([description.as_bytes(), &translation.spirv])
+    }
+
+    fn load(&self, context: &Arc<ze::Context>, translation: &Translation) -> Result<ze::Kernel> {
+        let flags = CString::new(translation.flags())
+            .map_err(|_| error!(CompilerFailed, "a build flag holds NUL"))?;
+        let load = |binary: &[u8]| {
+            ze::Kernel::new(
+                ze::Module::load(context, binary, &flags)?,
+                &translation.info.entry_point,
+            )
+        };
+        let (cache, key) = (self.cache(), self.binary_key(translation));
+        let _lock = cache.lock(key);
+        // A binary that the driver no longer takes is made anew.
+        if let Some(Ok(kernel)) = cache.get(key).map(|binary| load(&binary)) {
+            return Ok(kernel);
+        }
+        log::info!("compiling `{}` with {}", self.kernel, self.device.native_compiler());
+        let binary = child::compile(self.device, translation, &translation.spirv)?;
+        self.check(&binary, translation)?;
+        let kernel = load(&binary)?;
+        cache.put(key, &binary);
+        Ok(kernel)
+    }
+
+    /// Looks for the faults that IGC does not report.
+    fn check(&self, binary: &[u8], translation: &Translation) -> Result<()> {
+        let compiler = self.device.native_compiler();
+        if !compiler.is_igc {
+            return Ok(());
+        }
+        let maker = ptxe_igc::Maker {
+            identity: &format!("{compiler} on {:?}", self.device.properties().ip_version),
+            cache: self.cache().entries(),
+            compile: &|spirv| child::compile(self.device, translation, spirv).ok(),
+        };
+        ptxe_igc::check_output(&translation.spirv, binary, &maker)
+            .map_err(|fault| error!(CompilerFailed, "{compiler} {fault}"))
+    }
+}
+
+/// One warning in a process is enough; the rest show at the `info` level.
+fn warn_once(message: String) {
+    static WARNED: Once = Once::new();
+    let mut level = log::Level::Info;
+    WARNED.call_once(|| level = log::Level::Warn);
+    log::log!(level, "{message}");
+}

@@ -1,0 +1,248 @@
+//! A context: the owner of memory, modules and streams on one device.
+
+use std::mem;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::queue::{Mark, Queue, Signals};
+use crate::services::{Output, Services};
+use crate::{Device, MemoryKind, ze};
+
+/// CUDA's alignment for every allocation.
+pub(crate) const ALIGNMENT: usize = 256;
+
+/// Memory, modules and streams that work together, and share the fate of a kernel that faults.
+#[derive(Clone)]
+pub struct Context(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub device: Device,
+    pub raw: Arc<ze::Context>,
+    pub signals: Signals,
+    pub services: Services,
+    /// For the runtime's own transfers. Nothing on it ever waits for a user's stream.
+    pub own_queue: Arc<Queue>,
+    queues: Mutex<Vec<Arc<Queue>>>,
+    retired: Mutex<Vec<Retired>>,
+    residency: Mutex<Residency>,
+    fault: OnceLock<Error>,
+    pub allocated_bytes: AtomicU64,
+    pub launches: AtomicU64,
+    /// 0 leaves the size to the compiler.
+    pub stack_bytes: AtomicU64,
+}
+
+/// A dropped object, with the points that the device must pass before it is destroyed.
+type Retired = (Vec<Mark>, Box<dyn Send>);
+
+/// Intel's driver maps nothing for accesses that only vISA makes. From the first kernel that has
+/// such accesses, every allocation is made resident.
+#[derive(Default)]
+struct Residency {
+    is_needed: bool,
+    allocations: Vec<Weak<ze::Memory>>,
+}
+
+/// A size in bytes that a context sets aside for kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Each thread's stack, for recursion and `alloca`. 0 means the compiler's default.
+    Stack,
+    /// What one stream's kernels can print between two waits.
+    Printf,
+    /// The heap behind `malloc`. It is fixed once a kernel that uses it is loaded.
+    Heap,
+}
+
+impl Context {
+    pub fn new(device: &Device) -> Result<Context> {
+        let raw = ze::Context::new(device.raw())?;
+        Ok(Self(Arc::new(Shared {
+            device: device.clone(),
+            signals: Signals::new(&raw),
+            services: Services::new(),
+            own_queue: Queue::new(&raw, 0)?,
+            raw,
+            queues: Mutex::default(),
+            retired: Mutex::default(),
+            residency: Mutex::default(),
+            fault: OnceLock::new(),
+            allocated_bytes: AtomicU64::new(0),
+            launches: AtomicU64::new(0),
+            stack_bytes: AtomicU64::new(0),
+        })))
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Waits for all work in all of the context's streams.
+    pub fn synchronize(&self) -> Result<()> {
+        self.status()?;
+        for mark in self.0.mark_busy_queues()? {
+            mark.wait(&self.0)?;
+        }
+        self.0.reap();
+        self.status()
+    }
+
+    /// The error of the first kernel that was seen to fault, if any. Does not wait.
+    pub fn status(&self) -> Result<()> {
+        self.0.status()
+    }
+
+    /// The bytes of device and shared memory in live buffers.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.0.allocated_bytes.load(Relaxed)
+    }
+
+    pub fn limit(&self, limit: Limit) -> u64 {
+        match limit {
+            Limit::Stack => self.0.stack_bytes.load(Relaxed),
+            Limit::Printf => self.0.services.log_bytes.load(Relaxed),
+            Limit::Heap => self.0.services.heap.bytes(),
+        }
+    }
+
+    /// Takes effect for later launches.
+    pub fn set_limit(&self, limit: Limit, bytes: u64) -> Result<()> {
+        let most = match limit {
+            Limit::Stack => 512 << 10,
+            Limit::Printf => 1 << 30,
+            Limit::Heap => self.device().properties().memory_bytes.min(32 << 30),
+        };
+        ensure!(bytes <= most, InvalidArgument, "the {limit:?} limit is at most {most} bytes");
+        match limit {
+            Limit::Stack => self.0.stack_bytes.store(bytes.next_multiple_of(16), Relaxed),
+            Limit::Printf => self.0.services.log_bytes.store(bytes.next_multiple_of(8), Relaxed),
+            Limit::Heap => self.0.services.heap.resize(bytes)?,
+        }
+        Ok(())
+    }
+
+    /// From now on, keeps what kernels print for [`take_output`](Self::take_output). Otherwise it
+    /// goes to the process's standard output and error.
+    pub fn capture_output(&self) {
+        self.0.services.captured.lock().get_or_insert_default();
+    }
+
+    /// What has been captured since the last call, from work that has been waited for.
+    pub fn take_output(&self) -> Output {
+        self.0.services.captured.lock().as_mut().map(mem::take).unwrap_or_default()
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Shared {
+    #[inline]
+    pub fn status(&self) -> Result<()> {
+        match self.fault.get() {
+            None => Ok(()),
+            Some(fault) => Err(fault.clone()),
+        }
+    }
+
+    /// Keeps the first sticky error, and gives the error to report.
+    #[cold]
+    pub fn note(&self, error: Error) -> Error {
+        if error.kind().is_sticky() { self.fault.get_or_init(|| error).clone() } else { error }
+    }
+
+    pub fn new_queue(&self, priority: i32) -> Result<Arc<Queue>> {
+        self.reap();
+        let queue = Queue::new(&self.raw, priority)?;
+        self.queues.lock().push(queue.clone());
+        Ok(queue)
+    }
+
+    pub fn busy_queues(&self) -> Vec<Arc<Queue>> {
+        self.queues.lock().iter().filter(|queue| !queue.is_known_idle()).cloned().collect()
+    }
+
+    fn mark_busy_queues(&self) -> Result<Vec<Mark>> {
+        self.busy_queues().iter().map(|queue| queue.mark(self)).collect()
+    }
+
+    /// Allocates without waiting or reaping, so a queue's lock may be held.
+    pub fn allocate(&self, kind: MemoryKind, size: usize, align: usize) -> Result<Arc<ze::Memory>> {
+        self.adopt(ze::Memory::new(&self.raw, kind, size, align)?)
+    }
+
+    pub fn adopt(&self, memory: ze::Memory) -> Result<Arc<ze::Memory>> {
+        let memory = Arc::new(memory);
+        let mut residency = self.residency.lock();
+        if residency.is_needed {
+            memory.make_resident()?;
+        } else {
+            let allocations = &mut residency.allocations;
+            if allocations.len() == allocations.capacity() {
+                allocations.retain(|allocation| allocation.strong_count() > 0);
+                allocations.reserve(allocations.len());
+            }
+            allocations.push(Arc::downgrade(&memory));
+        }
+        Ok(memory)
+    }
+
+    pub fn make_everything_resident(&self) -> Result<()> {
+        let mut residency = self.residency.lock();
+        for memory in residency.allocations.iter().filter_map(Weak::upgrade) {
+            memory.make_resident()?;
+        }
+        *residency = Residency { is_needed: true, allocations: Vec::new() };
+        Ok(())
+    }
+
+    /// Drops `object` once all the work that has been submitted so far is done.
+    pub fn retire(&self, object: impl Send + 'static) {
+        match self.mark_busy_queues() {
+            Ok(marks) if marks.is_empty() => drop(object),
+            Ok(marks) => self.retired.lock().push((marks, Box::new(object))),
+            // A lost device runs nothing more.
+            Err(error) if error.kind() == ErrorKind::DeviceFault => drop(object),
+            Err(_) => mem::forget(object),
+        }
+    }
+
+    pub fn has_retired(&self) -> bool {
+        !self.retired.lock().is_empty()
+    }
+
+    /// Destroys the retired objects and dropped streams that the device is done with.
+    pub fn reap(&self) {
+        let mut retired = self.retired.lock();
+        // Later objects wait for later marks, so the first that is in use ends the search.
+        let is_free = |marks: &[Mark]| marks.iter().all(|mark| mark.poll(self).unwrap_or(true));
+        let count = retired.iter().take_while(|(marks, _)| is_free(marks)).count();
+        let freed: Vec<_> = retired.drain(..count).collect();
+        drop(retired);
+        drop(freed);
+        self.queues.lock().retain(|queue| !queue.is_finished());
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        let is_quiet = |queue: &Arc<Queue>| match queue.mark(self).and_then(|mark| mark.wait(self))
+        {
+            Ok(()) => true,
+            Err(error) => error.kind() == ErrorKind::DeviceFault || queue.is_known_idle(),
+        };
+        if !self.busy_queues().iter().all(is_quiet) {
+            // A kernel is stuck, and may touch anything for as long as the process lives.
+            mem::forget(mem::take(self.queues.get_mut()));
+            mem::forget(mem::take(self.retired.get_mut()));
+            mem::forget(mem::replace(&mut self.services, Services::new()));
+        }
+    }
+}

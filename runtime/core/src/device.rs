@@ -1,0 +1,192 @@
+//! Devices by name, and the target and native compiler that each one has.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use ptxe_compiler::Config;
+use ptxe_igc::Igc;
+
+use crate::error::{Error, Result, error};
+use crate::{Properties, Settings, ze};
+
+const SOFTWARE_DEVICES: [&str; 3] = ["cpu", "sim:bmg", "sim:dg2"];
+const GPU_ADVICE: &str = "with an Intel GPU, install its Level Zero driver (libze1 and \
+     libze-intel-gpu1 on Debian and Ubuntu) and join the `render` group";
+
+/// A GPU or a software device, with the settings that its kernels are compiled under.
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    name: String,
+    raw: Arc<ze::Device>,
+    settings: Settings,
+    compiler: NativeCompiler,
+    /// With the fingerprint of its tables.
+    config: OnceLock<Result<(Config, u64)>>,
+}
+
+/// What turns SPIR-V into the device's code.
+pub(crate) struct NativeCompiler {
+    pub is_igc: bool,
+    pub version: Option<String>,
+}
+
+impl fmt::Display for NativeCompiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_igc { "IGC" } else { "the CPU runtime's compiler" })?;
+        self.version.iter().try_for_each(|version| write!(f, " {version}"))
+    }
+}
+
+impl Device {
+    /// The device that `settings` names. With none named: the first GPU, or else `cpu`.
+    pub fn open(settings: &Settings) -> Result<Device> {
+        Ok(Self::open_all(settings)?.swap_remove(0))
+    }
+
+    /// As [`open`](Self::open), but `gpu` and the default give every GPU. Never empty.
+    pub fn open_all(settings: &Settings) -> Result<Vec<Device>> {
+        let software = |name| Ok(vec![Self::software(name, settings)?]);
+        match settings.device.as_deref() {
+            None => Self::gpus(settings).or_else(|_| software("cpu")),
+            Some("gpu") => Self::gpus(settings),
+            Some(name) if SOFTWARE_DEVICES.contains(&name) => software(name),
+            Some(name) => {
+                let index = name.strip_prefix("gpu:").and_then(|index| index.parse().ok());
+                let index: usize = index.ok_or_else(|| {
+                    let others = SOFTWARE_DEVICES.join(", ");
+                    error!(
+                        InvalidSetting,
+                        "`{name}` is not a device; choose from gpu, gpu:N, {others}"
+                    )
+                })?;
+                let gpus = Self::gpus(settings)?;
+                let last = gpus.len() - 1;
+                let gpu = gpus.into_iter().nth(index);
+                Ok(vec![gpu.ok_or_else(|| {
+                    error!(NoDevice, "there is no {name}: the last GPU is gpu:{last}")
+                })?])
+            }
+        }
+    }
+
+    /// Every device by name. The error of one that cannot run says how to fix it.
+    pub fn list(settings: &Settings) -> Vec<(String, Result<Device>)> {
+        let mut all = match Self::gpus(settings) {
+            Ok(gpus) => gpus.into_iter().map(|gpu| (gpu.name().to_owned(), Ok(gpu))).collect(),
+            Err(error) => vec![("gpu".to_owned(), Err(error))],
+        };
+        all.extend(SOFTWARE_DEVICES.map(|name| (name.to_owned(), Self::software(name, settings))));
+        all
+    }
+
+    fn gpus(settings: &Settings) -> Result<Vec<Device>> {
+        let advise = |cause: &dyn fmt::Display| error!(NoDevice, "no GPU: {cause}; {GPU_ADVICE}");
+        let mut gpus = Vec::new();
+        for driver in ze::Driver::system().map_err(|cause| advise(&cause))? {
+            for raw in driver.devices(false)? {
+                let compiler =
+                    NativeCompiler { is_igc: true, version: ptxe_tools::system_igc_version() };
+                gpus.push(Self::new(format!("gpu:{}", gpus.len()), raw, settings, compiler));
+            }
+        }
+        if gpus.is_empty() { Err(advise(&"Level Zero lists none")) } else { Ok(gpus) }
+    }
+
+    fn software(name: &str, settings: &Settings) -> Result<Device> {
+        let compiler = if name == "cpu" {
+            let library =
+                ptxe_tools::cpu_runtime().map_err(|cause| error!(MissingTool, "{cause}"))?;
+            let library = library.canonicalize().unwrap_or(library);
+            let file_name = library.file_name().unwrap_or_default().to_string_lossy();
+            let version = file_name.split_once(".so.").map(|(_, version)| version.to_owned());
+            NativeCompiler { is_igc: false, version }
+        } else {
+            let igc = Igc::select(settings.igc.as_deref());
+            let igc = igc.map_err(|cause| error!(MissingTool, "{cause}"))?;
+            NativeCompiler { is_igc: true, version: Some(igc.version().to_string()) }
+        };
+        for driver in ze::Driver::software()? {
+            if let Some(raw) = driver.devices(true)?.iter().find(|raw| raw.properties.model == name)
+            {
+                return Ok(Self::new(name.to_owned(), raw.clone(), settings, compiler));
+            }
+        }
+        Err(error!(NoDevice, "the software driver has no device `{name}`"))
+    }
+
+    fn new(
+        name: String,
+        raw: Arc<ze::Device>,
+        settings: &Settings,
+        compiler: NativeCompiler,
+    ) -> Self {
+        let settings = settings.clone();
+        Self(Arc::new(Shared { name, raw, settings, compiler, config: OnceLock::new() }))
+    }
+
+    /// The name that opens this device, such as `gpu:0`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The compiler's target for this device, such as `bmg`.
+    pub fn target(&self) -> &str {
+        if self.0.compiler.is_igc { target_of(self.properties().ip_version) } else { "cpu" }
+    }
+
+    pub fn properties(&self) -> &Properties {
+        &self.0.raw.properties
+    }
+
+    /// How PTX is compiled for this device. The first call reads the tables.
+    pub fn config(&self) -> Result<&Config> {
+        Ok(&self.config_and_fingerprint()?.0)
+    }
+
+    pub(crate) fn table_fingerprint(&self) -> Result<u64> {
+        Ok(self.config_and_fingerprint()?.1)
+    }
+
+    fn config_and_fingerprint(&self) -> Result<&(Config, u64)> {
+        let make = || {
+            let tables = self.0.settings.tables()?;
+            let (fingerprint, version) = (tables.fingerprint(), self.0.compiler.version.clone());
+            Ok((self.0.settings.config_from(tables, self.target(), version)?, fingerprint))
+        };
+        self.0.config.get_or_init(make).as_ref().map_err(Error::clone)
+    }
+
+    pub(crate) fn raw(&self) -> &Arc<ze::Device> {
+        &self.0.raw
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn native_compiler(&self) -> &NativeCompiler {
+        &self.0.compiler
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({})", self.name())
+    }
+}
+
+/// A GPU that is newer or older than those we know gets portable SPIR-V.
+fn target_of([architecture, release, _]: [u32; 3]) -> &'static str {
+    match (architecture, release) {
+        (12, 0..=10) => "tgllp",
+        (12, 55..=57) => "dg2",
+        (12, 60) => "pvc",
+        (12, 70 | 71 | 74) => "mtl",
+        (20, 1 | 2) => "bmg",
+        (20, 4) => "lnl",
+        (30, 0 | 1) => "ptl",
+        _ => "generic",
+    }
+}

@@ -1,0 +1,159 @@
+//! Executables, shared libraries, objects and archives: their device code, and how they reach CUDA.
+
+use std::mem::offset_of;
+
+use object::read::archive::ArchiveFile;
+use object::read::elf::{Dyn, ElfFile64};
+use object::{Endianness, Object, ObjectSection, elf};
+
+use super::pointer::{LINK_WRAPPER_VERSION, Wrapper};
+use super::{ELF_MAGIC, ImageError, Ptx, fatbin, field};
+
+/// What to tell the user of a program with [`HostBinary::has_nvidia_runtime`].
+pub const RELINK_ADVICE: &str = "NVIDIA's CUDA runtime is linked in statically, and it works only \
+    with NVIDIA's driver. Relink the program: run its build under ptxe (`ptxe exec -- make`), or \
+    pass `-cudart shared` to nvcc";
+
+/// A file name that NVIDIA's runtime keeps among its strings, stripped or not.
+const NVIDIA_RUNTIME_MARK: &[u8] = b"/cudart.shm.";
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct HostBinary {
+    /// The modules that the binary registers, each with its sources or the reason it has none.
+    pub modules: Vec<Result<Vec<Ptx>, ImageError>>,
+    /// NVIDIA's CUDA runtime is part of the file.
+    pub has_nvidia_runtime: bool,
+    /// The shared libraries that it names.
+    pub libraries: Vec<String>,
+    /// It has a library path that the loader tries before `LD_LIBRARY_PATH`.
+    pub has_rpath: bool,
+    /// The symbols that it takes from shared libraries.
+    pub imports: Vec<String>,
+}
+
+type File<'a> = ElfFile64<'a, Endianness>;
+
+impl HostBinary {
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, ImageError> {
+        let damaged = |error| ImageError::damaged(name, error);
+        if bytes.starts_with(ELF_MAGIC) {
+            let mut binary = Self::read_linkage(name, bytes)?;
+            binary.modules = modules(name, &File::parse(bytes).map_err(damaged)?)?;
+            return Ok(binary);
+        }
+        let mut binary = Self::default();
+        for member in ArchiveFile::parse(bytes).map_err(damaged)?.members() {
+            let member = member.map_err(damaged)?;
+            let contents = member.data(bytes).map_err(damaged)?;
+            if contents.starts_with(ELF_MAGIC) {
+                let name = format!("{name}({})", String::from_utf8_lossy(member.name()));
+                binary.modules.extend(Self::read(&name, contents)?.modules);
+            }
+        }
+        Ok(binary)
+    }
+
+    /// All but the modules, of an ELF file. This decompresses nothing.
+    pub fn read_linkage(name: &str, bytes: &[u8]) -> Result<Self, ImageError> {
+        linkage(bytes).map_err(|error| ImageError::damaged(name, error))
+    }
+}
+
+fn linkage(bytes: &[u8]) -> object::Result<HostBinary> {
+    let file = File::parse(bytes)?;
+    let mut binary = HostBinary::default();
+    // Without device code the mark may be anybody's, such as this very constant.
+    if file.section_by_name(".nv_fatbin").is_some() || has_own_runtime_symbols(&file) {
+        let constants =
+            file.section_by_name(".rodata").map(|section| section.data()).transpose()?;
+        binary.has_nvidia_runtime =
+            memchr::memmem::find(constants.unwrap_or_default(), NVIDIA_RUNTIME_MARK).is_some();
+    }
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    binary.imports = file.imports()?.iter().map(|import| text(import.name())).collect();
+
+    let (endian, sections) = (file.endian(), file.elf_section_table());
+    if let Some((entries, strings)) = sections.dynamic(endian, bytes)? {
+        let strings = sections.strings(endian, bytes, strings)?;
+        let tagged = |tag| entries.iter().filter(move |entry| entry.tag32(endian) == Some(tag));
+        for entry in tagged(elf::DT_NEEDED) {
+            binary.libraries.push(text(entry.string(endian, strings)?));
+        }
+        binary.has_rpath =
+            tagged(elf::DT_RPATH).next().is_some() && tagged(elf::DT_RUNPATH).next().is_none();
+    }
+    Ok(binary)
+}
+
+fn has_own_runtime_symbols(file: &File) -> bool {
+    use object::ObjectSymbol;
+    file.symbols().any(|symbol| {
+        symbol.is_definition() && symbol.name_bytes().is_ok_and(|name| name.starts_with(b"cuda"))
+    })
+}
+
+fn modules(name: &str, file: &File) -> Result<Vec<Result<Vec<Ptx>, ImageError>>, ImageError> {
+    let links = device_links(file);
+    let mut whole = fatbins(name, file, ".nv_fatbin")?;
+    whole.retain(|fatbin| !links.contains(&fatbin.address));
+    let parts = fatbins(name, file, "__nv_relfatbin")?;
+
+    let is_alone = whole.len() + parts.len() == 1;
+    let mut results = whole.iter().chain(&parts).enumerate().map(|(index, fatbin)| {
+        let name = if is_alone { name.to_owned() } else { format!("{name} (part {})", index + 1) };
+        fatbin::read(&name, fatbin.bytes)
+    });
+    let mut modules: Vec<_> = results.by_ref().take(whole.len()).collect();
+    if !parts.is_empty() {
+        modules.push(results.collect::<Result<Vec<_>, _>>().map(|parts| parts.concat()));
+    }
+    Ok(modules)
+}
+
+struct PlacedFatbin<'a> {
+    address: u64,
+    bytes: &'a [u8],
+}
+
+fn fatbins<'a>(
+    name: &str,
+    file: &File<'a>,
+    section: &str,
+) -> Result<Vec<PlacedFatbin<'a>>, ImageError> {
+    let Some(section) = file.section_by_name(section) else { return Ok(Vec::new()) };
+    let contents = section.data().map_err(|error| ImageError::damaged(name, error))?;
+    let mut fatbins = Vec::new();
+    let mut offset = 0;
+    while let Some(padding) = contents[offset..].iter().position(|&byte| byte != 0) {
+        offset += padding;
+        let rest = &contents[offset..];
+        let bytes = fatbin::length(rest)
+            .and_then(|length| rest.get(..length))
+            .ok_or_else(|| ImageError::damaged(name, "a fatbin does not fit its section"))?;
+        let address = section.address().wrapping_add(offset as u64);
+        fatbins.push(PlacedFatbin { address, bytes });
+        offset += bytes.len();
+    }
+    Ok(fatbins)
+}
+
+/// The addresses of the fatbins that hold a device link's output. Its inputs stand for it.
+fn device_links(file: &File) -> Vec<u64> {
+    let Some(section) = file.section_by_name(".nvFatBinSegment") else { return Vec::new() };
+    let wrappers = section.data().unwrap_or_default().chunks_exact(size_of::<Wrapper>());
+    let link_output = |(index, wrapper): (usize, &[u8])| {
+        let version = u32::from_le_bytes(field(wrapper, offset_of!(Wrapper, version))?);
+        if version != LINK_WRAPPER_VERSION {
+            return None;
+        }
+        let offset = index * size_of::<Wrapper>() + offset_of!(Wrapper, fatbin);
+        let place = section.address().wrapping_add(offset as u64);
+        let relocation = file.dynamic_relocations().into_iter().flatten().find(|r| r.0 == place);
+        match relocation {
+            Some((_, relocation)) => Some(relocation.addend() as u64),
+            None => field(wrapper, offset_of!(Wrapper, fatbin)).map(u64::from_le_bytes),
+        }
+    };
+    wrappers.enumerate().filter_map(link_output).collect()
+}

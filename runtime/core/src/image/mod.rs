@@ -1,0 +1,95 @@
+//! Finds the PTX in what CUDA programs hand over: text, fatbins, cubins and host binaries.
+//!
+//! Every size and offset in an image is untrusted. Only [`read_pointer`] must believe them, as a
+//! bare pointer has no length.
+
+mod cubin;
+mod fatbin;
+mod host;
+mod pointer;
+
+pub use fatbin::pack;
+pub use host::{HostBinary, RELINK_ADVICE};
+pub use pointer::read_pointer;
+
+/// One PTX source. The sources of one image must be linked together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ptx {
+    /// What messages call it.
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImageError {
+    /// A sound image with nothing in it that ptxe can run. The text says how to get PTX.
+    #[error("{0}")]
+    NoPtx(String),
+    #[error("{0}")]
+    Damaged(String),
+}
+
+impl ImageError {
+    fn damaged(name: &str, cause: impl std::fmt::Display) -> Self {
+        Self::Damaged(format!("{name} is damaged: {cause}"))
+    }
+
+    fn no_ptx(name: &str, contents: &str) -> Self {
+        Self::NoPtx(format!(
+            "{name} holds {contents} but no PTX. Build it with `nvcc -arch=compute_80`, or add \
+             `-gencode arch=compute_80,code=compute_80`; a lone cubin keeps its PTX with `-lineinfo`"
+        ))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Anything else: the parser decides whether it is PTX.
+    Text,
+    Fatbin,
+    Cubin,
+    /// An executable, shared library, object file or archive.
+    Host,
+}
+
+const ELF_MAGIC: &[u8] = b"\x7fELF";
+
+impl Format {
+    pub fn of(bytes: &[u8]) -> Self {
+        const MACHINE_OFFSET: usize = 18;
+        if bytes.starts_with(&fatbin::MAGIC) {
+            Self::Fatbin
+        } else if bytes.starts_with(ELF_MAGIC) {
+            let machine = field(bytes, MACHINE_OFFSET).map(u16::from_le_bytes);
+            if machine == Some(object::elf::EM_CUDA) { Self::Cubin } else { Self::Host }
+        } else if bytes.starts_with(&object::archive::MAGIC) {
+            Self::Host
+        } else {
+            Self::Text
+        }
+    }
+}
+
+/// The PTX of one image, as a loader or a linker takes it.
+pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Ptx>, ImageError> {
+    match Format::of(bytes) {
+        Format::Text => Ok(vec![Ptx { name: name.to_owned(), text: trim_nuls(bytes).to_vec() }]),
+        Format::Fatbin => fatbin::read(name, bytes),
+        Format::Cubin => cubin::read(name, bytes),
+        Format::Host => {
+            let modules = HostBinary::read(name, bytes)?.modules;
+            if modules.is_empty() {
+                return Err(ImageError::NoPtx(format!("{name} holds no CUDA device code")));
+            }
+            Ok(modules.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+        }
+    }
+}
+
+fn field<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
+    bytes.get(offset..)?.first_chunk().copied()
+}
+
+fn trim_nuls(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}

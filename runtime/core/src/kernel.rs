@@ -1,0 +1,320 @@
+//! A kernel, its compiled variants, and the launch path.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::Mutex;
+use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
+use smallvec::SmallVec;
+
+use crate::build::Job;
+use crate::encoder::Encoder;
+use crate::error::{ErrorKind, Result, ensure, error};
+use crate::launch::threads;
+use crate::{Context, Error, Launch, context, module, ze};
+
+/// A module's entry point. It keeps the module's variables alive.
+#[derive(Clone)]
+pub struct Kernel(Arc<Shared>);
+
+struct Shared {
+    module: Arc<module::Shared>,
+    signature: KernelSignature,
+    /// A Level Zero kernel holds its arguments, so a launch holds this lock.
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    variants: Vec<Loaded>,
+    /// The last shape that passed every check, with its stack size and the index of its variant.
+    last: Option<(Launch, u32, usize)>,
+    /// Builds that would only fail again, slowly.
+    failures: Vec<(Variant, Error)>,
+}
+
+/// What a compiled kernel takes, and allows.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct KernelLimits {
+    pub max_block_threads: u32,
+    pub static_shared_bytes: u32,
+    pub max_dynamic_shared_bytes: u32,
+    pub local_bytes: u32,
+}
+
+/// One compiled variant.
+pub(crate) struct Loaded {
+    name: Arc<str>,
+    variant: Variant,
+    info: KernelInfo,
+    raw: ze::Kernel,
+    properties: ze::KernelProperties,
+    module_data: u64,
+    heap: u64,
+    /// The value that the driver holds for each argument, so that only changes are passed on.
+    values: Vec<SmallVec<[u8; 16]>>,
+}
+
+impl Kernel {
+    pub(crate) fn new(module: Arc<module::Shared>, signature: KernelSignature) -> Self {
+        Self(Arc::new(Shared { module, signature, state: Mutex::default() }))
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.0.module.context
+    }
+
+    pub fn signature(&self) -> &KernelSignature {
+        &self.0.signature
+    }
+
+    /// Translates the kernel to SPIR-V, and describes it. No native compiler runs.
+    pub fn info(&self) -> Result<KernelInfo> {
+        Ok(self.job(self.usual_variant()).translate()?.info)
+    }
+
+    /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
+    /// Different kernels can be prepared on several threads at once.
+    pub fn prepare(&self, block: [u32; 3]) -> Result<()> {
+        self.load(&mut self.0.state.lock(), block).map(drop)
+    }
+
+    /// Compiles the kernel if need be.
+    pub fn limits(&self) -> Result<KernelLimits> {
+        let mut state = self.0.state.lock();
+        let index = self.load(&mut state, self.signature().required_block.unwrap_or([1; 3]))?;
+        Ok(self.limits_of(&state.variants[index]))
+    }
+
+    /// The largest grid of a cooperative launch with this block and shared memory.
+    pub fn max_cooperative_blocks(&self, block: [u32; 3], shared_bytes: u32) -> Result<u32> {
+        let launch = Launch { shared_bytes, ..Launch::new([1; 3], block) };
+        let mut state = self.0.state.lock();
+        let index = self.select(&mut state, &launch)?;
+        state.variants[index].max_cooperative_blocks(&launch)
+    }
+
+    /// Checks a launch, and gives `act` the variant that runs it.
+    #[inline]
+    pub(crate) fn with_variant<T>(
+        &self,
+        launch: &Launch,
+        parameters: &[u8],
+        act: impl FnOnce(&mut Loaded) -> Result<T>,
+    ) -> Result<T> {
+        let KernelSignature { name, parameter_bytes, .. } = self.signature();
+        ensure!(
+            parameters.len() == *parameter_bytes as usize,
+            InvalidArgument,
+            "`{name}` takes {parameter_bytes} bytes of parameters, but got {}",
+            parameters.len()
+        );
+        let stack_bytes = self.context().0.stack_bytes.load(Relaxed) as u32;
+        let mut state = self.0.state.lock();
+        let index = match state.last {
+            Some((last, stack, index)) if last == *launch && stack == stack_bytes => index,
+            _ => {
+                let index = self.select(&mut state, launch)?;
+                state.last = Some((*launch, stack_bytes, index));
+                index
+            }
+        };
+        act(&mut state.variants[index])
+    }
+
+    fn select(&self, state: &mut State, launch: &Launch) -> Result<usize> {
+        let (device, name) = (self.context().device(), &self.signature().name);
+        launch.check(device, self.signature())?;
+        let index = self.load(state, launch.block)?;
+        let loaded = &mut state.variants[index];
+        let limits = self.limits_of(loaded);
+        ensure!(
+            threads(launch.block) <= u64::from(limits.max_block_threads),
+            OutOfResources,
+            "the block of {} threads is too large: as compiled for {}, `{name}` allows {}",
+            threads(launch.block),
+            device.name(),
+            limits.max_block_threads
+        );
+        let most = device.properties().max_shared_bytes;
+        ensure!(
+            u64::from(limits.static_shared_bytes) + u64::from(launch.shared_bytes)
+                <= u64::from(most),
+            InvalidArgument,
+            "too much shared memory: `{name}` needs {} static and {} dynamic bytes, and {} has {most}",
+            limits.static_shared_bytes,
+            launch.shared_bytes,
+            device.name()
+        );
+        if launch.cooperative {
+            let (blocks, most) = (threads(launch.grid), loaded.max_cooperative_blocks(launch)?);
+            ensure!(
+                blocks <= u64::from(most),
+                CooperativeLaunchTooLarge,
+                "a cooperative launch of `{name}` has {blocks} blocks, but {} runs {most} at once",
+                device.name()
+            );
+        }
+        Ok(index)
+    }
+
+    fn limits_of(&self, loaded: &Loaded) -> KernelLimits {
+        let (device, signature) = (self.context().device().properties(), self.signature());
+        let declared = [signature.max_block, signature.required_block].into_iter().flatten();
+        let compiled = loaded.properties.max_group_size.min(device.max_block_threads);
+        let static_shared_bytes =
+            loaded.info.static_shared_bytes.saturating_add(loaded.properties.own_shared_bytes);
+        KernelLimits {
+            max_block_threads: declared.map(threads).fold(compiled.into(), u64::min) as u32,
+            static_shared_bytes,
+            max_dynamic_shared_bytes: device.max_shared_bytes.saturating_sub(static_shared_bytes),
+            local_bytes: loaded.info.local_bytes,
+        }
+    }
+
+    fn usual_variant(&self) -> Variant {
+        let mut variant = Variant::default();
+        match self.context().0.stack_bytes.load(Relaxed) {
+            0 => {}
+            bytes => variant.stack_bytes = bytes as u32,
+        }
+        variant
+    }
+
+    fn job(&self, variant: Variant) -> Job<'_> {
+        let module = &self.0.module;
+        let (device, kernel) = (module.context.device(), &self.signature().name);
+        Job { device, ptx: &module.ptx, ptx_hash: module.ptx_hash(), kernel, variant }
+    }
+
+    /// The index of the variant for `block`, which is built if it is not there.
+    fn load(&self, state: &mut State, block: [u32; 3]) -> Result<usize> {
+        let mut variant = self.usual_variant();
+        let fits = |loaded: &Loaded| {
+            let is_partial = !block[0].is_multiple_of(32) && (block[1] > 1 || block[2] > 1);
+            let shape_fits = match loaded.info.is_flattened {
+                true => is_partial,
+                false => !loaded.info.needs_flattening(block),
+            };
+            shape_fits && loaded.variant.stack_bytes == variant.stack_bytes
+        };
+        if let Some(index) = state.variants.iter().position(fits) {
+            return Ok(index);
+        }
+        let mut translation = self.job(variant).translate()?;
+        if translation.info.needs_flattening(block) {
+            variant.flattened = true;
+            translation = self.job(variant).translate()?;
+        }
+        if let Some((_, failure)) = state.failures.iter().find(|(failed, _)| *failed == variant) {
+            return Err(failure.clone());
+        }
+        let context = &self.context().0;
+        let (info, raw) =
+            self.job(variant).build(&context.raw, &translation).inspect_err(|error| {
+                if error.kind() == ErrorKind::CompilerFailed {
+                    state.failures.push((variant, error.clone()));
+                }
+            })?;
+        if info.needs_residency {
+            context.make_everything_resident()?;
+        }
+        let uses_heap = info.arguments.contains(&Argument::Heap);
+        state.variants.push(Loaded {
+            name: self.signature().name.as_str().into(),
+            variant,
+            properties: raw.properties()?,
+            raw,
+            module_data: self.0.module.data.as_ref().map_or(0, |data| data.address()),
+            heap: if uses_heap { context.services.heap.address(context)? } else { 0 },
+            values: vec![SmallVec::new(); info.arguments.len()],
+            info,
+        });
+        Ok(state.variants.len() - 1)
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        let variants = std::mem::take(&mut self.state.get_mut().variants);
+        if !variants.is_empty() {
+            self.module.context.0.retire(variants);
+        }
+    }
+}
+
+impl Loaded {
+    /// Appends a launch that has been checked.
+    pub fn encode(
+        &mut self,
+        context: &context::Shared,
+        encoder: &mut Encoder,
+        launch: &Launch,
+        parameters: &[u8],
+    ) -> Result<()> {
+        self.set_block(launch.block)?;
+        for index in 0..self.values.len() {
+            let word = match self.info.arguments[index] {
+                Argument::Parameter { offset, size, padded_size } => {
+                    let value = &parameters[offset as usize..][..size as usize];
+                    self.set(index, value, padded_size as usize)?;
+                    continue;
+                }
+                Argument::SharedMemory => {
+                    self.set_shared_memory(index, launch)?;
+                    continue;
+                }
+                Argument::DynamicSharedBytes => {
+                    self.set(index, &launch.shared_bytes.to_le_bytes(), 4)?;
+                    continue;
+                }
+                Argument::BlockExtent { axis } => {
+                    self.set(index, &launch.block[usize::from(axis)].to_le_bytes(), 4)?;
+                    continue;
+                }
+                Argument::ParameterBuffer => encoder.parameter_buffer(context, parameters)?,
+                Argument::ModuleData => self.module_data,
+                Argument::Services => encoder.services(context, &self.name)?,
+                Argument::Heap => self.heap,
+                Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
+                Argument::GridWorkspace => 0,
+                Argument::GridId => context.launches.fetch_add(1, Relaxed) + 1,
+                other => return Err(error!(Unsupported, "the runtime cannot supply {other:?}")),
+            };
+            self.set(index, &word.to_le_bytes(), 8)?;
+        }
+        encoder.list.launch(&self.raw, launch.grid, launch.cooperative)
+    }
+
+    fn set_block(&mut self, block @ [x, y, z]: [u32; 3]) -> Result<()> {
+        self.raw.set_group_size(if self.info.is_flattened { [x * y * z, 1, 1] } else { block })
+    }
+
+    #[inline]
+    fn set(&mut self, index: usize, value: &[u8], padded_size: usize) -> Result<()> {
+        let held = &mut self.values[index];
+        if held.len() == padded_size && held[..value.len()] == *value {
+            return Ok(());
+        }
+        held.resize(padded_size, 0);
+        held[..value.len()].copy_from_slice(value);
+        self.raw.set_value(index as u32, held).inspect_err(|_| held.clear())
+    }
+
+    fn set_shared_memory(&mut self, index: usize, launch: &Launch) -> Result<()> {
+        let size = (self.info.static_shared_bytes + launch.shared_bytes).max(1);
+        if self.values[index][..] != size.to_le_bytes() {
+            self.raw.set_shared_memory(index as u32, size as usize)?;
+            self.values[index] = SmallVec::from_slice(&size.to_le_bytes());
+        }
+        Ok(())
+    }
+
+    fn max_cooperative_blocks(&mut self, launch: &Launch) -> Result<u32> {
+        self.set_block(launch.block)?;
+        let shared = self.info.arguments.iter().position(|one| *one == Argument::SharedMemory);
+        shared.into_iter().try_for_each(|index| self.set_shared_memory(index, launch))?;
+        self.raw.max_cooperative_groups()
+    }
+}

@@ -1,0 +1,361 @@
+//! An in-order immediate command list, and the knowledge of how far the device has come in it.
+//!
+//! Submissions are numbered. A *mark* signals an event after some number, and closes a batch that
+//! keeps alive whatever the commands before it need. Host waits are on those events, never on the
+//! list, so one thread can wait while others submit.
+
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::context::Shared;
+use crate::encoder::{Encoder, Needs};
+use crate::error::{Result, error};
+use crate::{Context, ze};
+
+/// The host runs at most this far ahead of the device, which keeps memory flat.
+const MOST_SUBMISSIONS: u64 = 2048;
+const MOST_LOGS: usize = 16;
+const MOST_STAGED_BYTES: usize = 64 << 20;
+const SUBMISSIONS_PER_MARK: u64 = 512;
+/// Threads that wait for one that has trapped never end. After a fault, a wait gives up this soon.
+const SECONDS_AFTER_FAULT: u32 = 10;
+
+/// A context's spare events.
+pub(crate) struct Signals {
+    context: Arc<ze::Context>,
+    spare: Arc<Mutex<Vec<ze::Event>>>,
+}
+
+/// An event that is signalled once, and is reset for reuse when nothing refers to it.
+pub(crate) struct Signal {
+    event: ManuallyDrop<ze::Event>,
+    spare: Arc<Mutex<Vec<ze::Event>>>,
+}
+
+impl Signals {
+    pub fn new(context: &Arc<ze::Context>) -> Self {
+        Self { context: context.clone(), spare: Arc::default() }
+    }
+
+    fn take(&self) -> Result<Arc<Signal>> {
+        let mut spare = self.spare.lock();
+        loop {
+            match spare.pop() {
+                Some(event) => {
+                    let event = ManuallyDrop::new(event);
+                    return Ok(Arc::new(Signal { event, spare: self.spare.clone() }));
+                }
+                None => *spare = ze::Event::batch(&self.context)?,
+            }
+        }
+    }
+}
+
+impl Deref for Signal {
+    type Target = ze::Event;
+
+    fn deref(&self) -> &ze::Event {
+        &self.event
+    }
+}
+
+impl Drop for Signal {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let event = unsafe { ManuallyDrop::take(&mut self.event) };
+        if event.reset().is_ok() {
+            self.spare.lock().push(event);
+        }
+    }
+}
+
+pub(crate) struct Queue {
+    head: Mutex<Head>,
+    batches: Mutex<VecDeque<Batch>>,
+    submitted: AtomicU64,
+    completed: AtomicU64,
+    /// Its stream has been dropped.
+    is_closed: AtomicBool,
+}
+
+/// The end at which commands are added.
+struct Head {
+    encoder: Encoder,
+    last_mark: Option<(u64, Arc<Signal>)>,
+    /// The thread that runs this queue's host callbacks, started by the first.
+    callback_thread: Option<Sender<Box<dyn FnOnce() + Send>>>,
+}
+
+struct Batch {
+    serial: u64,
+    signal: Arc<Signal>,
+    needs: Needs,
+}
+
+/// A point in a queue.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    pub queue: Arc<Queue>,
+    serial: u64,
+    pub signal: Arc<Signal>,
+}
+
+impl Queue {
+    pub fn new(context: &Arc<ze::Context>, priority: i32) -> Result<Arc<Self>> {
+        let encoder = Encoder::new(ze::CommandList::immediate(context, priority)?);
+        Ok(Arc::new(Self {
+            head: Mutex::new(Head { encoder, last_mark: None, callback_thread: None }),
+            batches: Mutex::default(),
+            submitted: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            is_closed: AtomicBool::new(false),
+        }))
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.submitted.load(Acquire)
+    }
+
+    pub fn is_known_idle(&self) -> bool {
+        self.completed.load(Acquire) >= self.submitted()
+    }
+
+    pub fn close(&self) {
+        self.is_closed.store(true, Release);
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_closed.load(Acquire) && self.is_known_idle()
+    }
+
+    /// Appends commands. Returns whether the caller should [`throttle`](Self::throttle), which it
+    /// does once it holds no lock.
+    #[inline]
+    pub fn append(
+        &self,
+        context: &Shared,
+        encode: impl FnOnce(&mut Encoder) -> Result<()>,
+    ) -> Result<bool> {
+        context.status()?;
+        let mut head = self.head.lock();
+        let outcome = encode(&mut head.encoder);
+        // A failure may follow commands that were appended.
+        let serial = self.advance();
+        outcome.map_err(|error| context.note(error))?;
+        let marked = head.last_mark.as_ref().map_or(0, |(serial, _)| *serial);
+        let is_due = serial - marked >= SUBMISSIONS_PER_MARK
+            || head.encoder.needs.staged_bytes > MOST_STAGED_BYTES / 2;
+        if is_due {
+            self.close_batch(context, &mut head, false)?;
+        }
+        Ok(is_due)
+    }
+
+    pub fn submit(
+        self: &Arc<Self>,
+        context: &Shared,
+        encode: impl FnOnce(&mut Encoder) -> Result<()>,
+    ) -> Result<()> {
+        if self.append(context, encode)? { self.throttle(context) } else { Ok(()) }
+    }
+
+    /// Submits commands and waits for them.
+    pub fn run(
+        self: &Arc<Self>,
+        context: &Shared,
+        encode: impl FnOnce(&mut Encoder) -> Result<()>,
+    ) -> Result<()> {
+        let outcome = self.append(context, encode);
+        // Even after a failure, some commands may be using the caller's memory.
+        let waited = self.mark(context).and_then(|mark| mark.wait(context));
+        outcome.and(waited)
+    }
+
+    /// The caller holds the head's lock.
+    fn advance(&self) -> u64 {
+        let serial = self.submitted.load(Relaxed) + 1;
+        self.submitted.store(serial, Release);
+        serial
+    }
+
+    /// The point after everything submitted so far.
+    pub fn mark(self: &Arc<Self>, context: &Shared) -> Result<Mark> {
+        self.mark_at(context, &mut self.head.lock())
+    }
+
+    pub fn timed_mark(self: &Arc<Self>, context: &Shared) -> Result<Mark> {
+        let (serial, signal) = self.close_batch(context, &mut self.head.lock(), true)?;
+        Ok(Mark { queue: self.clone(), serial, signal })
+    }
+
+    fn mark_at(self: &Arc<Self>, context: &Shared, head: &mut Head) -> Result<Mark> {
+        let (serial, signal) = match &head.last_mark {
+            Some(last) if last.0 == self.submitted() => last.clone(),
+            _ => self.close_batch(context, head, false)?,
+        };
+        Ok(Mark { queue: self.clone(), serial, signal })
+    }
+
+    fn close_batch(
+        &self,
+        context: &Shared,
+        head: &mut Head,
+        timed: bool,
+    ) -> Result<(u64, Arc<Signal>)> {
+        let signal = context.signals.take().map_err(|error| context.note(error))?;
+        let list = &mut head.encoder.list;
+        let outcome =
+            if timed { list.signal_with_timestamp(&signal) } else { list.signal(&signal) };
+        outcome.map_err(|error| context.note(error))?;
+        let (serial, needs) = (self.advance(), head.encoder.take_needs());
+        self.batches.lock().push_back(Batch { serial, signal: signal.clone(), needs });
+        Ok(head.last_mark.insert((serial, signal)).clone())
+    }
+
+    /// Releases what finished commands held, and waits while the host is too far ahead.
+    pub fn throttle(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        loop {
+            self.catch_up(context)?;
+            let batches = self.batches.lock();
+            let Some(oldest) = batches.front() else { return Ok(()) };
+            let logs: usize = batches.iter().map(|batch| batch.needs.logs.len()).sum();
+            let staged: usize = batches.iter().map(|batch| batch.needs.staged_bytes).sum();
+            let ahead = self.submitted() - oldest.serial;
+            if ahead <= MOST_SUBMISSIONS && logs <= MOST_LOGS && staged <= MOST_STAGED_BYTES {
+                return Ok(());
+            }
+            let oldest = self.mark_of(oldest);
+            drop(batches);
+            oldest.wait(context)?;
+        }
+    }
+
+    /// As [`throttle`](Self::throttle), but free while few batches are open.
+    pub fn throttle_marks(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        let open = self.batches.lock().len();
+        if open > 0 && open.is_multiple_of(MOST_LOGS / 2) { self.throttle(context) } else { Ok(()) }
+    }
+
+    /// Completes the batches that the device has passed, without waiting.
+    pub fn catch_up(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        loop {
+            let oldest = self.batches.lock().front().map(|batch| self.mark_of(batch));
+            match oldest {
+                Some(mark) if mark.poll(context)? => {}
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn mark_of(self: &Arc<Self>, batch: &Batch) -> Mark {
+        Mark { queue: self.clone(), serial: batch.serial, signal: batch.signal.clone() }
+    }
+
+    fn complete(&self, context: &Shared, serial: u64) {
+        let mut batches = self.batches.lock();
+        let count = batches.iter().take_while(|batch| batch.serial <= serial).count();
+        let done: Vec<_> = batches.drain(..count).collect();
+        // Under the lock, so that output keeps its order, and no other waiter returns before it.
+        for log in done.iter().flat_map(|batch| &batch.needs.logs) {
+            if let Err(fault) = context.services.deliver(log) {
+                context.note(fault);
+            }
+        }
+        self.completed.fetch_max(serial, AcqRel);
+        drop(batches);
+    }
+
+    /// Makes later commands wait for a mark of the same context.
+    pub fn wait_for(self: &Arc<Self>, context: &Shared, mark: &Mark) -> Result<()> {
+        if Arc::ptr_eq(self, &mark.queue) || mark.is_known_done() {
+            return context.status();
+        }
+        self.submit(context, |encoder| {
+            encoder.needs.hold(mark.signal.clone());
+            encoder.list.wait(&mark.signal)
+        })
+    }
+
+    /// Runs `callback` on a host thread after earlier commands and before later ones.
+    pub fn call(
+        self: &Arc<Self>,
+        context: &Context,
+        callback: impl FnOnce(Result<()>) + Send + 'static,
+    ) -> Result<()> {
+        context.status()?;
+        let mut head = self.head.lock();
+        let thread = match &head.callback_thread {
+            Some(thread) => thread.clone(),
+            None => head.callback_thread.insert(start_callback_thread()?).clone(),
+        };
+        let reached = self.mark_at(&context.0, &mut head)?;
+        let gate = context.0.signals.take()?;
+        head.encoder.list.wait(&gate)?;
+        head.encoder.needs.hold(gate.clone());
+        self.advance();
+        let owner = context.clone();
+        let job = move || {
+            let status = reached.wait(&owner.0).and_then(|()| owner.status());
+            // The gate opens whatever happens, or the stream would hang.
+            let _ = catch_unwind(AssertUnwindSafe(|| callback(status)));
+            let _ = gate.signal();
+        };
+        thread.send(Box::new(job)).map_err(|_| error!(Driver, "the callback thread has ended"))?;
+        drop(head);
+        self.throttle_marks(&context.0)
+    }
+}
+
+fn start_callback_thread() -> Result<Sender<Box<dyn FnOnce() + Send>>> {
+    let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+    // Callbacks are foreign code, which expects the stack of a usual thread.
+    let thread = std::thread::Builder::new().name("ptxe-callbacks".into()).stack_size(8 << 20);
+    match thread.spawn(|| jobs.into_iter().for_each(|job| job())) {
+        Ok(_) => Ok(sender),
+        Err(cause) => Err(error!(Driver, "cannot start a thread for callbacks: {cause}")),
+    }
+}
+
+impl Mark {
+    fn is_known_done(&self) -> bool {
+        self.queue.completed.load(Acquire) >= self.serial
+    }
+
+    /// Whether the device has passed the mark. A kernel's fault is noted in the context.
+    pub fn poll(&self, context: &Shared) -> Result<bool> {
+        self.wait_at_most(context, Duration::ZERO)
+    }
+
+    /// Waits until the device has passed the mark. A kernel's fault is noted in the context.
+    pub fn wait(&self, context: &Shared) -> Result<()> {
+        let mut seconds_since_fault = 0;
+        while !self.wait_at_most(context, Duration::from_secs(1))? {
+            if let Some(fault) = context.services.fault_so_far() {
+                seconds_since_fault += 1;
+                if seconds_since_fault == SECONDS_AFTER_FAULT {
+                    return Err(context.note(fault));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn wait_at_most(&self, context: &Shared, limit: Duration) -> Result<bool> {
+        if self.is_known_done() {
+            return Ok(true);
+        }
+        let is_done = self.signal.wait(limit).map_err(|error| context.note(error))?;
+        if is_done {
+            self.queue.complete(context, self.serial);
+        }
+        Ok(is_done)
+    }
+}

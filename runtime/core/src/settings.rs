@@ -1,0 +1,187 @@
+//! What a user can choose, by environment variable or by option.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fs};
+
+use ptxe_compiler::{Config, Prefer, Tables};
+
+use crate::error::{Result, error};
+
+/// Start from [`Settings::from_env`], and change what your own options say.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// `PTXE_DEVICE`: `gpu`, `gpu:N`, `cpu`, `sim:bmg` or `sim:dg2`. By default the first GPU, or
+    /// `cpu` if there is none.
+    pub device: Option<String>,
+    /// `PTXE_IGC`: a prefix of the IGC version that simulated devices use. By default the newest.
+    pub igc: Option<String>,
+    /// `PTXE_PREFER`
+    pub prefer: Option<Prefer>,
+    /// `PTXE_TABLE`: a folder of rows, snippets and catalogue entries to lay over ours.
+    pub table: Option<PathBuf>,
+    /// `PTXE_WORKAROUNDS`, as `ID=on,ID=off`: catalogue entries that are forced on or off. Forcing
+    /// one off also turns recovery off.
+    pub workarounds: Vec<(String, bool)>,
+    /// `PTXE_CACHE`: where compiled kernels and bug reports are kept. `None` keeps no kernel.
+    pub cache: Option<PathBuf>,
+    /// `PTXE_COMPILER`: the `ptxe` program in which native compilers run. By default it is looked
+    /// for beside this library or program, then on `PATH`.
+    pub compiler: Option<PathBuf>,
+    /// `PTXE_COMPILE_TIMEOUT`, in seconds: the limit on one run of a native compiler.
+    pub compile_timeout: Duration,
+    /// Whether a kernel on which the native compiler fails is tried again by safer routes.
+    pub recover: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            device: None,
+            igc: None,
+            prefer: None,
+            table: None,
+            workarounds: Vec::new(),
+            cache: Some(ptxe_tools::cache_dir()),
+            compiler: None,
+            compile_timeout: Duration::from_secs(600),
+            recover: true,
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults, changed by the `PTXE_*` variables. An empty variable counts as absent.
+    pub fn from_env() -> Result<Self> {
+        let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let text = |name| path(name).map(|value| value.to_string_lossy().into_owned());
+        let mut settings = Self {
+            device: text("PTXE_DEVICE"),
+            igc: text("PTXE_IGC"),
+            table: path("PTXE_TABLE"),
+            compiler: path("PTXE_COMPILER"),
+            ..Self::default()
+        };
+        if let Some(value) = text("PTXE_PREFER") {
+            settings.prefer = Some(value.parse().map_err(|_| {
+                error!(InvalidSetting, "PTXE_PREFER is `{value}`; it must be `visa` or `spirv`")
+            })?);
+        }
+        if let Some(value) = text("PTXE_COMPILE_TIMEOUT") {
+            let seconds = value.parse().ok().filter(|seconds| *seconds > 0.0);
+            let limit = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            settings.compile_timeout = limit.ok_or_else(|| {
+                error!(
+                    InvalidSetting,
+                    "PTXE_COMPILE_TIMEOUT is `{value}`; it must be seconds above 0"
+                )
+            })?;
+        }
+        for switch in text("PTXE_WORKAROUNDS").iter().flat_map(|list| list.split(',')) {
+            let Some((id, state @ ("on" | "off"))) = switch.split_once('=') else {
+                return Err(error!(
+                    InvalidSetting,
+                    "PTXE_WORKAROUNDS holds `{switch}`; each item must be `ID=on` or `ID=off`"
+                ));
+            };
+            settings.workarounds.push((id.to_owned(), state == "on"));
+        }
+        Ok(settings)
+    }
+
+    /// The variables that pass the device and the choice of routes on to another process.
+    pub fn to_env(&self) -> Vec<(&'static str, OsString)> {
+        let switch =
+            |(id, is_on): &(String, bool)| format!("{id}={}", if *is_on { "on" } else { "off" });
+        let switches: Vec<_> = self.workarounds.iter().map(switch).collect();
+        let prefer =
+            self.prefer.map(|prefer| if prefer == Prefer::Visa { "visa" } else { "spirv" });
+        let table = self.table.as_ref().and_then(|folder| std::path::absolute(folder).ok());
+        let variables = [
+            ("PTXE_DEVICE", self.device.clone().map(OsString::from)),
+            ("PTXE_IGC", self.igc.clone().map(OsString::from)),
+            ("PTXE_PREFER", prefer.map(OsString::from)),
+            ("PTXE_TABLE", table.map(OsString::from)),
+            ("PTXE_WORKAROUNDS", (!switches.is_empty()).then(|| switches.join(",").into())),
+        ];
+        variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
+    /// The built-in tables, under those of [`table`](Self::table).
+    pub fn tables(&self) -> Result<Arc<Tables>> {
+        let Some(folder) = &self.table else { return Ok(Tables::builtin()) };
+        let mut files = Vec::new();
+        read_table_files(folder, &mut files)?;
+        files.sort();
+        Ok(Tables::with_overlay(&files)?)
+    }
+
+    /// The compiler's configuration for a target and a version of its native compiler.
+    pub fn config(&self, target: &str, compiler_version: Option<String>) -> Result<Config> {
+        self.config_from(self.tables()?, target, compiler_version)
+    }
+
+    pub(crate) fn config_from(
+        &self,
+        tables: Arc<Tables>,
+        target: &str,
+        compiler_version: Option<String>,
+    ) -> Result<Config> {
+        let invalid = |message| error!(InvalidSetting, "{message}");
+        let mut config = Config::new(tables, target).map_err(invalid)?;
+        config.compiler_version = compiler_version;
+        config.prefer = self.prefer;
+        config.workarounds = self.workarounds.clone();
+        config.check().map_err(invalid)?;
+        Ok(config)
+    }
+}
+
+fn read_table_files(folder: &Path, files: &mut Vec<(String, String)>) -> Result<()> {
+    let unreadable =
+        |path: &Path, cause| error!(InvalidSetting, "cannot read {}: {cause}", path.display());
+    for entry in fs::read_dir(folder).map_err(|cause| unreadable(folder, cause))? {
+        let entry = entry.map_err(|cause| unreadable(folder, cause))?;
+        let path = entry.path();
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        // Links to folders are not followed: they could form a loop.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            read_table_files(&path, files)?;
+        } else if matches!(extension, Some("ron" | "visa" | "ptx")) {
+            let bytes = fs::read(&path).map_err(|cause| unreadable(&path, cause))?;
+            files.push((path.display().to_string(), decode(&bytes)));
+        }
+    }
+    Ok(())
+}
+
+/// Text as editors and shells save it: UTF-8 or UTF-16, with any byte-order mark and line ends.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    };
+    text.trim_end_matches('\0').replace("\r\n", "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn table_files_decode_as_people_save_them() {
+        let saved: [&[u8]; 4] =
+            [b"a\r\nb\0", b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0", b"\xfe\xff\0a\0\n\0b"];
+        for bytes in saved {
+            assert_eq!(decode(bytes), "a\nb");
+        }
+    }
+}

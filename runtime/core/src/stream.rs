@@ -1,0 +1,205 @@
+//! Streams and events.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use crate::command::Operation;
+use crate::error::{Result, ensure};
+use crate::queue::{Mark, Queue};
+use crate::{Arg, Buffer, Command, Context, Kernel, Launch, launch};
+
+/// A queue of work that runs in order, while the host and other streams go on.
+///
+/// A call returns before its work has run, unless about two thousand commands are already waiting.
+/// A kernel's fault is therefore reported by a later wait. Dropping a stream cancels nothing.
+#[derive(Clone)]
+pub struct Stream(Arc<Shared>);
+
+struct Shared {
+    context: Context,
+    queue: Arc<Queue>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.queue.close();
+        self.context.0.retire(self.queue.clone());
+    }
+}
+
+impl Context {
+    pub fn stream(&self) -> Result<Stream> {
+        self.stream_with_priority(0)
+    }
+
+    /// As in CUDA, a negative priority is higher than the usual one.
+    pub fn stream_with_priority(&self, priority: i32) -> Result<Stream> {
+        self.status()?;
+        Ok(Stream(Arc::new(Shared { context: self.clone(), queue: self.0.new_queue(priority)? })))
+    }
+}
+
+impl Stream {
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub(crate) fn queue(&self) -> &Arc<Queue> {
+        &self.0.queue
+    }
+
+    /// Launches a kernel, with one argument for each of its PTX parameters.
+    ///
+    /// The first launch of a kernel compiles it, unless it is in the disk cache.
+    pub fn launch(&self, kernel: &Kernel, launch: &Launch, arguments: &[Arg<'_>]) -> Result<()> {
+        self.launch_packed(kernel, launch, &launch::pack(kernel, arguments)?)
+    }
+
+    /// Launches a kernel with its whole parameter block, laid out as its signature says.
+    pub fn launch_packed(&self, kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Result<()> {
+        let Shared { context, queue } = &*self.0;
+        self.check_context(kernel.context(), "kernel")?;
+        let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
+            queue.append(&context.0, |encoder| {
+                variant.encode(&context.0, encoder, launch, parameters)
+            })
+        })?;
+        if is_far_ahead { queue.throttle(&context.0) } else { Ok(()) }
+    }
+
+    /// Writes `values` to the start of `buffer` when the stream gets there. They are copied now.
+    pub fn write<T: Pod>(&self, buffer: &Buffer, values: &[T]) -> Result<()> {
+        self.check_context(buffer.context(), "buffer")?;
+        let bytes = bytemuck::cast_slice(values);
+        // SAFETY: a buffer outlives the work that was submitted before it is dropped.
+        unsafe { self.write_to_address(buffer.slice(0, bytes.len())?.address(), bytes) }
+    }
+
+    /// As [`write`](Self::write), to any address.
+    ///
+    /// # Safety
+    /// The destination may be written until the stream has passed this point.
+    pub unsafe fn write_to_address(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return self.context().status();
+        }
+        // SAFETY: the caller's promise.
+        self.queue().submit(&self.context().0, |encoder| unsafe { encoder.write(address, bytes) })
+    }
+
+    pub fn submit(&self, command: &Command) -> Result<()> {
+        command.check_context(self.context())?;
+        match &command.operation {
+            Operation::Launch { kernel, launch, parameters } => {
+                self.launch_packed(kernel, launch, parameters)
+            }
+            Operation::Transfer(transfer) => {
+                self.queue().submit(&self.context().0, |encoder| transfer.encode(encoder))
+            }
+            Operation::Host(callback) => {
+                let callback = callback.clone();
+                self.queue().call(self.context(), move |status| callback(status))
+            }
+        }
+    }
+
+    /// An event that is done when everything submitted so far is.
+    pub fn record(&self) -> Result<Event> {
+        self.event(false)
+    }
+
+    /// As [`record`](Self::record), with the device's time for [`Event::seconds_since`].
+    pub fn record_timed(&self) -> Result<Event> {
+        self.event(true)
+    }
+
+    fn event(&self, is_timed: bool) -> Result<Event> {
+        let Shared { context, queue } = &*self.0;
+        context.status()?;
+        let mark = if is_timed { queue.timed_mark(&context.0) } else { queue.mark(&context.0) }?;
+        queue.throttle_marks(&context.0)?;
+        Ok(Event { context: context.clone(), mark, is_timed })
+    }
+
+    /// Makes later work in this stream wait for `event`, which may be of another context.
+    pub fn wait(&self, event: &Event) -> Result<()> {
+        if event.context == *self.context() {
+            return self.queue().wait_for(&self.context().0, &event.mark);
+        }
+        let event = event.clone();
+        // The other context's fault is reported there.
+        self.queue().call(self.context(), move |_| drop(event.synchronize()))
+    }
+
+    /// Waits for everything submitted so far, and prints what its kernels printed.
+    pub fn synchronize(&self) -> Result<()> {
+        if self.queue().is_known_idle() {
+            self.context().status()
+        } else {
+            self.record()?.synchronize()
+        }
+    }
+
+    /// Whether everything submitted so far is done. Does not wait.
+    pub fn is_idle(&self) -> Result<bool> {
+        let Shared { context, queue } = &*self.0;
+        let is_idle = queue.is_known_idle() || queue.mark(&context.0)?.poll(&context.0)?;
+        context.status().map(|()| is_idle)
+    }
+
+    /// A number that grows with each submission, or `None` if all work is known to be done.
+    pub fn position(&self) -> Option<u64> {
+        (!self.queue().is_known_idle()).then(|| self.queue().submitted())
+    }
+
+    #[inline]
+    pub(crate) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
+        ensure!(owner == self.context(), InvalidArgument, "the {what} belongs to another context");
+        Ok(())
+    }
+}
+
+/// A point in a stream.
+#[derive(Clone)]
+pub struct Event {
+    context: Context,
+    mark: Mark,
+    is_timed: bool,
+}
+
+impl Event {
+    pub fn synchronize(&self) -> Result<()> {
+        self.context.status()?;
+        self.mark.wait(&self.context.0)?;
+        self.after_done()
+    }
+
+    /// Does not wait.
+    pub fn is_done(&self) -> Result<bool> {
+        let is_done = self.mark.poll(&self.context.0)?;
+        if is_done { self.after_done() } else { self.context.status() }.map(|()| is_done)
+    }
+
+    fn after_done(&self) -> Result<()> {
+        let context = &self.context.0;
+        // Our stream may have waited for kernels in others, whose output and faults are now due.
+        if context.services.is_in_use() {
+            context.busy_queues().iter().try_for_each(|queue| queue.catch_up(context))?;
+        }
+        if context.has_retired() {
+            context.reap();
+        }
+        context.status()
+    }
+
+    /// The device's time from `earlier` to this event. Waits for both, which must be timed.
+    pub fn seconds_since(&self, earlier: &Event) -> Result<f64> {
+        ensure!(self.is_timed && earlier.is_timed, InvalidArgument, "the event has no time");
+        ensure!(self.context == earlier.context, InvalidArgument, "the events are of two contexts");
+        earlier.synchronize()?;
+        self.synchronize()?;
+        let (start, end) = (earlier.mark.signal.timestamp(), self.mark.signal.timestamp());
+        Ok(self.context.device().raw().seconds_between(start, end))
+    }
+}

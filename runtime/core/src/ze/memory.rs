@@ -1,0 +1,91 @@
+//! Allocations.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use level_zero_sys::*;
+
+use super::{Context, log_failure};
+use crate::MemoryKind;
+use crate::error::Result;
+
+pub(crate) struct Memory {
+    context: Arc<Context>,
+    pub address: u64,
+    pub size: usize,
+    pub kind: MemoryKind,
+}
+
+impl Memory {
+    pub fn new(
+        context: &Arc<Context>,
+        kind: MemoryKind,
+        size: usize,
+        align: usize,
+    ) -> Result<Self> {
+        let relaxed = tagged!(
+            ze_relaxed_allocation_limits_exp_desc_t,
+            ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
+            flags: ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE,
+        );
+        let is_large = size as u64 > context.device.usual_max_allocation;
+        let next = if is_large { (&raw const relaxed).cast() } else { null() };
+        let on_device = tagged!(ze_device_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, pNext: next);
+        let on_host =
+            tagged!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, pNext: next);
+        let (driver, handle, device) = (context.driver, context.handle.0, context.device.handle.0);
+        let mut pointer = null_mut();
+        let out = &raw mut pointer;
+        match kind {
+            MemoryKind::Device => {
+                call!(driver, zeMemAllocDevice(handle, &on_device, size, align, device, out))
+            }
+            MemoryKind::Host => call!(driver, zeMemAllocHost(handle, &on_host, size, align, out)),
+            MemoryKind::Shared => {
+                call!(
+                    driver,
+                    zeMemAllocShared(handle, &on_device, &on_host, size, align, device, out)
+                )
+            }
+        }?;
+        Ok(Self { context: context.clone(), address: pointer as u64, size, kind })
+    }
+
+    /// Maps whole pages of the process's memory for the device.
+    ///
+    /// # Safety
+    /// The pages stay mapped in the process for as long as the device uses them.
+    pub unsafe fn import(context: &Arc<Context>, address: u64, size: usize) -> Result<Self> {
+        let pages = tagged!(
+            ze_external_memmap_sysmem_ext_desc_t,
+            ZE_STRUCTURE_TYPE_EXTERNAL_MEMMAP_SYSMEM_EXT_DESC,
+            pSystemMemory: address as *mut c_void,
+            size: size as u64,
+        );
+        let description = tagged!(
+            ze_host_mem_alloc_desc_t,
+            ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC,
+            pNext: (&raw const pages).cast(),
+        );
+        let mut pointer = null_mut();
+        call!(
+            context.driver,
+            zeMemAllocHost(context.handle.0, &description, size, 0, &mut pointer)
+        )?;
+        Ok(Self { context: context.clone(), address: pointer as u64, size, kind: MemoryKind::Host })
+    }
+
+    pub fn make_resident(&self) -> Result<()> {
+        let Context { driver, device, handle } = &*self.context;
+        let pointer = self.address as *mut c_void;
+        call!(driver, zeContextMakeMemoryResident(handle.0, device.handle.0, pointer, self.size))
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let Context { driver, handle, .. } = &*self.context;
+        log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
+    }
+}

@@ -1,0 +1,176 @@
+//! Owning wrappers of Level Zero's handles: the runtime's only calls into a driver.
+//!
+//! A wrapper destroys its object when dropped. Level Zero does not wait before it destroys, so the
+//! layer above keeps each wrapper alive for as long as the device may use it.
+
+/// Calls a function of a [`Driver`], and turns a failure into an error with the driver's text.
+macro_rules! call {
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
+        let driver: &$crate::ze::Driver = &$driver;
+        // SAFETY: the wrappers pass live handles, and pointers that outlive the call.
+        match unsafe { (driver.api.$function)($($argument),*) } {
+            level_zero_sys::ZE_RESULT_SUCCESS => Ok(()),
+            result => Err(driver.error(stringify!($function), result)),
+        }
+    }};
+}
+
+/// A descriptor or properties struct with its type tag, and zeros in the fields not given.
+macro_rules! tagged {
+    ($type:ident, $tag:ident $(, $field:ident: $value:expr)* $(,)?) => {
+        $type { stype: $tag, $($field: $value,)* ..Default::default() }
+    };
+}
+
+mod device;
+mod event;
+mod kernel;
+mod list;
+mod memory;
+
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
+use std::sync::{Arc, OnceLock};
+
+use level_zero_sys::*;
+
+pub(crate) use device::Device;
+pub use device::Properties;
+pub(crate) use event::Event;
+pub(crate) use kernel::{Kernel, KernelProperties, Module};
+pub(crate) use list::CommandList;
+pub(crate) use memory::Memory;
+
+use crate::error::{Error, ErrorKind, Result, error};
+
+/// A handle that may move between threads. Where Level Zero allows one thread at a time, the
+/// wrapper's methods take `&mut self`.
+pub(crate) struct Handle<T>(*mut T);
+
+// SAFETY: no Level Zero object is tied to a thread.
+unsafe impl<T> Send for Handle<T> {}
+// SAFETY: see the type's comment.
+unsafe impl<T> Sync for Handle<T> {}
+
+pub(crate) struct Driver {
+    api: &'static Api,
+    handle: Handle<_ze_driver_handle_t>,
+}
+
+impl Driver {
+    /// The GPU drivers behind the system's loader.
+    pub fn system() -> Result<&'static [Driver]> {
+        static DRIVERS: OnceLock<Result<Vec<Driver>>> = OnceLock::new();
+        let start = || {
+            // SAFETY: the library of this name is Level Zero's loader.
+            let api = unsafe { Api::load(SYSTEM_LOADER) }
+                .map_err(|cause| error!(NoDevice, "Level Zero's loader is missing ({cause})"))?;
+            Self::all_of(api, ZE_INIT_FLAG_GPU_ONLY)
+        };
+        DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
+    }
+
+    /// ptxe's own driver, which is linked in.
+    pub fn software() -> Result<&'static [Driver]> {
+        static DRIVERS: OnceLock<Result<Vec<Driver>>> = OnceLock::new();
+        let start = || Self::all_of(ptxe_software_driver::api(), 0);
+        DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
+    }
+
+    fn all_of(api: Api, flags: ze_init_flags_t) -> Result<Vec<Driver>> {
+        let api: &'static Api = Box::leak(Box::new(api));
+        let loader = Driver { api, handle: Handle(null_mut()) };
+        call!(loader, zeInit(flags))
+            .map_err(|cause| error!(NoDevice, "Level Zero found no driver ({cause})"))?;
+        let handles = enumerate(null_mut(), |count, all| call!(loader, zeDriverGet(count, all)))?;
+        Ok(handles.into_iter().map(|handle| Driver { api, handle: Handle(handle) }).collect())
+    }
+
+    #[cold]
+    fn error(&self, function: &str, result: ze_result_t) -> Error {
+        let kind = match result {
+            ZE_RESULT_ERROR_DEVICE_LOST => ErrorKind::DeviceFault,
+            ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY
+            | ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY
+            | ZE_RESULT_ERROR_UNSUPPORTED_SIZE => ErrorKind::OutOfMemory,
+            ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE => ErrorKind::MissingTool,
+            ZE_RESULT_ERROR_MODULE_BUILD_FAILURE
+            | ZE_RESULT_ERROR_MODULE_LINK_FAILURE
+            | ZE_RESULT_ERROR_INVALID_NATIVE_BINARY => ErrorKind::CompilerFailed,
+            ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION => ErrorKind::OutOfResources,
+            ZE_RESULT_ERROR_UNSUPPORTED_FEATURE => ErrorKind::Unsupported,
+            _ => ErrorKind::Driver,
+        };
+        let name = result_name(result).map_or_else(|| format!("{result:#x}"), str::to_owned);
+        let message = match (self.last_description(), kind) {
+            (None, _) => format!("{function} gave {name}"),
+            (Some(text), ErrorKind::Driver) => format!("{text} ({function} gave {name})"),
+            (Some(text), _) => text,
+        };
+        Error::new(kind, message)
+    }
+
+    fn last_description(&self) -> Option<String> {
+        if self.handle.0.is_null() {
+            return None;
+        }
+        let mut text = null();
+        // SAFETY: the driver gives null or a string that lasts until this thread's next call.
+        let text = unsafe {
+            (self.api.zeDriverGetLastErrorDescription)(self.handle.0, &mut text);
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())?
+        };
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// Reads the result of a wait or a query: whether the work is done.
+    fn is_ready(&self, function: &str, result: ze_result_t) -> Result<bool> {
+        match result {
+            ZE_RESULT_SUCCESS => Ok(true),
+            ZE_RESULT_NOT_READY => Ok(false),
+            _ => Err(self.error(function, result)),
+        }
+    }
+}
+
+/// Level Zero's way to list things: one call for the count, and one for the items.
+fn enumerate<T: Clone>(blank: T, get: impl Fn(*mut u32, *mut T) -> Result<()>) -> Result<Vec<T>> {
+    let mut count = 0;
+    get(&mut count, null_mut())?;
+    let mut items = vec![blank; count as usize];
+    if count > 0 {
+        get(&mut count, items.as_mut_ptr())?;
+    }
+    items.truncate(count as usize);
+    Ok(items)
+}
+
+/// A destructor has nobody to return an error to.
+fn log_failure(outcome: Result<()>) {
+    match outcome {
+        Err(error) if !error.kind().is_sticky() => log::warn!("{error}"),
+        _ => {}
+    }
+}
+
+pub(crate) struct Context {
+    driver: &'static Driver,
+    device: Arc<Device>,
+    handle: Handle<_ze_context_handle_t>,
+}
+
+impl Context {
+    pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
+        let driver = device.driver;
+        let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+        let mut handle = null_mut();
+        call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle))?;
+        Ok(Arc::new(Self { driver, device: device.clone(), handle: Handle(handle) }))
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        log_failure(call!(self.driver, zeContextDestroy(self.handle.0)));
+    }
+}
