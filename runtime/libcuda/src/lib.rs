@@ -1,1 +1,40 @@
-//! The CUDA driver API on ptxe.
+//! `libcuda.so.1`: the CUDA driver API, as a face on `ptxe-runtime`.
+//!
+//! Each `pub fn cu…` is one call, and `build.rs` exports it under that name. A function that is
+//! `unsafe` trusts a pointer of its caller's, exactly as far as NVIDIA's reference says it may.
+
+#![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
+
+mod attributes;
+mod capture;
+mod context;
+mod device;
+mod error;
+mod event;
+mod export_table;
+mod exports;
+mod function;
+mod graph;
+mod handles;
+mod jit;
+mod launch;
+mod library;
+mod memory;
+mod module;
+mod occupancy;
+mod pointers;
+mod stream;
+mod work;
+
+/// What nearly every call needs.
+mod prelude {
+    pub use std::ffi::c_void;
+    pub use std::sync::Arc;
+
+    pub use cuda_abi::driver::*;
+    pub use parking_lot::Mutex;
+
+    pub use crate::error::{Error, INVALID_VALUE, Result, ensure, fail, refuse};
+    pub use crate::handles::{Handle, Registry};
+    pub use crate::pointers::{In, Out, Text};
+}

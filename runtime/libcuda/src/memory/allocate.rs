@@ -1,0 +1,139 @@
+//! Allocating and freeing device, pinned, registered and managed memory.
+
+use ptxe_runtime::MemoryKind;
+
+use super::{Allocation, Origin, find, host_pages, overlapping, register, unregister};
+use crate::attributes::PITCH_ALIGNMENT;
+use crate::context::{self, CONTEXTS};
+use crate::prelude::*;
+
+fn allocate(kind: MemoryKind, size: usize, origin: Origin) -> Result<u64> {
+    let context = context::current()?;
+    ensure(size > 0)?;
+    Ok(register(Allocation::new(&context, context.core.allocate(kind, size)?, origin)))
+}
+
+/// As in CUDA, freeing waits for the context's work, and programs rely on that.
+fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
+    let allocation = unregister(address, may_free)?;
+    Ok(CONTEXTS.get(allocation.context)?.core.synchronize()?)
+}
+
+pub fn is_device_allocation(origin: &Origin) -> bool {
+    matches!(origin, Origin::Device | Origin::Managed | Origin::Pool(_))
+}
+
+pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Result {
+    let context = context::current()?;
+    let bytes = context.device.properties().memory_bytes;
+    free.offer(bytes.saturating_sub(context.core.allocated_bytes()) as usize);
+    total.offer(bytes as usize);
+    Ok(())
+}
+
+pub fn cuMemAlloc_v2(address: Out<CUdeviceptr>, size: usize) -> Result {
+    address.set_with(|| allocate(MemoryKind::Device, size, Origin::Device))
+}
+
+pub fn cuMemAllocPitch_v2(
+    address: Out<CUdeviceptr>,
+    pitch: Out<usize>,
+    width: usize,
+    height: usize,
+    element_size: u32,
+) -> Result {
+    ensure(matches!(element_size, 4 | 8 | 16))?;
+    let row = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(INVALID_VALUE)?;
+    pitch.set(row)?;
+    cuMemAlloc_v2(address, row.saturating_mul(height))
+}
+
+pub fn cuMemAllocManaged(address: Out<CUdeviceptr>, size: usize, flags: u32) -> Result {
+    ensure(matches!(flags, CU_MEM_ATTACH_GLOBAL | CU_MEM_ATTACH_HOST))?;
+    address.set_with(|| allocate(MemoryKind::Shared, size, Origin::Managed))
+}
+
+pub fn cuMemFree_v2(address: CUdeviceptr) -> Result {
+    if address == 0 { Ok(()) } else { free(address, is_device_allocation) }
+}
+
+pub fn cuMemAllocHost_v2(pointer: Out<*mut c_void>, size: usize) -> Result {
+    cuMemHostAlloc(pointer, size, 0)
+}
+
+pub fn cuMemHostAlloc(pointer: Out<*mut c_void>, size: usize, flags: u32) -> Result {
+    ensure(flags < 2 * CU_MEMHOSTALLOC_WRITECOMBINED)?;
+    pointer.set_with(|| match size {
+        0 => Ok(std::ptr::null_mut()),
+        _ => Ok(allocate(MemoryKind::Host, size, Origin::Pinned { flags })? as *mut c_void),
+    })
+}
+
+pub fn cuMemFreeHost(pointer: *mut c_void) -> Result {
+    if pointer.is_null() {
+        Ok(())
+    } else {
+        free(pointer as u64, |origin| matches!(origin, Origin::Pinned { .. }))
+    }
+}
+
+/// Where the driver cannot map the pages, copies still work, and only mapping them is refused.
+pub unsafe fn cuMemHostRegister_v2(pointer: *mut c_void, size: usize, flags: u32) -> Result {
+    let (context, address) = (context::current()?, pointer as u64);
+    ensure(size > 0 && flags < 2 * CU_MEMHOSTREGISTER_READ_ONLY)?;
+    if flags & (CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY) != 0 {
+        return refuse("registering I/O or read-only memory");
+    }
+    match overlapping(address, size).map(|other| other.kind()) {
+        Some(MemoryKind::Host) => return fail(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED),
+        other => ensure(other.is_none())?,
+    }
+    let buffer = map_pages(&context, host_pages(address, size)?);
+    register(Allocation::over(&context, address, size, buffer, Origin::Registered { flags }));
+    Ok(())
+}
+
+/// Maps the pages, or finds them mapped already for a neighbour that shares them all.
+fn map_pages(
+    context: &context::Context,
+    (first, length): (u64, usize),
+) -> Option<ptxe_runtime::Buffer> {
+    let neighbour = overlapping(first, length).filter(|other| other.context_id == context.id);
+    let shared = neighbour.and_then(|other| {
+        let buffer = other.buffer.as_ref()?;
+        buffer.slice(first.checked_sub(buffer.address())? as usize, length).ok()
+    });
+    // SAFETY: the program keeps the pages until it unregisters them, which waits for the device.
+    let import = || unsafe { context.core.import_host_pages(first, length) };
+    let mapped = shared.or_else(|| import().inspect_err(|cause| log::info!("{cause}")).ok());
+    // A driver that does not know the extension has made a new allocation elsewhere.
+    mapped.filter(|buffer| buffer.address() == first)
+}
+
+pub fn cuMemHostUnregister(pointer: *mut c_void) -> Result {
+    ensure(!pointer.is_null())?;
+    find(pointer as u64).ok_or(Error(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED))?;
+    free(pointer as u64, |origin| matches!(origin, Origin::Registered { .. }))
+}
+
+pub fn cuMemHostGetDevicePointer_v2(
+    address: Out<CUdeviceptr>,
+    pointer: *mut c_void,
+    flags: u32,
+) -> Result {
+    let allocation = find(pointer as u64).ok_or(INVALID_VALUE)?;
+    ensure(flags == 0 && allocation.kind() != MemoryKind::Device)?;
+    if allocation.buffer.is_none() {
+        return refuse("mapping registered memory that the driver cannot import");
+    }
+    address.set(pointer as u64)
+}
+
+pub fn cuMemHostGetFlags(out: Out<u32>, pointer: *mut c_void) -> Result {
+    match find(pointer as u64).ok_or(INVALID_VALUE)?.origin {
+        Origin::Pinned { flags } | Origin::Registered { flags } => {
+            out.set(flags | CU_MEMHOSTALLOC_DEVICEMAP)
+        }
+        _ => Err(INVALID_VALUE),
+    }
+}

@@ -1,0 +1,365 @@
+//! Copies. Every call becomes a `CUDA_MEMCPY3D`, which one function checks and one runs.
+
+use ptxe_runtime::{Command, MemoryKind, Pitched};
+
+use super::{Allocation, find, host_pages};
+use crate::context::{self, Context};
+use crate::prelude::*;
+use crate::stream::Target;
+use crate::work::{Plain, Work};
+
+/// A larger copy from pageable memory waits for its stream, and is not staged.
+const MOST_STAGED_BYTES: usize = 16 << 20;
+
+/// One side of a checked copy.
+struct Side {
+    place: Pitched,
+    /// `None` for pageable memory.
+    allocation: Option<Arc<Allocation>>,
+}
+
+/// One side as the caller gives it.
+struct Given {
+    kind: CUmemorytype,
+    host: u64,
+    device: u64,
+    origin: [usize; 3],
+    pitch: usize,
+    rows_per_slice: usize,
+}
+
+impl Given {
+    fn check(self, extent @ [width, height, depth]: [usize; 3]) -> Result<Side> {
+        let Self { kind, origin: [x, y, z], pitch, rows_per_slice, .. } = self;
+        let base = match kind {
+            CU_MEMORYTYPE_HOST => self.host,
+            CU_MEMORYTYPE_DEVICE | CU_MEMORYTYPE_UNIFIED => self.device,
+            CU_MEMORYTYPE_ARRAY => return refuse("copying to or from an array"),
+            _ => return Err(INVALID_VALUE),
+        };
+        ensure((height == 1 && depth == 1) || pitch >= width.saturating_add(x))?;
+        ensure(depth == 1 || rows_per_slice >= height.saturating_add(y))?;
+        let mut place = Pitched {
+            address: base,
+            row_pitch: pitch,
+            slice_pitch: pitch.saturating_mul(rows_per_slice),
+        };
+        let offset =
+            place.span([1, y.saturating_add(1), z.saturating_add(1)]).saturating_add(x) - 1;
+        place.address = base.checked_add(offset as u64).ok_or(INVALID_VALUE)?;
+        let span = place.span(extent);
+        let allocation = match find(place.address) {
+            Some(allocation) if allocation.holds(place.address, span) => Some(allocation),
+            // Only part of the range is registered.
+            Some(allocation) if matches!(allocation.origin, super::Origin::Registered { .. }) => {
+                None
+            }
+            Some(_) => return Err(INVALID_VALUE),
+            None => None,
+        };
+        if allocation.is_none() {
+            ensure(kind != CU_MEMORYTYPE_DEVICE)?;
+            host_pages(place.address, span)?;
+        }
+        Ok(Side { place, allocation })
+    }
+}
+
+impl Side {
+    fn is_on_device(&self) -> bool {
+        self.allocation.as_ref().is_some_and(|allocation| allocation.kind() == MemoryKind::Device)
+    }
+
+    /// The context that alone can reach this memory, if that is not `own`.
+    fn foreign_context(&self, own: &Context) -> Option<&ptxe_runtime::Context> {
+        let allocation = self
+            .allocation
+            .as_ref()
+            .filter(|one| one.context_id != own.id && self.is_on_device())?;
+        Some(allocation.buffer.as_ref()?.context())
+    }
+}
+
+struct Plan {
+    to: Side,
+    from: Side,
+    extent: [usize; 3],
+}
+
+impl Plan {
+    /// `None` if there is nothing to copy.
+    fn new(copy: &CUDA_MEMCPY3D) -> Result<Option<Self>> {
+        let extent = [copy.WidthInBytes, copy.Height, copy.Depth];
+        if extent.contains(&0) {
+            return Ok(None);
+        }
+        let to = Given {
+            kind: copy.dstMemoryType,
+            host: copy.dstHost as u64,
+            device: copy.dstDevice,
+            origin: [copy.dstXInBytes, copy.dstY, copy.dstZ],
+            pitch: copy.dstPitch,
+            rows_per_slice: copy.dstHeight,
+        };
+        let from = Given {
+            kind: copy.srcMemoryType,
+            host: copy.srcHost as u64,
+            device: copy.srcDevice,
+            origin: [copy.srcXInBytes, copy.srcY, copy.srcZ],
+            pitch: copy.srcPitch,
+            rows_per_slice: copy.srcHeight,
+        };
+        Ok(Some(Self { to: to.check(extent)?, from: from.check(extent)?, extent }))
+    }
+
+    fn crosses_contexts(&self, own: &Context) -> bool {
+        self.to.foreign_context(own).or(self.from.foreign_context(own)).is_some()
+    }
+
+    /// Contexts share no device memory, so this goes through the host, row by row.
+    ///
+    /// # Safety
+    /// Pageable memory is the caller's.
+    unsafe fn run_through_host(&self, own: &Context) -> Result {
+        let [to, from] =
+            [&self.to, &self.from].map(|side| side.foreign_context(own).unwrap_or(&own.core));
+        to.synchronize()?;
+        from.synchronize()?;
+        let [width, height, depth] = self.extent;
+        let mut bytes = vec![0u8; width.min(MOST_STAGED_BYTES)];
+        for (row, slice) in (0..depth).flat_map(|slice| (0..height).map(move |row| (row, slice))) {
+            for start in (0..width).step_by(bytes.len()) {
+                let (stage, length) = (bytes.as_mut_ptr() as u64, bytes.len().min(width - start));
+                // SAFETY: the plan has checked both sides.
+                unsafe {
+                    from.copy_now(stage, self.from.place.row(row, slice) + start as u64, length)?;
+                    to.copy_now(self.to.place.row(row, slice) + start as u64, stage, length)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Checks a copy for a graph of `context`.
+///
+/// # Safety
+/// Its memory is valid whenever the graph runs.
+pub unsafe fn for_graph(context: &Context, copy: CUDA_MEMCPY3D) -> Result<Work> {
+    let (to, from, extent) = match Plan::new(&copy)? {
+        Some(plan) if plan.crosses_contexts(context) => {
+            return refuse("a graph that copies between contexts");
+        }
+        Some(plan) => (plan.to.place, plan.from.place, plan.extent),
+        None => Default::default(),
+    };
+    Ok(Work::Copy(Box::new(Plain(copy)), unsafe { Command::copy_box(to, from, extent) }))
+}
+
+/// Runs a copy in `stream`. With none, it is one of the calls that wait.
+///
+/// # Safety
+/// Pageable memory is valid for the call, and other memory until the copy has run.
+pub unsafe fn run(copy: CUDA_MEMCPY3D, stream: Option<Handle>) -> Result {
+    let target = Target::of(stream.unwrap_or(Handle::NULL))?;
+    if stream.is_some() && target.stream.capture.is_active() {
+        return target.enqueue(unsafe { for_graph(&target.context, copy) }?);
+    }
+    let Some(plan) = Plan::new(&copy)? else { return Ok(target.context.core.status()?) };
+    let (is_async, stream) = (stream.is_some(), target.ordered()?);
+    let Plan { to, from, extent } = &plan;
+    if plan.crosses_contexts(&target.context) {
+        stream.synchronize()?;
+        return unsafe { plan.run_through_host(&target.context) };
+    }
+    if let (true, None, Some(_), &[width @ ..=MOST_STAGED_BYTES, 1, 1]) =
+        (is_async, &from.allocation, &to.allocation, extent)
+    {
+        let source = In::from(from.place.address as *const u8);
+        return Ok(unsafe { stream.write_to_address(to.place.address, source.items(width)?) }?);
+    }
+    stream.submit(&unsafe { Command::copy_box(to.place, from.place, *extent) })?;
+    let is_pageable = to.allocation.is_none() || from.allocation.is_none();
+    if is_pageable || !is_async {
+        stream.synchronize()?;
+    }
+    Ok(())
+}
+
+unsafe fn linear(
+    to: (CUmemorytype, u64),
+    from: (CUmemorytype, u64),
+    size: usize,
+    stream: Option<Handle>,
+) -> Result {
+    let copy = CUDA_MEMCPY3D {
+        dstMemoryType: to.0,
+        dstHost: to.1 as *mut c_void,
+        dstDevice: to.1,
+        srcMemoryType: from.0,
+        srcHost: from.1 as *const c_void,
+        srcDevice: from.1,
+        WidthInBytes: size,
+        Height: 1,
+        Depth: 1,
+        ..Default::default()
+    };
+    unsafe { run(copy, stream) }
+}
+
+fn anywhere(address: CUdeviceptr) -> (CUmemorytype, u64) {
+    (CU_MEMORYTYPE_UNIFIED, address)
+}
+
+fn on_device(address: CUdeviceptr) -> (CUmemorytype, u64) {
+    (CU_MEMORYTYPE_DEVICE, address)
+}
+
+fn on_host(pointer: *const c_void) -> (CUmemorytype, u64) {
+    (CU_MEMORYTYPE_HOST, pointer as u64)
+}
+
+pub unsafe fn cuMemcpy(to: CUdeviceptr, from: CUdeviceptr, size: usize) -> Result {
+    unsafe { linear(anywhere(to), anywhere(from), size, None) }
+}
+
+pub unsafe fn cuMemcpyAsync(
+    to: CUdeviceptr,
+    from: CUdeviceptr,
+    size: usize,
+    stream: Handle,
+) -> Result {
+    unsafe { linear(anywhere(to), anywhere(from), size, Some(stream)) }
+}
+
+pub unsafe fn cuMemcpyHtoD_v2(to: CUdeviceptr, from: *const c_void, size: usize) -> Result {
+    unsafe { linear(on_device(to), on_host(from), size, None) }
+}
+
+pub unsafe fn cuMemcpyHtoDAsync_v2(
+    to: CUdeviceptr,
+    from: *const c_void,
+    size: usize,
+    stream: Handle,
+) -> Result {
+    unsafe { linear(on_device(to), on_host(from), size, Some(stream)) }
+}
+
+pub unsafe fn cuMemcpyDtoH_v2(to: *mut c_void, from: CUdeviceptr, size: usize) -> Result {
+    unsafe { linear(on_host(to), on_device(from), size, None) }
+}
+
+pub unsafe fn cuMemcpyDtoHAsync_v2(
+    to: *mut c_void,
+    from: CUdeviceptr,
+    size: usize,
+    stream: Handle,
+) -> Result {
+    unsafe { linear(on_host(to), on_device(from), size, Some(stream)) }
+}
+
+pub unsafe fn cuMemcpyDtoD_v2(to: CUdeviceptr, from: CUdeviceptr, size: usize) -> Result {
+    unsafe { linear(on_device(to), on_device(from), size, None) }
+}
+
+pub unsafe fn cuMemcpyDtoDAsync_v2(
+    to: CUdeviceptr,
+    from: CUdeviceptr,
+    size: usize,
+    stream: Handle,
+) -> Result {
+    unsafe { linear(on_device(to), on_device(from), size, Some(stream)) }
+}
+
+pub unsafe fn cuMemcpyPeer(
+    to: CUdeviceptr,
+    to_context: Handle,
+    from: CUdeviceptr,
+    from_context: Handle,
+    size: usize,
+) -> Result {
+    context::get(to_context).and(context::get(from_context))?;
+    unsafe { cuMemcpyDtoD_v2(to, from, size) }
+}
+
+pub unsafe fn cuMemcpyPeerAsync(
+    to: CUdeviceptr,
+    to_context: Handle,
+    from: CUdeviceptr,
+    from_context: Handle,
+    size: usize,
+    stream: Handle,
+) -> Result {
+    context::get(to_context).and(context::get(from_context))?;
+    unsafe { cuMemcpyDtoDAsync_v2(to, from, size, stream) }
+}
+
+pub unsafe fn cuMemcpyBatchAsync_v2(
+    to: In<CUdeviceptr>,
+    from: In<CUdeviceptr>,
+    sizes: In<usize>,
+    count: usize,
+    attributes: In<CUmemcpyAttributes>,
+    _starts: In<usize>,
+    attribute_count: usize,
+    stream: Handle,
+) -> Result {
+    let (to, from, sizes) = (to.items(count)?, from.items(count)?, sizes.items(count)?);
+    (0..count).try_for_each(|index| unsafe {
+        cuMemcpyAsync(to[index], from[index], sizes[index], stream)
+    })?;
+    let is_due_now =
+        |one: &CUmemcpyAttributes| one.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    if attributes.items(attribute_count)?.iter().any(is_due_now) {
+        crate::stream::cuStreamSynchronize(stream)?;
+    }
+    Ok(())
+}
+
+/// A `CUDA_MEMCPY3D` from a record that has the fields of a 2-D copy, and perhaps more.
+macro_rules! widen {
+    ($copy:ident, $($more:ident)*) => {
+        widen!(@ $copy, srcXInBytes srcY srcMemoryType srcHost srcDevice srcArray srcPitch
+            dstXInBytes dstY dstMemoryType dstHost dstDevice dstArray dstPitch WidthInBytes Height $($more)*)
+    };
+    (@ $copy:ident, $($field:ident)*) => {
+        CUDA_MEMCPY3D { $($field: $copy.$field,)* ..Default::default() }
+    };
+}
+
+fn from_2d(copy: CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
+    CUDA_MEMCPY3D { Depth: 1, ..widen!(copy,) }
+}
+
+/// The addresses say which contexts are meant.
+fn from_peer(copy: CUDA_MEMCPY3D_PEER) -> CUDA_MEMCPY3D {
+    widen!(copy, srcZ srcHeight dstZ dstHeight Depth)
+}
+
+pub unsafe fn cuMemcpy2DUnaligned_v2(copy: In<CUDA_MEMCPY2D>) -> Result {
+    unsafe { cuMemcpy2D_v2(copy) }
+}
+
+pub unsafe fn cuMemcpy2D_v2(copy: In<CUDA_MEMCPY2D>) -> Result {
+    unsafe { run(from_2d(copy.get()?), None) }
+}
+
+pub unsafe fn cuMemcpy2DAsync_v2(copy: In<CUDA_MEMCPY2D>, stream: Handle) -> Result {
+    unsafe { run(from_2d(copy.get()?), Some(stream)) }
+}
+
+pub unsafe fn cuMemcpy3D_v2(copy: In<CUDA_MEMCPY3D>) -> Result {
+    unsafe { run(copy.get()?, None) }
+}
+
+pub unsafe fn cuMemcpy3DAsync_v2(copy: In<CUDA_MEMCPY3D>, stream: Handle) -> Result {
+    unsafe { run(copy.get()?, Some(stream)) }
+}
+
+pub unsafe fn cuMemcpy3DPeer(copy: In<CUDA_MEMCPY3D_PEER>) -> Result {
+    unsafe { run(from_peer(copy.get()?), None) }
+}
+
+pub unsafe fn cuMemcpy3DPeerAsync(copy: In<CUDA_MEMCPY3D_PEER>, stream: Handle) -> Result {
+    unsafe { run(from_peer(copy.get()?), Some(stream)) }
+}

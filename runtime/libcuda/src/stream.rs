@@ -1,0 +1,367 @@
+//! Streams, and the rules of the default streams.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering::*};
+
+use parking_lot::RwLock;
+use ptxe_runtime::Command;
+
+use crate::capture::Participation;
+use crate::context::{self, CONTEXTS, Context};
+use crate::prelude::*;
+use crate::work::Work;
+
+/// From the greatest to the least.
+pub const PRIORITIES: RangeInclusive<i32> = -1..=0;
+
+/// The streams that programs have created.
+static STREAMS: Registry<Stream> = Registry::new(CUDA_ERROR_INVALID_HANDLE);
+
+thread_local! {
+    /// A `_ptds` or `_ptsz` call is running, in which null names the thread's own stream.
+    static IS_PER_THREAD: Cell<bool> = const { Cell::new(false) };
+    static THREAD_ID: Handle = Handle::fresh();
+    static THREAD_END: RefCell<Option<ThreadEnd>> = const { RefCell::new(None) };
+}
+
+pub struct Stream {
+    pub handle: Handle,
+    context: Handle,
+    pub core: ptxe_runtime::Stream,
+    flags: u32,
+    priority: i32,
+    pub capture: Participation,
+    /// The legacy stream's position when this stream last waited for it.
+    legacy_seen: AtomicU64,
+    /// This stream's position when the legacy stream last waited for it.
+    seen_by_legacy: AtomicU64,
+    hints: Mutex<HashMap<CUstreamAttrID, Hint>>,
+}
+
+#[derive(Clone, Copy)]
+struct Hint(CUstreamAttrValue);
+
+// SAFETY: the address in an access-policy window is never followed.
+unsafe impl Send for Hint {}
+
+/// A context's streams.
+pub struct Streams {
+    legacy: Arc<Stream>,
+    /// Those that take turns with the legacy stream.
+    blocking: RwLock<Vec<Arc<Stream>>>,
+    per_thread: Mutex<HashMap<Handle, Arc<Stream>>>,
+}
+
+/// A stream that a call has named, with its context.
+pub struct Target {
+    pub context: Arc<Context>,
+    pub stream: Arc<Stream>,
+}
+
+impl Stream {
+    fn new(
+        context: Handle,
+        core: &ptxe_runtime::Context,
+        flags: u32,
+        priority: i32,
+    ) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            handle: Handle::fresh(),
+            context,
+            core: core.stream_with_priority(priority)?,
+            flags,
+            priority,
+            capture: Participation::default(),
+            legacy_seen: AtomicU64::new(0),
+            seen_by_legacy: AtomicU64::new(0),
+            hints: Mutex::default(),
+        }))
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.flags & CU_STREAM_NON_BLOCKING == 0
+    }
+
+    /// Waits for `other`, unless it has got no work since the position in `seen`.
+    fn follow(&self, other: &Stream, seen: &AtomicU64) -> Result {
+        if let Some(position) =
+            other.core.position().filter(|position| *position != seen.load(Acquire))
+        {
+            self.core.wait(&other.core.record()?)?;
+            seen.store(position, Release);
+        }
+        Ok(())
+    }
+}
+
+impl Streams {
+    pub fn new(context: Handle, core: &ptxe_runtime::Context) -> Result<Self> {
+        let legacy = Stream::new(context, core, CU_STREAM_DEFAULT, 0)?;
+        Ok(Self { legacy, blocking: RwLock::default(), per_thread: Mutex::default() })
+    }
+
+    pub fn destroy(&self) {
+        STREAMS.remove_where(|stream| stream.context == self.legacy.context);
+    }
+
+    pub fn all(&self) -> Vec<Arc<Stream>> {
+        let mut all = STREAMS.all();
+        all.retain(|stream| stream.context == self.legacy.context && !stream.is_blocking());
+        all.extend(self.blocking.read().iter().chain([&self.legacy]).cloned());
+        all
+    }
+
+    /// A wait for the whole context cannot be captured.
+    pub fn forbid_capture(&self) -> Result {
+        if !crate::capture::is_any_active() {
+            return Ok(());
+        }
+        self.all()
+            .iter()
+            .try_for_each(|stream| stream.capture.forbid(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED))
+    }
+
+    fn create(&self, flags: u32, priority: i32) -> Result<Arc<Stream>> {
+        let stream = Stream::new(self.legacy.context, self.legacy.core.context(), flags, priority)?;
+        if stream.is_blocking() {
+            self.blocking.write().push(stream.clone());
+        }
+        Ok(stream)
+    }
+
+    /// Its work goes on, and the legacy stream's next work must still follow it.
+    fn release(&self, stream: &Stream) -> Result {
+        let outcome = match stream.is_blocking() {
+            true => self.legacy.follow(stream, &stream.seen_by_legacy),
+            false => Ok(()),
+        };
+        self.blocking.write().retain(|other| other.handle != stream.handle);
+        outcome
+    }
+
+    fn of_this_thread(&self) -> Result<Arc<Stream>> {
+        let thread = THREAD_ID.with(|id| *id);
+        let mut per_thread = self.per_thread.lock();
+        if let Some(stream) = per_thread.get(&thread) {
+            return Ok(stream.clone());
+        }
+        let stream = self.create(CU_STREAM_DEFAULT, 0)?;
+        per_thread.insert(thread, stream.clone());
+        // This fails only in a thread that is already ending.
+        let _ =
+            THREAD_END.try_with(|end| end.borrow_mut().get_or_insert_with(|| ThreadEnd(thread)).0);
+        Ok(stream)
+    }
+}
+
+/// Releases a thread's own streams when it ends.
+struct ThreadEnd(Handle);
+
+impl Drop for ThreadEnd {
+    fn drop(&mut self) {
+        for context in CONTEXTS.all() {
+            let stream = context.streams.per_thread.lock().remove(&self.0);
+            let _ = stream.map(|stream| context.streams.release(&stream));
+        }
+    }
+}
+
+pub fn with_per_thread_stream(call: impl FnOnce() -> Result) -> Result {
+    struct Restore;
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_PER_THREAD.set(false);
+        }
+    }
+    IS_PER_THREAD.set(true);
+    let _restore = Restore;
+    call()
+}
+
+impl Target {
+    pub fn of(handle: Handle) -> Result<Self> {
+        let raw = handle.raw();
+        if raw > CU_STREAM_PER_THREAD {
+            let stream = STREAMS.get(handle)?;
+            return Ok(Self { context: CONTEXTS.get(stream.context)?, stream });
+        }
+        let context = context::current()?;
+        let stream = match raw == CU_STREAM_PER_THREAD || (raw.is_null() && IS_PER_THREAD.get()) {
+            true => context.streams.of_this_thread()?,
+            false => context.streams.legacy.clone(),
+        };
+        Ok(Self { context, stream })
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        Arc::ptr_eq(&self.stream, &self.context.streams.legacy)
+    }
+
+    /// Whether a blocking stream is being captured, which the legacy stream would have to wait for.
+    pub fn would_join_capture(&self) -> bool {
+        self.is_legacy()
+            && self.context.streams.blocking.read().iter().any(|one| one.capture.is_active())
+    }
+
+    /// The stream, after the waits that the default-stream rules put before its next work.
+    pub fn ordered(&self) -> Result<&ptxe_runtime::Stream> {
+        let (stream, streams) = (&*self.stream, &self.context.streams);
+        stream.capture.forbid(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)?;
+        if self.is_legacy() {
+            for other in streams.blocking.read_recursive().iter() {
+                other.capture.forbid(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)?;
+                stream.follow(other, &other.seen_by_legacy)?;
+            }
+        } else if stream.is_blocking() {
+            stream.follow(&streams.legacy, &stream.legacy_seen)?;
+        }
+        Ok(&stream.core)
+    }
+
+    /// Runs the work, or adds it to the graph that is being captured.
+    pub fn enqueue(&self, work: Work) -> Result {
+        if self.stream.capture.is_active() {
+            return self.stream.capture.add(work);
+        }
+        work.command().map_or(Ok(()), |command| Ok(self.ordered()?.submit(command)?))
+    }
+
+    /// The stream to wait for. Only the legacy stream stands for others too.
+    fn awaited(&self) -> Result<&ptxe_runtime::Stream> {
+        self.stream.capture.forbid(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)?;
+        if self.is_legacy() { self.ordered() } else { Ok(&self.stream.core) }
+    }
+}
+
+pub fn cuStreamCreate(stream: Out<CUstream>, flags: u32) -> Result {
+    cuStreamCreateWithPriority(stream, flags, 0)
+}
+
+pub fn cuStreamCreateWithPriority(out: Out<CUstream>, flags: u32, priority: i32) -> Result {
+    let context = context::current()?;
+    ensure(flags <= CU_STREAM_NON_BLOCKING)?;
+    out.set_with(|| {
+        let stream = context
+            .streams
+            .create(flags, priority.clamp(*PRIORITIES.start(), *PRIORITIES.end()))?;
+        Ok(STREAMS.insert(stream.handle, stream).handle.raw())
+    })
+}
+
+pub fn cuStreamDestroy_v2(handle: Handle) -> Result {
+    let stream = STREAMS.remove(handle)?;
+    stream.capture.abandon(handle);
+    CONTEXTS.get(stream.context)?.streams.release(&stream)
+}
+
+pub fn cuStreamSynchronize(stream: Handle) -> Result {
+    Ok(Target::of(stream)?.awaited()?.synchronize()?)
+}
+
+pub fn cuStreamQuery(stream: Handle) -> Result {
+    if Target::of(stream)?.awaited()?.is_idle()? { Ok(()) } else { fail(CUDA_ERROR_NOT_READY) }
+}
+
+pub fn cuStreamGetFlags(stream: Handle, flags: Out<u32>) -> Result {
+    flags.set(Target::of(stream)?.stream.flags)
+}
+
+pub fn cuStreamGetPriority(stream: Handle, priority: Out<i32>) -> Result {
+    priority.set(Target::of(stream)?.stream.priority)
+}
+
+pub fn cuStreamGetId(stream: Handle, id: Out<u64>) -> Result {
+    id.set(Target::of(stream)?.stream.handle.id())
+}
+
+pub fn cuStreamGetDevice(stream: Handle, device: Out<CUdevice>) -> Result {
+    device.set(Target::of(stream)?.context.device.ordinal)
+}
+
+pub fn cuStreamGetCtx(stream: Handle, context: Out<CUcontext>) -> Result {
+    context.set(Target::of(stream)?.context.handle.raw())
+}
+
+pub fn cuStreamGetCtx_v2(
+    stream: CUstream,
+    context: Out<CUcontext>,
+    green: Out<CUgreenCtx>,
+) -> Result {
+    green.offer(std::ptr::null_mut());
+    cuStreamGetCtx(stream.into(), context)
+}
+
+/// These shape speed alone. They are kept, and change nothing.
+fn check_hint(attribute: CUstreamAttrID) -> Result {
+    ensure(matches!(
+        attribute,
+        CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+            | CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+            | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+            | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+    ))
+}
+
+pub fn cuStreamGetAttribute(
+    stream: Handle,
+    attribute: CUstreamAttrID,
+    value: Out<CUstreamAttrValue>,
+) -> Result {
+    let stream = Target::of(stream)?.stream;
+    if attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY {
+        let mut priority = CUstreamAttrValue::default();
+        priority.priority = stream.priority;
+        return value.set(priority);
+    }
+    check_hint(attribute)?;
+    value.set(stream.hints.lock().get(&attribute).map(|hint| hint.0).unwrap_or_default())
+}
+
+pub fn cuStreamSetAttribute(
+    stream: Handle,
+    attribute: CUstreamAttrID,
+    value: In<CUstreamAttrValue>,
+) -> Result {
+    check_hint(attribute)?;
+    Target::of(stream)?.stream.hints.lock().insert(attribute, Hint(value.get()?));
+    Ok(())
+}
+
+pub fn cuStreamCopyAttributes(to: Handle, from: Handle) -> Result {
+    let hints = Target::of(from)?.stream.hints.lock().clone();
+    *Target::of(to)?.stream.hints.lock() = hints;
+    Ok(())
+}
+
+pub unsafe fn cuLaunchHostFunc(stream: Handle, function: CUhostFn, data: *mut c_void) -> Result {
+    let parameters = CUDA_HOST_NODE_PARAMS { fn_: function, userData: data };
+    Target::of(stream)?.enqueue(unsafe { Work::host(parameters) }?)
+}
+
+/// The mode chooses between spinning and sleeping.
+pub unsafe fn cuLaunchHostFunc_v2(
+    stream: Handle,
+    function: CUhostFn,
+    data: *mut c_void,
+    _mode: u32,
+) -> Result {
+    unsafe { cuLaunchHostFunc(stream, function, data) }
+}
+
+pub unsafe fn cuStreamAddCallback(
+    stream: Handle,
+    callback: CUstreamCallback,
+    data: *mut c_void,
+    flags: u32,
+) -> Result {
+    ensure(flags == 0)?;
+    let (callback, data) = (callback.ok_or(INVALID_VALUE)?, data as usize);
+    let command = Command::host(move |status| {
+        let code = status.map_or_else(|error| Error::from(error).0, |()| CUDA_SUCCESS);
+        // SAFETY: the caller's function, with the caller's data.
+        unsafe { callback(stream.raw(), code, data as *mut c_void) }
+    });
+    Ok(Target::of(stream)?.ordered()?.submit(&command)?)
+}

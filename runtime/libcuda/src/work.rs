@@ -1,0 +1,120 @@
+//! One piece of work, which a stream runs or a graph's node holds.
+
+use ptxe_runtime::{Command, Launch};
+
+use crate::event::Event;
+use crate::function::Function;
+use crate::graph::Graph;
+use crate::memory::Allocation;
+use crate::prelude::*;
+
+#[derive(Clone)]
+pub enum Work {
+    Empty,
+    Kernel(Arc<KernelWork>),
+    Copy(Box<Plain<CUDA_MEMCPY3D>>, Command),
+    Fill(CUDA_MEMSET_NODE_PARAMS, Command),
+    Host(Plain<CUDA_HOST_NODE_PARAMS>, Command),
+    Child(Arc<Graph>),
+    Record(Arc<Event>),
+    Wait(Arc<Event>),
+    Allocate(Arc<Allocation>),
+    Free(CUdeviceptr),
+}
+
+/// A caller's record, kept only to be handed back.
+#[derive(Clone, Copy)]
+pub struct Plain<T>(pub T);
+
+// SAFETY: nothing here follows the record's pointers.
+unsafe impl<T: Copy> Send for Plain<T> {}
+// SAFETY: as above.
+unsafe impl<T: Copy> Sync for Plain<T> {}
+
+pub struct KernelWork {
+    pub function: Arc<Function>,
+    pub launch: Launch,
+    pub parameters: Vec<u8>,
+    /// The address of each parameter in `parameters`, as `kernelParams` gives them.
+    pub addresses: Vec<usize>,
+    command: Command,
+}
+
+impl Work {
+    pub fn kernel(function: Arc<Function>, launch: Launch, parameters: &[u8]) -> Result<Self> {
+        let command = Command::launch_packed(&function.core, &launch, parameters)?;
+        let parameters = parameters.to_vec();
+        let layout = &function.core.signature().parameters;
+        let addresses =
+            layout.iter().map(|one| parameters.as_ptr() as usize + one.offset as usize).collect();
+        Ok(Self::Kernel(Arc::new(KernelWork { function, launch, parameters, addresses, command })))
+    }
+
+    /// # Safety
+    /// The function may be called with the data, on any thread.
+    pub unsafe fn host(parameters: CUDA_HOST_NODE_PARAMS) -> Result<Self> {
+        let (function, data) = (parameters.fn_.ok_or(INVALID_VALUE)?, parameters.userData as usize);
+        let command = Command::host(move |status| {
+            // A host function is not called once its context has faulted.
+            if status.is_ok() {
+                // SAFETY: the caller's promise.
+                unsafe { function(data as *mut c_void) }
+            }
+        });
+        Ok(Self::Host(Plain(parameters), command))
+    }
+
+    /// What the runtime does for it. `None` for the kinds that only shape a graph.
+    pub fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Kernel(kernel) => Some(&kernel.command),
+            Self::Copy(_, command) | Self::Fill(_, command) | Self::Host(_, command) => {
+                Some(command)
+            }
+            _ => None,
+        }
+    }
+
+    /// This as new parameters for a node that has `old`. The node's attributes stay.
+    pub fn in_place_of(self, old: &Work) -> Result<Work> {
+        ensure(self.node_type() == old.node_type())?;
+        match (&self, old) {
+            (Self::Kernel(new), Self::Kernel(old)) if old.launch.cooperative => Self::kernel(
+                new.function.clone(),
+                Launch { cooperative: true, ..new.launch },
+                &new.parameters,
+            ),
+            _ => Ok(self),
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        match self {
+            Self::Empty => "empty",
+            Self::Kernel(kernel) => &kernel.function.core.signature().name,
+            Self::Copy(..) => "copy",
+            Self::Fill(..) => "fill",
+            Self::Host(..) => "host",
+            Self::Child(_) => "child graph",
+            Self::Record(_) => "record event",
+            Self::Wait(_) => "wait for event",
+            Self::Allocate(_) => "allocate",
+            Self::Free(_) => "free",
+        }
+    }
+
+    pub fn node_type(&self) -> CUgraphNodeType {
+        match self {
+            Self::Empty => CU_GRAPH_NODE_TYPE_EMPTY,
+            Self::Kernel(_) => CU_GRAPH_NODE_TYPE_KERNEL,
+            Self::Copy(..) => CU_GRAPH_NODE_TYPE_MEMCPY,
+            Self::Fill(..) => CU_GRAPH_NODE_TYPE_MEMSET,
+            Self::Host(..) => CU_GRAPH_NODE_TYPE_HOST,
+            Self::Child(_) => CU_GRAPH_NODE_TYPE_GRAPH,
+            Self::Record(_) => CU_GRAPH_NODE_TYPE_EVENT_RECORD,
+            Self::Wait(_) => CU_GRAPH_NODE_TYPE_WAIT_EVENT,
+            Self::Allocate(_) => CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+            Self::Free(_) => CU_GRAPH_NODE_TYPE_MEM_FREE,
+        }
+    }
+}
