@@ -121,10 +121,12 @@ impl Igc {
             .filter(|&flag| job.verbatim || flag != FP64_EMULATION_FLAG)
             .collect();
         if !job.verbatim && WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
-            // IGC 1.0 knows no flag for it.
-            if self.version().has_prefix("1") {
+            // The catalogue's `fp64-emulation-flag-ignored`.
+            let is_old = self.version().has_prefix("1");
+            if is_old || job.platform == "tgllp" {
                 command.env("IGC_EnableDPEmulation", "1");
-            } else {
+            }
+            if !is_old {
                 options.push(FP64_EMULATION_FLAG);
             }
             if matches!(job.source, Source::OpenClC(_)) {

@@ -11,12 +11,14 @@
 //! # Ok::<(), ptxe_igc::Error>(())
 //! ```
 
+mod checks;
 mod compile;
 mod error;
 mod iga;
 mod installed;
 pub mod spirv;
 
+pub use checks::{Maker, SilentFault, check_output};
 pub use compile::{Job, Source};
 pub use error::{Error, Failure};
 pub use iga::Iga;
