@@ -1,1 +1,30 @@
-//! The catalogue of compiler bugs and their remedies.
+//! The catalogue of compiler bugs and their remedies: one folder for each, with an `entry.ron`.
+//!
+//! `docs/catalogue.md` describes the format.
+
+mod entry;
+mod print;
+
+use include_dir::{Dir, include_dir};
+
+pub use entry::{Compiler, Entry, EntryError, Remedy, Symptom, version_order};
+
+pub const ENTRY_FILE: &str = "entry.ron";
+pub const REPRODUCER_FILE: &str = "reproducer.spvasm";
+pub const TRIGGER_FILE: &str = "trigger.ptx";
+
+static FOLDERS: Dir = include_dir!("$CARGO_MANIFEST_DIR");
+
+/// The path and text of each `entry.ron` that ptxe ships.
+pub fn embedded_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FOLDERS.dirs().filter_map(|folder| {
+        let file = folder.get_file(folder.path().join(ENTRY_FILE))?;
+        Some((file.path().to_str()?, file.contents_utf8()?))
+    })
+}
+
+/// The name and text of each file in the folder of an entry that ptxe ships.
+pub fn embedded_folder(id: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let files = FOLDERS.get_dir(id).into_iter().flat_map(Dir::files);
+    files.filter_map(|file| Some((file.path().file_name()?.to_str()?, file.contents_utf8()?)))
+}

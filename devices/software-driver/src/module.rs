@@ -34,6 +34,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("-cl-std=CL3.0", &[]),
     ("-g", &[]),
     ("-library-compilation", &[]),
+    (crate::cpu::UNGUARDED, &[]),
 ];
 
 fn canonical(flag: &str) -> Option<&'static str> {

@@ -15,6 +15,17 @@ use crate::memory::MemoryMap;
 // SAFETY, throughout: each call gets live objects of the right kind, and buffers of the length
 // given beside them.
 
+/// The starts of the lines that every build log has.
+const CHATTER: [&str; 7] = [
+    "Compilation started",
+    "Compilation done",
+    "Linking started",
+    "Linking done",
+    "Device build started",
+    "Device build done",
+    "Options used",
+];
+
 /// A built `cl_program`.
 pub struct Built {
     runtime: &'static Runtime,
@@ -75,7 +86,7 @@ impl Built {
 
     pub fn log(&self) -> String {
         let Runtime { cl, device, .. } = self.runtime;
-        read_text(|size, text, length| unsafe {
+        let log = read_text(|size, text, length| unsafe {
             (cl.clGetProgramBuildInfo)(
                 self.program,
                 *device,
@@ -84,7 +95,10 @@ impl Built {
                 text,
                 length,
             )
-        })
+        });
+        let is_chatter =
+            |line: &str| line.is_empty() || CHATTER.iter().any(|chatter| line.starts_with(chatter));
+        log.lines().filter(|line| !is_chatter(line)).collect::<Vec<_>>().join("\n")
     }
 
     pub fn binary(&self) -> Result<Vec<u8>> {

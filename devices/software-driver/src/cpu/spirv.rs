@@ -30,6 +30,7 @@ struct Function {
 #[derive(Default)]
 struct Reader {
     entry_points: Vec<(u32, KernelInfo)>,
+    exports: Vec<String>,
     constants: FxHashMap<u32, u32>,
     layouts: FxHashMap<u32, Layout>,
     /// How a parameter of each type is passed, for types that are not plain values.
@@ -41,6 +42,25 @@ struct Reader {
 }
 
 pub fn entry_points(bytes: &[u8]) -> Result<Vec<EntryPoint>> {
+    let reader = read_module(bytes)?;
+    let describe = |(id, info): &(u32, KernelInfo)| EntryPoint {
+        info: KernelInfo { parameters: reader.functions[id].parameters.clone(), ..info.clone() },
+        observes_subgroup: reader.observes_subgroup(*id),
+    };
+    Ok(reader.entry_points.iter().map(describe).collect())
+}
+
+/// The names that have Export linkage.
+pub fn exports(bytes: &[u8]) -> Result<Vec<String>> {
+    Ok(read_module(bytes)?.exports)
+}
+
+fn literal(words: &[u32]) -> String {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    String::from_utf8_lossy(&bytes.take_while(|byte| *byte != 0).collect::<Vec<_>>()).into_owned()
+}
+
+fn read_module(bytes: &[u8]) -> Result<Reader> {
     let malformed = |cause| error!(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the SPIR-V {cause}");
     let (words, tail) = bytes.as_chunks();
     let words: Vec<u32> = words.iter().map(|word| u32::from_le_bytes(*word)).collect();
@@ -70,20 +90,14 @@ pub fn entry_points(bytes: &[u8]) -> Result<Vec<EntryPoint>> {
     if reader.functions.is_empty() {
         return Err(malformed("has no function"));
     }
-    let describe = |(id, info): &(u32, KernelInfo)| EntryPoint {
-        info: KernelInfo { parameters: reader.functions[id].parameters.clone(), ..info.clone() },
-        observes_subgroup: reader.observes_subgroup(*id),
-    };
-    Ok(reader.entry_points.iter().map(describe).collect())
+    Ok(reader)
 }
 
 impl Reader {
     fn read(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
             (Op::EntryPoint, [_, id, name @ ..]) => {
-                let bytes = name.iter().flat_map(|word| word.to_le_bytes());
-                let name: Vec<u8> = bytes.take_while(|byte| *byte != 0).collect();
-                let name = String::from_utf8_lossy(&name).into_owned();
+                let name = literal(name);
                 self.entry_points.push((*id, KernelInfo { name, ..KernelInfo::default() }));
             }
             (Op::ExecutionMode, [id, mode, values @ ..]) => {
@@ -107,7 +121,13 @@ impl Reader {
             {
                 self.subgroup_variables.insert(id);
             }
-            (Op::Constant, [_, id, low, ..]) => drop(self.constants.insert(*id, *low)),
+            (Op::Decorate, [_, decoration, name @ .., linkage])
+                if *decoration == Decoration::LinkageAttributes as u32
+                    && *linkage == spirv::LinkageType::Export as u32 =>
+            {
+                self.exports.push(literal(name));
+            }
+            (Op::Constant, [_, id, low, ..]) => _ = self.constants.insert(*id, *low),
             (Op::Function, [_, id, ..]) => {
                 self.functions.insert(*id, Function::default());
                 self.current = Some(*id);
@@ -115,7 +135,7 @@ impl Reader {
             (Op::FunctionEnd, _) => self.current = None,
             _ => match self.current {
                 Some(function) => self.read_code(function, op, operands),
-                None => drop(self.read_type(op, operands)),
+                None => _ = self.read_type(op, operands),
             },
         }
     }

@@ -19,6 +19,8 @@ pub struct SimProgram {
     platform: Platform,
     module: Module,
     flags: String,
+    /// IGC 2 gives every variable a symbol. Older drivers find only the exported ones.
+    exports: Option<Vec<String>>,
     alignments: LeastAlignments,
     infos: Vec<KernelInfo>,
     /// Each is decoded at its first launch.
@@ -46,6 +48,7 @@ impl SimProgram {
         let flags = flags.trim_end_matches('\0').to_owned();
         let source = zebin.section(".spv");
         let alignments = source.map_or(LeastAlignments::BYTES, LeastAlignments::of);
+        let exports = source.and_then(|source| spirv::exports(source).ok());
         let entries =
             source.and_then(|source| spirv::entry_points(source).ok()).unwrap_or_default();
         let describe = |kernel: &ptxe_zebin::KernelInfo| {
@@ -71,7 +74,7 @@ impl SimProgram {
             }
         }
         let kernels = infos.iter().map(|_| OnceLock::new()).collect();
-        Ok(SimProgram { platform, module, flags, alignments, infos, kernels })
+        Ok(SimProgram { platform, module, flags, exports, alignments, infos, kernels })
     }
 
     fn decoded(&self, index: usize) -> Result<&Kernel> {
@@ -158,7 +161,11 @@ impl Program for SimProgram {
     }
 
     fn global(&self, name: &str) -> Option<(u64, usize)> {
-        self.module.variable(name).map(|(address, size)| (address, size as usize))
+        let is_exported = self.exports.as_ref().is_none_or(|all| all.iter().any(|it| it == name));
+        self.module
+            .variable(name)
+            .filter(|_| is_exported)
+            .map(|(address, size)| (address, size as usize))
     }
 
     fn launch(&self, launch: &Launch, map: &MemoryMap) -> Result<()> {

@@ -16,6 +16,3 @@ kernel void grid_barrier(global volatile atomic_uint *data) {
     while (atomic_load(data) < get_num_groups(0)) {}
     atomic_store(data + 1, atomic_load(data));
 }
-
-typedef struct { uint words[513]; } Large;
-kernel void large_argument(global uint *data, Large large) { *data = large.words[512]; }

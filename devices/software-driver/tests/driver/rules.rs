@@ -77,7 +77,15 @@ fn allocation_sizes_are_limited() {
             ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
             "bytes",
         );
+        let mut memory =
+            desc!(ze_device_memory_properties_t, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES);
+        ok!(zeDeviceGetMemoryProperties(rig.device, &mut 1, &mut memory));
         let (result, data) = rig.try_allocate(large, relaxed);
+        // On bmg one allocation may take all memory without any flag.
+        if large as u64 > memory.totalSize {
+            refused(result, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "free");
+            continue;
+        }
         succeeded(result);
         let plain =
             kernel(rig.compile("kernel void k(ulong p) { *(global int *)p = 1; }", ""), c"k", 1);
@@ -337,14 +345,18 @@ fn arguments_are_all_set_of_the_right_size_and_within_the_limit() {
         );
         refused(rig.launch(add, 1), ZE_RESULT_ERROR_INVALID_ARGUMENT, "not set");
 
-        let large = kernel(rig.module(), c"large_argument", 1);
-        succeeded(set(large, 0, rig.allocate(4)));
-        succeeded(set(large, 1, [0u32; 513]));
-        refused(
-            rig.launch(large, 1),
-            ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
-            "limit is 2048",
-        );
+        // IGC refuses the kernel already; the CPU runtime would run it.
+        let source = "typedef struct { uint words[513]; } Large;
+                      kernel void k(global uint *data, Large large) { *data = large.words[512]; }";
+        match rig.try_module(ZE_MODULE_FORMAT_IL_SPIRV, &spirv(source), LARGE_BUFFERS) {
+            (ZE_RESULT_SUCCESS, module) => {
+                let large = kernel(module, c"k", 1);
+                succeeded(set(large, 0, rig.allocate(4)));
+                succeeded(set(large, 1, [0u32; 513]));
+                refused(rig.launch(large, 1), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE, "2048");
+            }
+            (result, _) => refused(result, ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "2048"),
+        }
     }
 }
 

@@ -1,0 +1,80 @@
+//! The catalogue as text: `docs/workarounds.md`, and one entry for a terminal.
+
+use ptxe_workarounds::{Compiler, Entry, version_order};
+
+use crate::catalogue::Folder;
+
+pub fn symptoms(entry: &Entry) -> String {
+    entry.symptoms.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+fn broken(entry: &Entry) -> Vec<(&String, &Vec<String>)> {
+    let mut versions: Vec<_> = entry.broken.iter().collect();
+    versions.sort_by_key(|(version, _)| version_order(version));
+    versions
+}
+
+/// The entry's line in a table: id, symptoms, broken versions, and the fix.
+pub fn summary(entry: &Entry) -> [String; 4] {
+    let versions: Vec<_> = broken(entry).into_iter().map(|(version, _)| version.as_str()).collect();
+    [
+        entry.id.clone(),
+        symptoms(entry),
+        versions.join(", "),
+        entry.fixed_in.clone().unwrap_or_default(),
+    ]
+}
+
+/// What is known beyond the explanation, as labels and text.
+pub fn facts(folder: &Folder) -> Vec<(&'static str, String)> {
+    let entry = &folder.entry;
+    let mut facts = vec![("Symptom", symptoms(entry))];
+    for (version, platforms) in broken(entry) {
+        facts.push(("Broken", format!("{} {version} on {}", entry.compiler, platforms.join(", "))));
+    }
+    facts.extend(entry.sound.iter().map(|version| ("Sound", version.clone())));
+    facts.extend(entry.fixed_in.clone().map(|version| ("Fixed in", version)));
+    facts.extend((!entry.platforms.is_empty()).then(|| ("Applies to", entry.platforms.join(", "))));
+    for remedy in &entry.remedies {
+        let only = (!remedy.platforms.is_empty())
+            .then(|| format!(" Only on {}.", remedy.platforms.join(", ")));
+        let cost = remedy.cost.as_ref().map(|cost| format!(" Cost: {cost}."));
+        facts.push((
+            "Remedy",
+            format!("{}{}{}", remedy.how, only.unwrap_or_default(), cost.unwrap_or_default()),
+        ));
+    }
+    facts.extend(entry.in_ptxe.clone().map(|text| ("In ptxe", text)));
+    facts.extend(entry.upstream.clone().map(|link| ("Upstream", link)));
+    facts
+}
+
+pub fn markdown(folders: &[Folder]) -> String {
+    let mut page = String::from(
+        "# Known compiler bugs\n\n\
+         `ptxe workarounds list --markdown` generates this page from `workarounds/`.\n\
+         [The catalogue](catalogue.md) says how entries are verified and added.\n\n\
+         Nothing here ran on a GPU. IGC's wrong values were seen on the simulator, so only on dg2 and bmg.\n\
+         \"Fixed in\" is the first version that we tried and found right. A cost is a static count over\n\
+         the whole kernel, against the reproducer where that compiles.\n",
+    );
+    for compiler in [Compiler::Igc, Compiler::CpuRuntime] {
+        let folders: Vec<_> = folders.iter().filter(|it| it.entry.compiler == compiler).collect();
+        page += &format!(
+            "\n## {compiler}\n\n| Entry | Symptom | Broken in | Fixed in |\n|---|---|---|---|\n"
+        );
+        for folder in &folders {
+            let [id, rest @ ..] = summary(&folder.entry);
+            page += &format!("| [{id}](#{id}) | {} |\n", rest.join(" | "));
+        }
+        for folder in folders {
+            let id = &folder.entry.id;
+            page += &format!("\n### {id}\n\n{}\n\n", folder.entry.explanation);
+            for (label, text) in facts(folder) {
+                page += &format!("- **{label}:** {text}\n");
+            }
+            page += &format!("- **Files:** [workarounds/{id}](../workarounds/{id})\n");
+        }
+    }
+    page
+}

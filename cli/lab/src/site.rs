@@ -1,0 +1,234 @@
+//! Sites, each a native compiler on one platform, and trying a program on one.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use ptxe_igc::{Failure, Iga, Igc, Job, Source};
+use ptxe_tools::cache::{Cache, Key};
+use ptxe_workarounds::{Compiler, Symptom};
+use ptxe_zebin::Zebin;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::child::{self, Request};
+use crate::program::{Header, Program};
+
+/// IGC's platforms, as `ocloc` and ptxe's targets name them.
+pub const PLATFORMS: [&str; 7] = ["tgllp", "dg2", "mtl", "pvc", "bmg", "lnl", "ptl"];
+const SIMULATED: [&str; 2] = ["dg2", "bmg"];
+
+/// Far beyond what a reproducer needs, even on a busy machine.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub version: String,
+    pub platform: String,
+    /// `None` for the CPU runtime.
+    igc: Option<Igc>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub symptom: Symptom,
+    pub detail: String,
+}
+
+/// A launch's output.
+pub type Run = Result<Vec<u8>, Fault>;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Right,
+    /// It compiled and should also run, but the platform has no simulator.
+    NotRun,
+    /// It is not meant for this platform.
+    Skipped,
+    Failed(Fault),
+}
+
+impl Fault {
+    pub fn new(symptom: Symptom, detail: impl ToString) -> Self {
+        Self { symptom, detail: detail.to_string().trim().to_owned() }
+    }
+}
+
+impl Site {
+    pub fn igc(igc: Igc, platform: &str) -> Self {
+        Self { version: igc.version().to_string(), platform: platform.into(), igc: Some(igc) }
+    }
+
+    pub fn cpu() -> Result<Self> {
+        let library = ptxe_tools::cpu_runtime()?.canonicalize()?;
+        let name = library.file_name().unwrap_or_default().to_string_lossy();
+        let version = name.split_once(".so.").map_or("0", |(_, version)| version);
+        Ok(Self { version: version.into(), platform: "cpu".into(), igc: None })
+    }
+
+    /// Each installed compiler, oldest first, on each of `platforms` that it knows.
+    pub fn installed(platforms: &[&str], igc_prefix: Option<&str>) -> Result<Vec<Self>> {
+        let mut sites = Vec::new();
+        let igcs = match igc_prefix {
+            Some(_) => vec![Igc::select(igc_prefix)?],
+            None => Igc::installed(),
+        };
+        for igc in igcs.iter().rev() {
+            for platform in platforms.iter().filter(|platform| **platform != "cpu") {
+                let site = Self::igc(igc.clone(), platform);
+                if site.knows_its_platform()? {
+                    sites.push(site);
+                }
+            }
+        }
+        sites.extend(platforms.contains(&"cpu").then(Self::cpu).and_then(Result::ok));
+        if sites.is_empty() {
+            bail!(
+                "no compiler for {} is installed; `ptxe setup all` fetches them",
+                platforms.join(" or ")
+            );
+        }
+        Ok(sites)
+    }
+
+    pub fn knows_its_platform(&self) -> Result<bool> {
+        const EMPTY_KERNEL: &str = "OpCapability Addresses\nOpCapability Kernel\n\
+            OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %k \"k\"\n%void = OpTypeVoid\n\
+            %type = OpTypeFunction %void\n%k = OpFunction %void None %type\n%entry = OpLabel\n\
+            OpReturn\nOpFunctionEnd\n";
+        let Some(igc) = &self.igc else { return Ok(true) };
+        Ok(self.compile(igc, &Program::assemble(EMPTY_KERNEL)?.0)?.is_ok())
+    }
+
+    pub fn compiler(&self) -> Compiler {
+        if self.igc.is_some() { Compiler::Igc } else { Compiler::CpuRuntime }
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.igc.is_none() || SIMULATED.contains(&self.platform.as_str())
+    }
+
+    /// Compiles the program, and runs its launches if this site can.
+    pub fn run(&self, program: &Program) -> Result<Result<Vec<Run>, Fault>> {
+        let launches = program.launches.clone();
+        let Some(igc) = &self.igc else {
+            let flags = Some(program.flags.clone());
+            let request = Request { device: "cpu".into(), flags, launches, launch_seconds: 1 };
+            let key = self.key(&program.spirv, &serde_json::to_string(&request)?);
+            return remembered(key, || child::run(request, &program.spirv, TIME_LIMIT));
+        };
+        match self.compile(igc, program)? {
+            Ok(_) if launches.is_empty() || !self.can_run() => Ok(Ok(Vec::new())),
+            Ok(zebin) => {
+                let device = format!("sim:{}", self.platform);
+                child::run(
+                    Request { device, flags: None, launches, launch_seconds: 20 },
+                    &zebin,
+                    TIME_LIMIT,
+                )
+            }
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    /// Tries a program against the values in its header.
+    pub fn judge(&self, program: &Program, header: &Header) -> Result<Outcome> {
+        if !header.needs.is_empty() && !header.needs.contains(&self.platform) {
+            return Ok(Outcome::Skipped);
+        }
+        Ok(match self.run(program)?.map(|runs| runs.into_iter().next()) {
+            Err(fault) | Ok(Some(Err(fault))) => Outcome::Failed(fault),
+            Ok(Some(Ok(output))) => match header.mismatch(&output) {
+                Some(mismatch) => Outcome::Failed(Fault::new(Symptom::WrongValue, mismatch)),
+                None => Outcome::Right,
+            },
+            Ok(None) if header.expected.is_some() => Outcome::NotRun,
+            Ok(None) => Outcome::Right,
+        })
+    }
+
+    /// A reproducer as this site must build it: with none of ptxe's own defences.
+    pub fn unguarded(&self, program: &Program, header: &Header) -> Program {
+        let flags = match self.igc {
+            Some(_) => program.flags.clone(),
+            None => format!("-ptxe-unguarded {}", header.flags),
+        };
+        Program { flags, verbatim: header.flags.contains("-cl-fp64-gen-emu"), ..program.clone() }
+    }
+
+    /// The size of a program that compiles: machine instructions for IGC, and else SPIR-V's.
+    pub fn instructions(&self, program: &Program) -> Result<Option<usize>> {
+        let Some(igc) = &self.igc else {
+            let text = ptxe_igc::spirv::disassemble(&program.spirv)?;
+            let code = text.lines().skip_while(|line| !line.contains("OpFunction "));
+            return Ok(Some(code.count()));
+        };
+        let Ok(zebin) = self.compile(igc, program)? else { return Ok(None) };
+        let zebin = Zebin::parse(&zebin)?;
+        let kernel = zebin.kernels().next().context("the binary has no kernel")?;
+        let text = Iga::find()?.disassemble(&self.platform, zebin.code(&kernel.name)?, &[])?;
+        let is_instruction =
+            |line: &&str| !(line.is_empty() || line.ends_with(':') || line.starts_with("illegal"));
+        Ok(Some(text.lines().map(str::trim).filter(is_instruction).count()))
+    }
+
+    fn key(&self, spirv: &[u8], how: &str) -> Key {
+        Key::of([b"trial 1", self.to_string().as_bytes(), how.as_bytes(), spirv])
+    }
+
+    /// IGC's own cache keeps what it made. Here its failures are kept too.
+    fn compile(&self, igc: &Igc, program: &Program) -> Result<Result<Vec<u8>, Fault>> {
+        let mut job = Job::new(Source::Spirv(&program.spirv), &self.platform, &program.flags);
+        job.time_limit = TIME_LIMIT;
+        job.verbatim = program.verbatim;
+        let mut zebin = None;
+        let failure: Option<Fault> = remembered(
+            self.key(&program.spirv, &format!("{} {}", job.options, job.verbatim)),
+            || {
+                match igc.compile(&job) {
+                    Ok(made) => zebin = Some(made),
+                    Err(ptxe_igc::Error::Failed { failure, log, .. }) => {
+                        let symptom = match failure {
+                            Failure::Crash { .. } | Failure::SilentExit { .. } => Symptom::Crash,
+                            Failure::Refusal => Symptom::Refusal,
+                            Failure::Hang { .. } => Symptom::Hang,
+                        };
+                        return Ok(Some(Fault::new(symptom, format!("{failure}\n{log}"))));
+                    }
+                    Err(error) => return Err(error.into()),
+                }
+                Ok(None)
+            },
+        )?;
+        Ok(match (failure, zebin) {
+            (Some(fault), _) => Err(fault),
+            (None, Some(zebin)) => Ok(zebin),
+            (None, None) => Ok(igc.compile(&job)?),
+        })
+    }
+}
+
+fn remembered<T: Serialize + DeserializeOwned>(
+    key: Key,
+    find: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let bytes =
+        Cache::named("trials").get_or_make(key, || anyhow::Ok(serde_json::to_vec(&find()?)?))?;
+    Ok(serde_json::from_slice(&bytes)?)
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.compiler(), self.version)?;
+        self.igc.iter().try_for_each(|_| write!(f, " on {}", self.platform))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> =
+            self.detail.lines().map(str::trim).filter(|it| !it.is_empty()).take(3).collect();
+        write!(f, "{} ({})", self.symptom, lines.join("; "))
+    }
+}
