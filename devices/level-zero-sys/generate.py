@@ -42,7 +42,9 @@ def bindgen(header: Path, functions: list[str], types: list[str]) -> str:
 def dispatch_slots(checkout: Path) -> dict[str, str]:
     """Each function's dispatch table, its index there, and the minor version that added it."""
     loader = (checkout / "source/loader/ze_ldrddi.cpp").read_text()
-    pattern = r"version >= ZE_API_VERSION_1_(\d+)\)[^;]*?= loader(?:_driver_ddi)?::(\w+);"
+    pattern = (
+        r"version >= ZE_API_VERSION_1_(\d+)\)[^;]*?= loader(?:_driver_ddi)?::(\w+);"
+    )
     since = {name: minor for minor, name in re.findall(pattern, loader)}
     ddi = (checkout / "include/ze_ddi.h").read_text()
     slots = {}
@@ -81,12 +83,19 @@ def main() -> None:
     header = checkout / "include/ze_api.h"
     functions = (HERE / "functions.txt").read_text().split()
     # A `*_flags_t` is a plain integer; its values are in the enum `*_flag_t`.
-    flags = re.findall(r"pub type (ze_\w+_flag)s_t", bindgen(header, functions, EXTENSION_TYPES))
-    bindings = bindgen(header, functions, EXTENSION_TYPES + [f"{name}_t" for name in flags])
+    flags = re.findall(
+        r"pub type (ze_\w+_flag)s_t", bindgen(header, functions, EXTENSION_TYPES)
+    )
+    bindings = bindgen(
+        header, functions, EXTENSION_TYPES + [f"{name}_t" for name in flags]
+    )
 
     text = header.read_text()
     notice = "".join(
-        f"// {line}\n" for line in re.findall(r"^ \* ((?:Copyright|SPDX|@version).*)", text, re.MULTILINE)
+        f"// {line}\n"
+        for line in re.findall(
+            r"^ \* ((?:Copyright|SPDX|@version).*)", text, re.MULTILINE
+        )
     )
     notice += "// Generated from Level Zero's headers by generate.py. See LICENSE-level-zero.\n\n"
     types = re.sub(r'extern "C" \{[^}]*\}\n', "", bindings)

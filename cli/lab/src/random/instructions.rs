@@ -88,6 +88,7 @@ pub const INTEGER: &[&str] = &[
     "bfe.(u32|s32) #r, #r, (#s|#r), #s",
     "bfe.(u64|s64) #l, #l, #s, (#s|#r)",
     "bfi.b32 #r, #r, #r, (#s|#r), #s",
+    "(mov.b32|not.b32|neg.s32) %x, #r; shf.(l|r).wrap.b32 #r, %x, %x, (#s|#r)",
     "prmt.b32 #r, #r, #r, #R",
     "lop3.b32 #r, #r, #r, #R, #b",
     "dp4a.(u32|s32).(u32|s32) #r, #r, #r, #r",

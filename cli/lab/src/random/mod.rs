@@ -28,11 +28,11 @@ impl Kernel {
 
     pub fn generate(seed: u64) -> Self {
         let mut random = Random(seed);
-        let threads = *random.pick(&[32, 32, 64, 40]);
+        let threads = *random.pick(&[32u32, 32, 64, 40]);
         let mut generator = Generator {
             name: format!("k{seed}"),
             // A shuffle from a lane that is absent or has exited is undefined.
-            uses_warps: threads % 32 == 0 && random.chance(2),
+            uses_warps: threads.is_multiple_of(32) && random.chance(2),
             // Emulating f64 makes IGC ten times slower.
             uses_f64: random.chance(12),
             random,

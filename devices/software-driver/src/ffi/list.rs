@@ -237,7 +237,7 @@ pub unsafe fn zeCommandListAppendMemoryFill(
         "a fill pattern has 1, 2, 4, 8 or 16 bytes, not {pattern_size}"
     );
     ensure!(
-        (to as usize | size) % pattern_size == 0,
+        (to as usize | size).is_multiple_of(pattern_size),
         ZE_RESULT_ERROR_INVALID_SIZE,
         "a fill's address, {to:p}, and length, {size}, must be multiples of its pattern's {pattern_size} bytes"
     );
