@@ -1,9 +1,9 @@
 //! Each kernel of `kernels/` must give the CPU runtime's results on every simulated device.
 
-use ptxe_tests::in_repository;
 use ptxe_tests::level_zero::{Argument, Gpu, Module, Result};
+use ptxe_tests::{in_repository, is_full_run};
 
-use crate::{BMG, DG2, OLD_DG2, TARGETS, Target, build_reference};
+use crate::{BMG, DG2, OLD_DG2, TARGETS, Target, build_reference, generated};
 
 const ITEMS: usize = 256;
 
@@ -105,12 +105,16 @@ impl Kernel<'_> {
 }
 
 fn calibrate(file: &str, targets: &[Target], shapes: &[Shape], flags: &str) {
-    let source = source_of(file);
-    let reference = build_reference(&source, flags);
+    calibrate_source(&source_of(file), targets, shapes, flags);
+}
+
+fn calibrate_source(source: &str, targets: &[Target], shapes: &[Shape], flags: &str) {
+    assert!(!kernels(source).is_empty());
+    let reference = build_reference(source, flags);
     let mut failures = Vec::new();
     for target in targets {
-        let mut simulated = target.build(&source, flags);
-        for (kernel, shape) in kernels(&source)
+        let mut simulated = target.build(source, flags);
+        for (kernel, shape) in kernels(source)
             .iter()
             .flat_map(|kernel| shapes.iter().map(move |shape| (kernel, *shape)))
         {
@@ -136,7 +140,7 @@ fn calibrate(file: &str, targets: &[Target], shapes: &[Shape], flags: &str) {
                 Err(error) => {
                     failures.push(format!("{place}: {error}"));
                     // A fault loses the context.
-                    simulated = target.build(&source, flags);
+                    simulated = target.build(source, flags);
                 }
             }
         }
@@ -195,6 +199,19 @@ fn grids_of_every_dimension_and_partial_threads() {
 #[test]
 fn large_register_mode() {
     calibrate("control", &[BMG, DG2], &[LINEAR], "-cl-intel-256-GRF-per-thread");
+}
+
+#[test]
+fn generated_kernels() {
+    for first in (0..if is_full_run() { 60 } else { 4 }).step_by(4) {
+        let kernels: String = (first..first + 4).map(generated::kernel).collect();
+        calibrate_source(
+            &(include_str!("kernels/common.h").to_owned() + &kernels),
+            &TARGETS,
+            &[LINEAR],
+            "",
+        );
+    }
 }
 
 #[test]

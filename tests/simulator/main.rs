@@ -3,6 +3,7 @@
 mod calibration;
 mod debugger;
 mod features;
+mod generated;
 mod scheduling;
 
 use std::time::Duration;

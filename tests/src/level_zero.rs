@@ -34,7 +34,6 @@ pub enum Argument {
 pub struct Call {
     kernel: ze_kernel_handle_t,
     groups: ze_group_count_t,
-    pub cooperative: bool,
 }
 
 /// The driver's description of what went wrong.
@@ -190,7 +189,7 @@ impl Gpu {
             self,
             zeCommandListAppendMemoryCopy(self.list, to, from, size, null_mut(), 0, null_mut())
         )?;
-        call!(self, zeCommandListHostSynchronize(self.list, u64::MAX))
+        self.wait()
     }
 
     /// The kernel may reach device memory through integers too.
@@ -199,7 +198,7 @@ impl Gpu {
         module: Module,
         name: &str,
         grid: [u32; 3],
-        [x, y, z]: [u32; 3],
+        block: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Call> {
         let name = CString::new(name).map_err(|error| error.to_string())?;
@@ -209,50 +208,44 @@ impl Gpu {
             ..Default::default()
         };
         let kernel = make!(self, zeKernelCreate(module.0, &description))?;
-        call!(self, zeKernelSetGroupSize(kernel, x, y, z))?;
         call!(self, zeKernelSetIndirectAccess(kernel, ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE))?;
+        let [x, y, z] = grid;
+        let groups = ze_group_count_t { groupCountX: x, groupCountY: y, groupCountZ: z };
+        let call = Call { kernel, groups };
+        self.bind(&call, block, arguments)?;
+        Ok(call)
+    }
+
+    pub fn bind(&self, call: &Call, [x, y, z]: [u32; 3], arguments: &[Argument]) -> Result<()> {
+        call!(self, zeKernelSetGroupSize(call.kernel, x, y, z))?;
         for (index, argument) in (0..).zip(arguments) {
             let (size, value): (usize, *const c_void) = match argument {
                 Argument::Buffer(buffer) => (8, (&raw const buffer.address).cast()),
                 Argument::Value(bytes) => (bytes.len(), bytes.as_ptr().cast()),
                 Argument::SharedMemory(size) => (*size, null()),
             };
-            call!(self, zeKernelSetArgumentValue(kernel, index, size, value))?;
+            call!(self, zeKernelSetArgumentValue(call.kernel, index, size, value))?;
         }
-        Ok(Call {
-            kernel,
-            groups: ze_group_count_t {
-                groupCountX: grid[0],
-                groupCountY: grid[1],
-                groupCountZ: grid[2],
-            },
-            cooperative: false,
-        })
+        Ok(())
+    }
+
+    pub fn launch(&self, call: &Call) -> Result<()> {
+        let Call { kernel, groups } = call;
+        call!(
+            self,
+            zeCommandListAppendLaunchKernel(self.list, *kernel, groups, null_mut(), 0, null_mut())
+        )
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        call!(self, zeCommandListHostSynchronize(self.list, u64::MAX))
     }
 
     /// Launches a kernel and waits for it.
     pub fn run(&self, call: &Call) -> Result<Duration> {
         let start = Instant::now();
-        let (list, kernel, groups) = (self.list, call.kernel, &call.groups);
-        if call.cooperative {
-            call!(
-                self,
-                zeCommandListAppendLaunchCooperativeKernel(
-                    list,
-                    kernel,
-                    groups,
-                    null_mut(),
-                    0,
-                    null_mut()
-                )
-            )?;
-        } else {
-            call!(
-                self,
-                zeCommandListAppendLaunchKernel(list, kernel, groups, null_mut(), 0, null_mut())
-            )?;
-        }
-        call!(self, zeCommandListHostSynchronize(list, u64::MAX))?;
+        self.launch(call)?;
+        self.wait()?;
         Ok(start.elapsed())
     }
 }

@@ -1,6 +1,6 @@
 //! Loading: placing a zebin's data, and decoding and relocating its kernels.
 
-use ptxe_zebin::{FUNCTIONS_KERNEL, KernelInfo, Relocation, Zebin};
+use ptxe_zebin::{FUNCTIONS_KERNEL, KernelInfo, Relocation, Section, Zebin};
 
 use crate::decode::{self, Decoder, Line};
 use crate::fault::Error;
@@ -14,6 +14,10 @@ pub const DISASSEMBLER_FLAGS: [&str; 3] =
 
 /// A kernel's code lies at address 0, and the functions that it calls through pointers here.
 const FUNCTIONS_ADDRESS: u32 = 0x4000_0000;
+
+/// The sections of each allocation. IGC's code expects a section's zeros right behind its data.
+const DATA_SECTIONS: [&[&str]; 3] =
+    [&[".data.global", ".bss.global"], &[".data.const", ".bss.const"], &[".data.const.string"]];
 
 /// The driver defines this symbol as the room that it leaves for the implicit arguments.
 const ARGUMENT_OFFSET_SYMBOL: &str = "__INTEL_PATCH_CROSS_THREAD_OFFSET_OFF_R0";
@@ -39,21 +43,29 @@ pub struct Kernel {
 }
 
 impl Module {
-    /// `allocate` gives the device address of so many bytes, for each section of variables.
+    /// `allocate` gives the device address of so many bytes, for each kind of variable.
     pub fn new<E>(
         platform: Platform,
         zebin: Zebin,
         mut allocate: impl FnMut(usize) -> Result<u64, E>,
     ) -> Result<Module, E> {
-        let functions = zebin.code_section(FUNCTIONS_KERNEL).ok();
-        let mut addresses = Vec::new();
-        for (index, section) in zebin.sections.iter().enumerate() {
-            let is_data = section.name.starts_with(".data") || section.name.starts_with(".bss");
-            addresses.push(match section.size {
-                1.. if is_data => Some(allocate(section.size as usize)?),
-                _ if Some(index) == functions => Some(FUNCTIONS_ADDRESS.into()),
-                _ => section.name.starts_with(".text").then_some(0),
-            });
+        let is_code = |section: &Section| section.name.starts_with(".text");
+        let mut addresses: Vec<_> =
+            zebin.sections.iter().map(|section| is_code(section).then_some(0)).collect();
+        if let Ok(index) = zebin.code_section(FUNCTIONS_KERNEL) {
+            addresses[index] = Some(FUNCTIONS_ADDRESS.into());
+        }
+        for names in DATA_SECTIONS {
+            let indices = names.iter().filter_map(|name| zebin.section_index(name).ok());
+            let sizes = indices.map(|index| (index, zebin.sections[index].size));
+            let total = sizes.clone().fold(0u64, |total, (_, size)| total.saturating_add(size));
+            if total > 0 {
+                let mut address = allocate(total as usize)?;
+                for (index, size) in sizes {
+                    addresses[index] = Some(address);
+                    address += size;
+                }
+            }
         }
         Ok(Module { platform, zebin, addresses })
     }
@@ -62,7 +74,7 @@ impl Module {
         &self.zebin
     }
 
-    /// What each allocation must hold before the first launch, by its address.
+    /// What the allocations must hold before the first launch, as addresses and bytes.
     pub fn initial_data(&self) -> Result<Vec<(u64, Vec<u8>)>, Error> {
         let mut images = Vec::new();
         for (section, address) in self.zebin.sections.iter().zip(&self.addresses) {

@@ -192,28 +192,20 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
         let access = self.access;
         let register_bytes = access.register_bytes as usize;
         let start = access.result.filter(|_| matches!(access.effect, Effect::Load));
-        let is_load = start.is_some();
         let start = start.unwrap_or(access.data) as usize;
-        let mut element = |transfer: &mut Self, lane, bytes: &Window, index: usize, at: usize| {
-            let mut changed = false;
-            if !is_load {
-                changed = bytes.write::<SIZE>(index * SIZE, registers.array(at));
-                transfer.changed |= changed;
-            } else {
-                if SIZE < register_bytes {
-                    registers.set_word(at, 0);
-                }
-                registers.set_array(at, bytes.read::<SIZE>(index * SIZE));
-            }
-            transfer.check_race(lane, index * SIZE, changed)
-        };
         match access.layout {
             Layout::Lanes { components, pitch } => {
                 for lane in lanes(mask) {
                     let bytes = self.bytes_of(lane)?;
                     let (mut left, mut at) = (components, start + lane * register_bytes);
                     while left != 0 {
-                        element(self, lane, &bytes, left.trailing_zeros() as usize, at)?;
+                        self.element::<SIZE>(
+                            registers,
+                            lane,
+                            &bytes,
+                            left.trailing_zeros() as usize,
+                            at,
+                        )?;
                         (left, at) = (left & (left - 1), at + pitch as usize);
                     }
                 }
@@ -223,12 +215,35 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
                 for index in 0..count as usize {
                     if masked_by.is_none_or(|width| mask >> (index & (width as usize - 1)) & 1 != 0)
                     {
-                        element(self, 0, &bytes, index, start + index * SIZE)?;
+                        self.element::<SIZE>(registers, 0, &bytes, index, start + index * SIZE)?;
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Moves element `index` of a lane's `bytes` to or from the registers `at`.
+    #[inline(always)]
+    fn element<const SIZE: usize>(
+        &mut self,
+        registers: &mut Registers,
+        lane: usize,
+        bytes: &Window,
+        index: usize,
+        at: usize,
+    ) -> Step {
+        let mut changed = false;
+        if matches!(self.access.effect, Effect::Store) {
+            changed = bytes.write::<SIZE>(index * SIZE, registers.array(at));
+            self.changed |= changed;
+        } else {
+            if SIZE < 4 && self.access.register_bytes == 4 {
+                registers.set_word(at, 0);
+            }
+            registers.set_array(at, bytes.read::<SIZE>(index * SIZE));
+        }
+        self.check_race(lane, index * SIZE, changed)
     }
 
     fn atomic(&mut self, registers: &mut Registers, atomic: Atomic, order: &[usize]) -> Step {

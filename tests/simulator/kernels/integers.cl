@@ -77,3 +77,21 @@ KERNEL(uint, uniform_arithmetic) {
     ulong wide = (ulong)x * y + ((ulong)y << 32);
     o[i] = x * y + mul_hi(x, y) + x / y + (uint)(wide >> (x & 63)) + (uint)(wide % 1000003) + a[i];
 }
+
+// IGC folds these into source modifiers, which must wrap as the C does.
+KERNEL(ulong, negated_sources) {
+    int x = -(uint)(a[i] >> 32), y = b[i] >> 32;
+    short narrow = -(ushort)(a[i] >> 48);
+    o[i] = (long)x + 3 * (x < y) + 5L * max(x, y) + 7L * (x >> (y & 31)) + as_uint((float)x) +
+           11 * max(narrow, (short)5) + 17 * ((int)abs(y) < 9);
+}
+
+// Here the value is widened first, and then must not wrap.
+KERNEL(ulong, negated_after_widening) {
+    int x = a[i] >> 32;
+    short narrow = a[i] >> 48;
+    char byte = a[i] >> 56;
+    uint y = b[i];
+    o[i] = (b[i] - x ^ b[i] - (uint)x >> 1) + 3L * (y - narrow ^ y - byte >> 1) + 5 * abs((int)narrow) +
+           7L * max(-(int)byte, (int)y) + 11 * (short)(b[i] - byte);
+}

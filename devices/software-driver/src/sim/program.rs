@@ -66,11 +66,16 @@ impl SimProgram {
             Ok::<_, Error>(allocation.address)
         })?;
         for (address, bytes) in module.initial_data().map_err(|cause| invalid(&cause))? {
-            for allocation in allocations.iter().filter(|allocation| allocation.address == address)
-            {
-                let size = bytes.len().min(allocation.size);
-                // SAFETY: the allocation is new, and has at least so many bytes.
-                unsafe { allocation.host_pointer().copy_from_nonoverlapping(bytes.as_ptr(), size) };
+            for allocation in allocations.iter().filter(|allocation| allocation.contains(address)) {
+                let offset = (address - allocation.address) as usize;
+                let size = bytes.len().min(allocation.size - offset);
+                // SAFETY: the allocation is new, and these bytes are inside it.
+                unsafe {
+                    allocation
+                        .host_pointer()
+                        .add(offset)
+                        .copy_from_nonoverlapping(bytes.as_ptr(), size)
+                };
             }
         }
         let kernels = infos.iter().map(|_| OnceLock::new()).collect();

@@ -58,19 +58,25 @@ fn upper_halves(place: Place) -> Option<Place> {
 fn source<W: Word, const N: usize>(registers: &Registers, alu: &Alu, index: usize) -> [W; N] {
     let operand = &alu.sources[index];
     let values = registers.read(operand);
-    if operand.is_modified() { modified(alu.opcode, operand, values) } else { values }
+    if operand.is_modified() { modified(alu, operand, values) } else { values }
 }
 
 #[inline(always)]
-fn modified<W: Word, const N: usize>(opcode: Opcode, operand: &Operand, values: [W; N]) -> [W; N] {
+fn modified<W: Word, const N: usize>(alu: &Alu, operand: &Operand, values: [W; N]) -> [W; N] {
     use Opcode::*;
     let zero = W::from_bits(0);
-    let is_logic = matches!(opcode, And | Or | Xor | Not | TruthTable(_));
+    let is_logic = matches!(alu.opcode, And | Or | Xor | Not | TruthTable(_));
+    // Signed sources wrap at the width of the widest, and bytes count as words. Unsigned ones
+    // become true negatives.
+    let [first, second, third] = alu.sources.each_ref().map(|source| source.ty.bits());
+    let unused =
+        if operand.ty.is_signed() { W::BITS - first.max(second).max(third).max(16) } else { 0 };
     let flip = if operand.negate { !zero } else { zero };
     let one = W::from_bits((operand.negate && !is_logic).into());
     each(|i| {
         let value = if operand.absolute { values[i].max(zero.minus(values[i])) } else { values[i] };
-        (value ^ flip).plus(one)
+        let value = (value ^ flip).plus(one);
+        value << unused >> unused
     })
 }
 

@@ -6,6 +6,7 @@ mod integer;
 mod math;
 
 use crate::isa::{Alu, Condition, Executor, Mask, Opcode, Operand, Place, Type};
+use crate::registers::Word;
 
 /// Picks the fastest routine that is exact for an instruction.
 pub fn executor(alu: &Alu) -> Result<Executor, String> {
@@ -82,5 +83,6 @@ fn compare<T: PartialOrd, const N: usize>(condition: Condition, a: &[T; N], b: &
 fn integer_value(operand: &Operand, bits: u64) -> i128 {
     let value = if operand.ty == Type::Uq { bits.into() } else { i128::from(bits as i64) };
     let value = if operand.absolute { value.abs() } else { value };
-    if operand.negate { -value } else { value }
+    let value = if operand.negate { -value } else { value };
+    if operand.ty.is_signed() && operand.ty != Type::B { value.extended(operand.ty) } else { value }
 }
