@@ -1,1 +1,115 @@
-//! Inline vISA snippets.
+//! Inline vISA snippets: the files, their header, and the rules that IGC enforces only in silence.
+
+mod rules;
+
+use serde::Deserialize;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The name and text of each snippet that ptxe ships.
+pub const EMBEDDED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/snippets.rs"));
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Snippet {
+    pub name: String,
+    pub header: Header,
+    /// The vISA text, with `WIDTH` for the subgroup size.
+    pub code: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Header {
+    pub version: u32,
+    #[serde(default)]
+    pub outputs: Vec<OperandType>,
+    #[serde(default)]
+    pub inputs: Vec<OperandType>,
+    /// What the target must have.
+    #[serde(default)]
+    pub features: Vec<String>,
+    /// Whether the snippet reads or writes memory.
+    #[serde(default)]
+    pub memory: bool,
+    /// Whether lanes exchange data, so that the subgroup must be the warp.
+    #[serde(default)]
+    pub warp: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OperandType {
+    U16,
+    U32,
+    U64,
+    F16,
+    F32,
+    F64,
+    /// The same in all lanes.
+    #[serde(rename = "Uniform")]
+    Uniform(Box<OperandType>),
+    /// Several values in one variable, each filling the lanes before the next starts.
+    #[serde(rename = "Vector")]
+    Vector(Box<OperandType>, u8),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SnippetError {
+    pub line: u32,
+    pub message: String,
+}
+
+impl Snippet {
+    /// Reads and checks a snippet whose templates are filled.
+    pub fn parse(name: &str, text: &str) -> Result<Self, SnippetError> {
+        let header_text: Vec<&str> =
+            text.lines().map(|line| line.strip_prefix("//!").unwrap_or("")).collect();
+        if header_text.iter().all(|line| line.is_empty()) {
+            let message =
+                "a snippet starts with a header: `//! (version: 1, outputs: [u32], inputs: [u32])`";
+            return Err(SnippetError { line: 1, message: message.to_owned() });
+        }
+        let header: Header = ron::from_str(&header_text.join("\n")).map_err(|error| {
+            SnippetError { line: error.span.start.line as u32, message: error.code.to_string() }
+        })?;
+        if header.version != FORMAT_VERSION {
+            let message = format!(
+                "this snippet has version {}; ptxe reads version {FORMAT_VERSION}",
+                header.version
+            );
+            return Err(SnippetError { line: 1, message });
+        }
+        let lines: Vec<(u32, &str)> = (1..)
+            .zip(text.lines().map(|line| line.split("//").next().unwrap_or("").trim()))
+            .filter(|(_, code)| !code.is_empty())
+            .collect();
+        rules::check(&header, &lines)?;
+        let code = lines.iter().map(|(_, code)| *code).collect::<Vec<_>>().join("\n");
+        Ok(Self { name: name.to_owned(), header, code })
+    }
+
+    /// Whether any operand has a value for each lane.
+    pub fn is_per_lane(&self) -> bool {
+        self.header
+            .outputs
+            .iter()
+            .chain(&self.header.inputs)
+            .any(|ty| !matches!(ty, OperandType::Uniform(_)))
+    }
+
+    /// The constraint string of the `OpAsmINTEL`.
+    pub fn constraints(&self) -> String {
+        let outputs = self.header.outputs.iter().map(|_| "=rw");
+        let inputs = self.header.inputs.iter().map(|ty| match ty {
+            OperandType::Uniform(_) => "rw.u",
+            _ => "rw",
+        });
+        outputs.chain(inputs).collect::<Vec<_>>().join(",")
+    }
+
+    pub fn code_for(&self, subgroup_size: u32) -> String {
+        self.code.replace("WIDTH", &subgroup_size.to_string())
+    }
+}

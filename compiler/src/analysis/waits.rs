@@ -1,0 +1,148 @@
+//! Finds the places where threads wait for each other in ways that lockstep lanes cannot serve.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Divergence, Dominators, Loop};
+use crate::ir::{Block, Function, Op, Space, Spv, Value};
+
+/// Whether the loop may go round until another thread writes something.
+pub fn is_spin_loop(function: &Function, dominators: &Dominators, candidate: &Loop) -> bool {
+    let insts = || candidate.blocks.iter().flat_map(|&block| &function[block].insts).copied();
+    if function[candidate.header].is_from_routine
+        || !insts().any(|value| reads_coherently(&function[value].op))
+    {
+        return false;
+    }
+    let mut variant: FxHashSet<Value> =
+        candidate.blocks.iter().flat_map(|&block| &function[block].params).copied().collect();
+    for value in insts() {
+        let inst = &function[value];
+        let is_repeatable =
+            inst.op.is_pure() || matches!(inst.op, Op::Load(access) if access.scope.is_none());
+        if !is_repeatable || inst.args.iter().any(|arg| variant.contains(arg)) {
+            variant.insert(value);
+        }
+    }
+    let polls = insts().filter(|&value| match function[value].op {
+        Op::Atomic(..) => {
+            !variant.contains(&function[value].args[0])
+                && !is_lock_free_update(function, candidate, value)
+        }
+        ref op => reads_coherently(op),
+    });
+    leads_to_exit(function, dominators, candidate, polls.collect())
+}
+
+fn reads_coherently(op: &Op) -> bool {
+    matches!(op, Op::Load(access) | Op::Atomic(_, access)
+        if access.scope.is_some() && matches!(access.space, Space::Global | Space::Shared | Space::Generic))
+}
+
+/// A compare-and-swap that retries with the value which it found: some lane always succeeds.
+fn is_lock_free_update(function: &Function, candidate: &Loop, atomic: Value) -> bool {
+    let uncast = |value: Value| {
+        function.operands_of(value, Spv::Bitcast).map_or(value, |operands| operands[0])
+    };
+    if !matches!(function[atomic].op, Op::Atomic(Spv::AtomicCompareExchange, _)) {
+        return false;
+    }
+    let expected = uncast(function[atomic].args[1]);
+    let Some(position) =
+        function[candidate.header].params.iter().position(|&param| param == expected)
+    else {
+        return false;
+    };
+    let mut edges = candidate
+        .latches
+        .iter()
+        .flat_map(|&latch| &function[latch].end.edges)
+        .filter(|edge| edge.target == candidate.header);
+    edges.all(|edge| uncast(edge.args[position]) == atomic)
+}
+
+/// Whether these values decide, by data or by control, when the loop ends.
+fn leads_to_exit(
+    function: &Function,
+    dominators: &Dominators,
+    candidate: &Loop,
+    mut tainted: FxHashSet<Value>,
+) -> bool {
+    let mut deciders: Vec<Block> = Vec::new();
+    let mut known = 0;
+    while std::mem::replace(&mut known, tainted.len() + deciders.len()) != known {
+        for &block in &candidate.blocks {
+            let is_decided = block != candidate.header
+                && deciders
+                    .iter()
+                    .any(|&decider| decider != block && dominators.dominates(decider, block));
+            for &value in &function[block].insts {
+                // What is stored may come back: `-G` code keeps its flags in memory.
+                let is_reloaded = !deciders.is_empty()
+                    && matches!(function[value].op, Op::Load(access) if matches!(access.space, Space::Local | Space::Slot(_) | Space::Generic));
+                if is_reloaded || function[value].args.iter().any(|arg| tainted.contains(arg)) {
+                    tainted.insert(value);
+                }
+            }
+            let end = &function[block].end;
+            let is_conditional = is_decided
+                && !candidate.latches.iter().all(|&latch| dominators.dominates(block, latch));
+            let is_tainted = end.values.iter().any(|condition| tainted.contains(condition));
+            if (is_tainted || is_conditional)
+                && end.edges.iter().any(|edge| !candidate.contains(edge.target))
+            {
+                return true;
+            }
+            if is_tainted && !deciders.contains(&block) {
+                deciders.push(block);
+            }
+            for edge in end.edges.iter().filter(|edge| candidate.contains(edge.target)) {
+                let passed = function[edge.target].params.iter().zip(&edge.args);
+                let params: Vec<Value> = passed
+                    .filter(|(_, arg)| is_conditional || tainted.contains(arg))
+                    .map(|(&param, _)| param)
+                    .collect();
+                tainted.extend(params);
+            }
+        }
+    }
+    false
+}
+
+/// Whether lanes in different arms of a branch may wait for each other in warp operations, as
+/// sm_70 allows. Lockstep lanes would run one arm without the other.
+pub fn has_split_warp_operation(
+    function: &Function,
+    dominators: &Dominators,
+    divergence: &Divergence,
+) -> bool {
+    // For each block: by kind of operation, the lanes that its dominator subtree may wait for.
+    let mut waits = vec![[0_u32; 3]; function.blocks.len()];
+    let mut in_arms: FxHashMap<Block, [u32; 3]> = FxHashMap::default();
+    for &block in dominators.order().iter().rev() {
+        for &value in function[block].insts.iter().filter(|&&value| function[value].op.syncs_warp())
+        {
+            let kind = [Op::Shuffle, Op::Ballot]
+                .iter()
+                .position(|op| *op == function[value].op)
+                .unwrap_or(2);
+            let mask = function[value].args[0];
+            if function[mask].op != Op::ActiveMask {
+                waits[block.index()][kind] |=
+                    function.constant_of(mask).map_or(u32::MAX, |mask| mask as u32);
+            }
+        }
+        let Some(parent) = dominators.parent(block) else { continue };
+        let own = waits[block.index()];
+        let is_arm =
+            divergence.is_partial(block) && !divergence.post_dominators.dominates(block, parent);
+        let others = in_arms.entry(parent).or_default();
+        for kind in 0..3 {
+            if is_arm && others[kind] & own[kind] != 0 {
+                return true;
+            }
+            others[kind] |= if is_arm { own[kind] } else { 0 };
+            waits[parent.index()][kind] |= own[kind];
+        }
+    }
+    false
+}

@@ -1,0 +1,147 @@
+//! What a compilation depends on, besides the PTX.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use ptxe_intrinsics::Target;
+use ptxe_workarounds::Compiler;
+
+use crate::Tables;
+
+/// Which kind of route wins where both would do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Prefer {
+    Visa,
+    Spirv,
+}
+
+impl FromStr for Prefer {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "visa" => Ok(Self::Visa),
+            "spirv" => Ok(Self::Spirv),
+            _ => Err(format!("`{text}` is neither `visa` nor `spirv`")),
+        }
+    }
+}
+
+/// The target, the tables and the options.
+#[derive(Clone)]
+pub struct Config {
+    tables: Arc<Tables>,
+    target: Target,
+    /// The version of IGC or of the CPU runtime. An unknown one gets every SPIR-V remedy.
+    pub compiler_version: Option<String>,
+    pub prefer: Option<Prefer>,
+    /// Catalogue entries that are forced on or off.
+    pub workarounds: Vec<(String, bool)>,
+    /// Apply each entry for this compiler and platform, whatever its versions.
+    pub every_remedy: bool,
+    /// Use no vISA and no IGC builtin.
+    pub portable_only: bool,
+    /// Run the IR verifier between passes.
+    pub verify: bool,
+}
+
+impl Config {
+    pub fn new(tables: Arc<Tables>, target: &str) -> Result<Self, String> {
+        let Some(target) = tables.target(target).cloned() else {
+            let names: Vec<&str> =
+                tables.targets().iter().map(|target| target.name.as_str()).collect();
+            return Err(format!(
+                "there is no target `{target}`; choose one of {}",
+                names.join(", ")
+            ));
+        };
+        Ok(Self {
+            tables,
+            target,
+            compiler_version: None,
+            prefer: None,
+            workarounds: Vec::new(),
+            every_remedy: false,
+            portable_only: false,
+            verify: cfg!(debug_assertions),
+        })
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn tables(&self) -> &Arc<Tables> {
+        &self.tables
+    }
+
+    /// Rejects a forced workaround that the catalogue does not have.
+    pub fn check(&self) -> Result<(), String> {
+        match self.workarounds.iter().find(|(id, _)| self.tables.entry(id).is_none()) {
+            Some((id, _)) => Err(format!(
+                "the catalogue has no entry `{id}`; `ptxe workarounds list` shows them"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn has(&self, feature: &str) -> bool {
+        self.target.has(feature)
+    }
+
+    pub(crate) fn forced(&self, id: &str) -> Option<bool> {
+        self.workarounds.iter().rev().find(|(forced, _)| forced == id).map(|&(_, is_on)| is_on)
+    }
+
+    /// Whether the remedy for a catalogue entry is on. A target with no known compiler has all bugs.
+    pub(crate) fn has_bug(&self, id: &str) -> bool {
+        let compiler = [("igc", Compiler::Igc), ("cpu", Compiler::CpuRuntime)]
+            .into_iter()
+            .find(|(name, _)| self.has(name));
+        self.forced(id).unwrap_or_else(|| match (self.tables.entry(id), compiler) {
+            (Some(entry), Some((_, compiler))) => {
+                let version = self.compiler_version.as_deref().filter(|_| !self.every_remedy);
+                entry.applies(compiler, &self.target.name, version)
+            }
+            _ => true,
+        })
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            tables: _,
+            verify: _,
+            target,
+            compiler_version,
+            prefer,
+            workarounds,
+            every_remedy,
+            portable_only,
+        } = self;
+        write!(
+            formatter,
+            "Config{:?}",
+            (&target.name, compiler_version, prefer, workarounds, every_remedy, portable_only)
+        )
+    }
+}
+
+/// What a launch asks of a kernel's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// The block is launched as 1-D, and the kernel derives `%tid` from its true extents.
+    pub flattened: bool,
+    /// Each thread's stack for recursion and `alloca`.
+    pub stack_bytes: u32,
+    /// The only block shape with which this code will be launched.
+    pub block: Option<[u32; 3]>,
+}
+
+impl Default for Variant {
+    fn default() -> Self {
+        Self { flattened: false, stack_bytes: 8192, block: None }
+    }
+}

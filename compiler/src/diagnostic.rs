@@ -1,0 +1,120 @@
+//! Errors that name their place.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::ir::Location;
+
+/// How much of a long source line is shown on each side of the error.
+const CONTEXT_CHARACTERS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub message: String,
+    /// The line, cut short if it is very long.
+    pub source_line: String,
+    /// The input is valid, but ptxe cannot run it.
+    pub is_unsupported: bool,
+    #[serde(skip)]
+    caret: usize,
+}
+
+/// One or more errors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl Diagnostic {
+    pub(crate) fn new(
+        file: &str,
+        line: u32,
+        column: u32,
+        whole_line: &str,
+        message: String,
+    ) -> Self {
+        let before = column.saturating_sub(1) as usize;
+        let skipped = before.saturating_sub(CONTEXT_CHARACTERS);
+        let shown = whole_line.trim_end().chars().skip(skipped).take(2 * CONTEXT_CHARACTERS);
+        let source_line =
+            shown.map(|character| if character.is_control() { ' ' } else { character }).collect();
+        Self {
+            file: file.to_owned(),
+            line,
+            column,
+            message,
+            source_line,
+            is_unsupported: false,
+            caret: before - skipped,
+        }
+    }
+
+    /// An error at a line of `text`, counted from 1.
+    pub(crate) fn in_text(file: &str, text: &str, line: u32, column: u32, message: String) -> Self {
+        Self::new(
+            file,
+            line,
+            column,
+            text.lines().nth(line.saturating_sub(1) as usize).unwrap_or(""),
+            message,
+        )
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}: {}", self.file, self.line, self.column, self.message)?;
+        if self.source_line.is_empty() {
+            return Ok(());
+        }
+        write!(formatter, "\n  | {}\n  | {}^", self.source_line, " ".repeat(self.caret))
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Diagnostics {}
+
+/// An error whose line is not looked up yet.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Problem {
+    pub location: Location,
+    pub fault: Fault,
+}
+
+/// The cause of an error, without its place.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Fault {
+    pub message: String,
+    pub is_unsupported: bool,
+}
+
+impl Fault {
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self { message: message.into(), is_unsupported: true }
+    }
+
+    pub fn at(self, location: Location) -> Problem {
+        Problem { location, fault: self }
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Fault {
+    fn from(message: Text) -> Self {
+        Self { message: message.into(), is_unsupported: false }
+    }
+}
+
+impl From<Problem> for Vec<Problem> {
+    fn from(problem: Problem) -> Self {
+        vec![problem]
+    }
+}

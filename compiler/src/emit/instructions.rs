@@ -1,0 +1,274 @@
+//! Arithmetic, subgroup operations, builtins and inline vISA.
+
+use ptxe_visa_snippets::Snippet;
+use rspirv::dr::Operand;
+use rspirv::spirv::{Capability, Decoration, GroupOperation, Scope, Word};
+use smallvec::SmallVec;
+
+use super::kernel::KernelWriter;
+use super::writer::ids;
+use crate::ir::{Inst, Op, Spv, Type, Value};
+
+type Words = SmallVec<[Word; 4]>;
+
+impl KernelWriter<'_, '_> {
+    pub fn write_instruction(&mut self, value: Value) {
+        let inst = &self.function[value];
+        if self.write_memory_instruction(value) {
+            return;
+        }
+        let (ty, args): (Word, Words) =
+            (self.module.ty(inst.ty), inst.args.iter().map(|&arg| self.id(arg)).collect());
+        let id = match &inst.op {
+            Op::Spirv(op) | Op::Contractible(op) => self.spirv(*op, inst, args),
+            Op::OpenCl(op) => {
+                let head = [
+                    Operand::IdRef(self.module.opencl_std()),
+                    Operand::LiteralExtInstInteger(*op as u32),
+                ];
+                self.emit(Spv::ExtInst, ty, head.into_iter().chain(ids(&args)).collect())
+            }
+            Op::Rounded(op, mode) => {
+                let id = self.emit(*op, ty, ids(&args));
+                self.module.builder.decorate(
+                    id,
+                    Decoration::FPRoundingMode,
+                    [Operand::FPRoundingMode(*mode)],
+                );
+                id
+            }
+            Op::Pack => self.pack(inst, &args),
+            Op::Part(index) => self.part(inst, args[0], *index),
+            Op::Result(index) => self.tuples[&inst.args[0]][usize::from(*index)],
+            Op::Builtin(name) => {
+                let callee = self.module.imported_function(name, ty, &self.types_of(&inst.args));
+                self.emit(Spv::FunctionCall, ty, ids(&[&[callee], &args[..]].concat()))
+            }
+            Op::Visa(snippet) => return self.visa(value, snippet),
+            _ => self.collective(inst, &args),
+        };
+        self.ids[value.index()] = (id, ty);
+    }
+
+    pub fn define(&mut self, value: Value, results: Words) {
+        match results[..] {
+            [only] => self.ids[value.index()] = (only, self.module.ty(self.function.ty(value))),
+            _ => drop(self.tuples.insert(value, results)),
+        }
+    }
+
+    fn types_of(&self, values: &[Value]) -> Words {
+        values.iter().map(|value| self.ids[value.index()].1).collect()
+    }
+
+    fn spirv(&mut self, mut op: Spv, inst: &Inst, mut args: Words) -> Word {
+        let config = self.module.config;
+        match op {
+            Spv::LogicalNot if config.has_bug("logical-not-crash") => {
+                op = Spv::LogicalNotEqual;
+                args.push(self.module.constant(Type::Bool, 1));
+            }
+            Spv::ShiftLeftLogical | Spv::ShiftRightLogical | Spv::ShiftRightArithmetic
+                if self.function.ty(inst.args[1]) != inst.ty
+                    && config.has_bug("shift-width-mismatch-crash") =>
+            {
+                args[1] = match self.function.constant_of(inst.args[1]) {
+                    Some(count) => self.module.constant(inst.ty, count & inst.ty.mask()),
+                    None => self.emit_on(Spv::UConvert, inst.ty, &[args[1]]),
+                };
+            }
+            Spv::PtrCastToGeneric => {
+                let bytes = self.module.ty(self.function.ty(inst.args[0]));
+                args[0] = self.cast(inst.args[0], bytes);
+            }
+            Spv::BitReverse
+            | Spv::BitFieldInsert
+            | Spv::BitFieldSExtract
+            | Spv::BitFieldUExtract => {
+                self.module
+                    .require_extension("SPV_KHR_bit_instructions", Capability::BitInstructions);
+            }
+            Spv::ReadClockKHR => {
+                self.module.require_extension("SPV_KHR_shader_clock", Capability::ShaderClockKHR)
+            }
+            Spv::ConvertFToBF16INTEL | Spv::ConvertBF16ToFINTEL => {
+                self.module.require_extension(
+                    "SPV_INTEL_bfloat16_conversion",
+                    Capability::BFloat16ConversionINTEL,
+                );
+            }
+            _ => {}
+        }
+        self.emit_on(op, inst.ty, &args)
+    }
+
+    /// On a GPU the pieces of a register are free to reach, if they are written as a vector.
+    fn pack(&mut self, inst: &Inst, pieces: &[Word]) -> Word {
+        let piece_type = self.function.ty(inst.args[0]);
+        if self.module.config.has("register_regions") {
+            let vector = self.vector(piece_type, pieces);
+            return self.emit_on(Spv::Bitcast, inst.ty, &[vector]);
+        }
+        let mut packed = self.emit_on(Spv::UConvert, inst.ty, &pieces[..1]);
+        for (index, &piece) in (1..).zip(&pieces[1..]) {
+            let operands = [
+                self.emit_on(Spv::UConvert, inst.ty, &[piece]),
+                self.module.constant(inst.ty, index * u64::from(piece_type.bits())),
+            ];
+            let placed = self.emit_on(Spv::ShiftLeftLogical, inst.ty, &operands);
+            packed = self.emit_on(Spv::BitwiseOr, inst.ty, &[packed, placed]);
+        }
+        packed
+    }
+
+    fn part(&mut self, inst: &Inst, mut whole: Word, index: u8) -> Word {
+        let whole_type = self.function.ty(inst.args[0]);
+        if self.module.config.has("register_regions") {
+            let vector_type =
+                self.module.vector_type(inst.ty, (whole_type.bits() / inst.ty.bits()) as usize);
+            let (vector, ty) =
+                (self.emit(Spv::Bitcast, vector_type, ids(&[whole])), self.module.ty(inst.ty));
+            return self.extract(ty, vector, index.into());
+        }
+        if index > 0 {
+            let count =
+                self.module.constant(whole_type, u64::from(index) * u64::from(inst.ty.bits()));
+            whole = self.emit_on(Spv::ShiftRightLogical, whole_type, &[whole, count]);
+        }
+        self.emit_on(Spv::UConvert, inst.ty, &[whole])
+    }
+
+    /// The element itself, if there is only one.
+    pub fn vector(&mut self, element: Type, elements: &[Word]) -> Word {
+        let ty = self.module.vector_type(element, elements.len());
+        if let [only] = *elements {
+            only
+        } else {
+            self.emit(Spv::CompositeConstruct, ty, ids(elements))
+        }
+    }
+
+    pub fn elements(&mut self, vector: Word, element: Type, lanes: usize) -> Words {
+        let ty = self.module.ty(element);
+        (0..lanes)
+            .map(|lane| if lanes == 1 { vector } else { self.extract(ty, vector, lane) })
+            .collect()
+    }
+
+    pub fn scope(&mut self, scope: Scope) -> Word {
+        self.module.constant(Type::I32, scope as u64)
+    }
+
+    fn collective(&mut self, inst: &Inst, args: &[Word]) -> Word {
+        if inst.op == Op::BlockSum {
+            self.barrier(Scope::Workgroup, true);
+            self.module.require(Capability::Groups);
+            return self.reduction(Spv::GroupIAdd, Scope::Workgroup, args[0]);
+        }
+        self.module.require(Capability::GroupNonUniform);
+        match inst.op {
+            Op::Shuffle => {
+                self.module.require(Capability::GroupNonUniformShuffle);
+                let scope = self.scope(Scope::Subgroup);
+                self.emit_on(Spv::GroupNonUniformShuffle, Type::I32, &[scope, args[1], args[2]])
+            }
+            Op::Reduce(op) => {
+                self.module.require(Capability::GroupNonUniformArithmetic);
+                self.reduction(op, Scope::Subgroup, args[0])
+            }
+            Op::Ballot => {
+                let votes = self.ballot(args[1]);
+                self.emit_on(Spv::BitwiseAnd, Type::I32, &[votes, args[0]])
+            }
+            _ => {
+                let all = self.module.constant(Type::Bool, 1);
+                self.ballot(all)
+            }
+        }
+    }
+
+    fn reduction(&mut self, op: Spv, scope: Scope, value: Word) -> Word {
+        let operands = vec![
+            Operand::IdRef(self.scope(scope)),
+            Operand::GroupOperation(GroupOperation::Reduce),
+            Operand::IdRef(value),
+        ];
+        let ty = self.module.ty(Type::I32);
+        self.emit(op, ty, operands)
+    }
+
+    fn ballot(&mut self, vote: Word) -> Word {
+        self.module.require(Capability::GroupNonUniformBallot);
+        let (scope, words, word) = (
+            self.scope(Scope::Subgroup),
+            self.module.vector_type(Type::I32, 4),
+            self.module.ty(Type::I32),
+        );
+        let ballot = self.emit(Spv::GroupNonUniformBallot, words, ids(&[scope, vote]));
+        self.extract(word, ballot, 0)
+    }
+
+    fn visa(&mut self, value: Value, snippet: &Snippet) {
+        let mut rest = &self.function[value].args[..];
+        let (mut args, mut types) = (Words::new(), Words::new());
+        for (element, lanes) in snippet.header.inputs.iter().map(Type::of_snippet_operand) {
+            let own;
+            (own, rest) = rest.split_at(lanes.min(rest.len()));
+            args.push(
+                self.vector(element, &own.iter().map(|&arg| self.id(arg)).collect::<Words>()),
+            );
+            types.push(if let [only] = own {
+                self.ids[only.index()].1
+            } else {
+                self.module.vector_type(element, lanes)
+            });
+        }
+        let outputs: Vec<(Type, usize)> =
+            snippet.header.outputs.iter().map(Type::of_snippet_operand).collect();
+        let output_types: Words = outputs
+            .iter()
+            .map(|&(element, lanes)| self.module.vector_type(element, lanes))
+            .collect();
+        let result_type = match output_types[..] {
+            [] => self.module.ty(Type::Void),
+            [only] => only,
+            _ => self.module.struct_type(&output_types),
+        };
+        args.insert(0, self.assembly(snippet, result_type, &types));
+        let result = self.emit(Spv::AsmCallINTEL, result_type, ids(&args));
+        let mut results = Words::new();
+        for (index, &(element, lanes)) in outputs.iter().enumerate() {
+            let output = if outputs.len() == 1 {
+                result
+            } else {
+                self.extract(output_types[index], result, index)
+            };
+            results.extend(self.elements(output, element, lanes));
+        }
+        self.define(value, results);
+    }
+
+    fn assembly(&mut self, snippet: &Snippet, result: Word, parameters: &[Word]) -> Word {
+        let code = snippet.code_for(self.kernel.info.subgroup_size.unwrap_or(32));
+        let module = &mut *self.module;
+        module.require_extension("SPV_INTEL_inline_assembly", Capability::AsmINTEL);
+        let target = module.once("spir64", 0, |module| {
+            module.global(
+                Spv::AsmTargetINTEL,
+                None,
+                vec![Operand::LiteralString("spir64".to_owned())],
+            )
+        });
+        let ty = module.function_type(result, parameters);
+        module.once(&format!("{}{code}", snippet.constraints()), ty, |module| {
+            let texts = [code, snippet.constraints()].map(Operand::LiteralString);
+            let id = module.global(
+                Spv::AsmINTEL,
+                Some(result),
+                ids(&[ty, target]).into_iter().chain(texts).collect(),
+            );
+            module.builder.decorate(id, Decoration::SideEffectsINTEL, []);
+            id
+        })
+    }
+}

@@ -1,0 +1,328 @@
+//! One kernel's entry point, arguments, inputs and control flow.
+
+use rspirv::dr::{self, Instruction, Operand};
+use rspirv::spirv::{
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute,
+    StorageClass, Word,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::writer::{ModuleWriter, ids};
+use crate::Argument;
+use crate::analysis::reverse_postorder;
+use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
+use crate::pipeline::Lowered;
+
+/// The alignment that every access to shared memory can count on.
+const SHARED_ALIGN: u32 = 16;
+
+pub struct KernelWriter<'w, 'c> {
+    pub module: &'w mut ModuleWriter<'c>,
+    pub kernel: &'w Lowered,
+    pub function: &'w Function,
+    /// The instructions of the block that is being written.
+    code: Vec<Instruction>,
+    /// By value: its id, and the id of its type.
+    pub ids: Vec<(Word, Word)>,
+    pub tuples: FxHashMap<Value, SmallVec<[Word; 4]>>,
+    argument_ids: Vec<Word>,
+    interface: Vec<Word>,
+    labels: Vec<Word>,
+    /// By parameter: the value and the block of each edge that feeds it.
+    phi_operands: FxHashMap<Value, Vec<Word>>,
+}
+
+impl<'w, 'c> KernelWriter<'w, 'c> {
+    pub fn write(module: &'w mut ModuleWriter<'c>, kernel: &'w Lowered) -> dr::Function {
+        let function = &kernel.function;
+        let types: Vec<Word> =
+            kernel.info.arguments.iter().map(|&argument| argument_type(module, argument)).collect();
+        let void = module.ty(Type::Void);
+        let (mut written, id, argument_ids) = module.new_function(void, &types);
+        let mut writer = Self {
+            module,
+            kernel,
+            function,
+            code: Vec::new(),
+            ids: vec![(0, 0); function.insts.len()],
+            tuples: FxHashMap::default(),
+            argument_ids,
+            interface: Vec::new(),
+            labels: vec![0; function.blocks.len()],
+            phi_operands: FxHashMap::default(),
+        };
+        writer.write_leaves();
+        written.blocks = writer.write_blocks();
+        writer.declare_entry_point(id);
+        written
+    }
+
+    fn declare_entry_point(&mut self, id: Word) {
+        let info = &self.kernel.info;
+        if info.subgroup_size.is_some() {
+            self.module.require(Capability::SubgroupDispatch);
+        }
+        let builder = &mut self.module.builder;
+        builder.entry_point(ExecutionModel::Kernel, id, &info.entry_point, &self.interface);
+        builder.execution_mode(id, ExecutionMode::ContractionOff, []);
+        info.subgroup_size
+            .inspect(|&size| builder.execution_mode(id, ExecutionMode::SubgroupSize, [size]));
+        self.kernel
+            .block
+            .inspect(|&block| builder.execution_mode(id, ExecutionMode::LocalSize, block));
+        for (argument, &id) in info.arguments.iter().zip(&self.argument_ids) {
+            if matches!(argument, Argument::Parameter { size, .. } if !matches!(size, 1 | 2 | 4 | 8))
+            {
+                builder.decorate(
+                    id,
+                    Decoration::FuncParamAttr,
+                    [Operand::FunctionParameterAttribute(FunctionParameterAttribute::ByVal)],
+                );
+                builder.decorate(id, Decoration::Alignment, [Operand::LiteralBit32(4)]);
+            }
+        }
+    }
+
+    pub fn id(&self, value: Value) -> Word {
+        self.ids[value.index()].0
+    }
+
+    /// Appends an instruction with a result.
+    pub fn emit(&mut self, op: Spv, ty: Word, operands: Vec<Operand>) -> Word {
+        let id = self.module.builder.id();
+        self.code.push(Instruction::new(op, Some(ty), Some(id), operands));
+        id
+    }
+
+    pub fn emit_on(&mut self, op: Spv, ty: Type, operands: &[Word]) -> Word {
+        let ty = self.module.ty(ty);
+        self.emit(op, ty, ids(operands))
+    }
+
+    pub fn emit_void(&mut self, op: Spv, operands: Vec<Operand>) {
+        self.code.push(Instruction::new(op, None, None, operands));
+    }
+
+    pub fn extract(&mut self, ty: Word, composite: Word, index: usize) -> Word {
+        self.emit(
+            Spv::CompositeExtract,
+            ty,
+            vec![Operand::IdRef(composite), Operand::LiteralBit32(index as u32)],
+        )
+    }
+
+    /// Variables must open the entry block, so slots go first.
+    fn write_leaves(&mut self) {
+        let function = self.function;
+        let mut leaves: Vec<Value> =
+            function.uses().filter(|&value| function[value].op.is_leaf()).collect();
+        leaves.sort_unstable_by_key(|&value| {
+            (!matches!(function[value].op, Op::SlotPointer(..)), value)
+        });
+        leaves.dedup();
+        for value in leaves {
+            let ty = function.ty(value);
+            self.ids[value.index()] = match function[value].op {
+                Op::SlotPointer(slot, element) => {
+                    let slot = function.slots[slot.index()];
+                    self.array(
+                        Storage::Private,
+                        element,
+                        slot.size.next_multiple_of(4),
+                        slot.align.max(4),
+                    )
+                }
+                Op::Input(Input::SharedPointer) => match self.hidden(Argument::SharedMemory) {
+                    Some(id) => (id, argument_type(self.module, Argument::SharedMemory)),
+                    None => self.array(
+                        Storage::Shared,
+                        Type::I32,
+                        self.kernel.info.static_shared_bytes,
+                        SHARED_ALIGN,
+                    ),
+                },
+                Op::Input(input) => (self.input(input), self.module.ty(ty)),
+                _ => (
+                    self.module.constant(ty, function.constant_of(value).unwrap_or(0)),
+                    self.module.ty(ty),
+                ),
+            };
+        }
+    }
+
+    fn array(&mut self, storage: Storage, element: Type, bytes: u32, align: u32) -> (Word, Word) {
+        let array = self.module.array_type(element, bytes.div_ceil(element.bytes()));
+        let ty = self.module.pointer_type(storage, array);
+        let id = match storage {
+            Storage::Private => {
+                self.emit(Spv::Variable, ty, vec![Operand::StorageClass(StorageClass::Function)])
+            }
+            _ => self.module.global(
+                Spv::Variable,
+                Some(ty),
+                vec![Operand::StorageClass(StorageClass::Workgroup)],
+            ),
+        };
+        self.module.builder.decorate(
+            id,
+            Decoration::Alignment,
+            [Operand::LiteralBit32(align.max(element.bytes()))],
+        );
+        (id, ty)
+    }
+
+    fn hidden(&self, wanted: Argument) -> Option<Word> {
+        self.kernel
+            .info
+            .arguments
+            .iter()
+            .rposition(|&argument| argument == wanted)
+            .map(|position| self.argument_ids[position])
+    }
+
+    fn input(&mut self, input: Input) -> Word {
+        let (builtin, axis) = match input {
+            Input::ThreadId(axis) => (BuiltIn::LocalInvocationId, axis),
+            Input::BlockSize(axis) => (BuiltIn::WorkgroupSize, axis),
+            Input::BlockId(axis) => (BuiltIn::WorkgroupId, axis),
+            Input::GridSize(axis) => (BuiltIn::NumWorkgroups, axis),
+            Input::Parameter { index, word, .. } => return self.parameter(index.into(), word),
+            Input::Hidden(argument) => return self.hidden(argument).unwrap_or_default(),
+            _ => {
+                let ty = self.module.ty(Type::I32);
+                return self.load_builtin(BuiltIn::SubgroupLocalInvocationId, ty);
+            }
+        };
+        let (vector_type, size_type) =
+            (self.module.vector_type(Type::I64, 3), self.module.ty(Type::I64));
+        let vector = self.load_builtin(builtin, vector_type);
+        let size = self.extract(size_type, vector, axis.into());
+        self.emit_on(Spv::UConvert, Type::I32, &[size])
+    }
+
+    fn load_builtin(&mut self, builtin: BuiltIn, ty: Word) -> Word {
+        let variable = self.module.builtin_variable(builtin, ty);
+        if !self.interface.contains(&variable) {
+            self.interface.push(variable);
+        }
+        self.emit(Spv::Load, ty, ids(&[variable]))
+    }
+
+    fn parameter(&mut self, index: usize, word: u16) -> Word {
+        let argument = self.argument_ids[index];
+        if self.kernel.info.signature.parameters[index].is_scalar() {
+            return argument;
+        }
+        let word_type = self.module.ty(Type::I32);
+        let pointer_type = self.module.pointer_type(Storage::Private, word_type);
+        let path = [
+            argument,
+            self.module.constant(Type::I32, 0),
+            self.module.constant(Type::I32, word.into()),
+        ];
+        let pointer = self.emit(Spv::InBoundsAccessChain, pointer_type, ids(&path));
+        self.emit(Spv::Load, word_type, ids(&[pointer]))
+    }
+
+    fn write_blocks(&mut self) -> Vec<dr::Block> {
+        let function = self.function;
+        let order = reverse_postorder(function);
+        for &block in &order {
+            self.labels[block.index()] = self.module.builder.id();
+            for &param in &function[block].params {
+                self.ids[param.index()] =
+                    (self.module.builder.id(), self.module.ty(function.ty(param)));
+            }
+        }
+        let mut blocks: Vec<(Option<Block>, dr::Block)> = Vec::new();
+        for &block in &order {
+            function[block].insts.iter().for_each(|&value| self.write_instruction(value));
+            let forwarder = self.write_terminator(block);
+            blocks.push((
+                Some(block),
+                labelled(self.labels[block.index()], std::mem::take(&mut self.code)),
+            ));
+            blocks.extend(forwarder.map(|forwarder| (None, forwarder)));
+        }
+        let with_phis = |(block, mut written): (Option<Block>, dr::Block)| {
+            let params = block.map_or(&[][..], |block| &function[block].params);
+            let phis = params.iter().map(|param| {
+                let (id, ty) = self.ids[param.index()];
+                Instruction::new(Spv::Phi, Some(ty), Some(id), ids(&self.phi_operands[param]))
+            });
+            written.instructions.splice(0..0, phis);
+            written
+        };
+        blocks.into_iter().map(with_phis).collect()
+    }
+
+    /// A phi tells edges apart by their block, so a second edge to one target gets a block of its own.
+    fn write_terminator(&mut self, block: Block) -> Option<dr::Block> {
+        let end = &self.function[block].end;
+        let own = self.labels[block.index()];
+        let mut forwarder = None;
+        match (end.flow, &end.edges[..]) {
+            (Flow::Jump, [edge]) => {
+                let target = self.take_edge(edge, own);
+                self.emit_void(Spv::Branch, ids(&[target]));
+            }
+            (Flow::Branch, [if_true, if_false]) => {
+                let source =
+                    if if_true.target == if_false.target { self.module.builder.id() } else { own };
+                let (first, mut second) =
+                    (self.take_edge(if_true, own), self.take_edge(if_false, source));
+                if source != own {
+                    forwarder = Some(labelled(
+                        source,
+                        vec![Instruction::new(Spv::Branch, None, None, ids(&[second]))],
+                    ));
+                    second = source;
+                }
+                self.emit_void(
+                    Spv::BranchConditional,
+                    ids(&[self.id(end.values[0]), first, second]),
+                );
+            }
+            _ => self.emit_void(Spv::Return, vec![]),
+        }
+        forwarder
+    }
+
+    fn take_edge(&mut self, edge: &Edge, source: Word) -> Word {
+        for (&param, &arg) in self.function[edge.target].params.iter().zip(&edge.args) {
+            let value = self.cast(arg, self.ids[param.index()].1);
+            self.phi_operands.entry(param).or_default().extend([value, source]);
+        }
+        self.labels[edge.target.index()]
+    }
+
+    /// The id of a value as the given type, which differs from its own only for pointers.
+    pub fn cast(&mut self, value: Value, ty: Word) -> Word {
+        match self.ids[value.index()] {
+            (id, own) if own == ty => id,
+            (id, _) => self.emit(Spv::Bitcast, ty, ids(&[id])),
+        }
+    }
+}
+
+fn labelled(label: Word, instructions: Vec<Instruction>) -> dr::Block {
+    dr::Block { label: Some(Instruction::new(Spv::Label, None, Some(label), vec![])), instructions }
+}
+
+fn argument_type(module: &mut ModuleWriter, argument: Argument) -> Word {
+    match argument {
+        Argument::Parameter { size: size @ (1 | 2 | 4 | 8), .. } => module.ty(Type::integer(size)),
+        Argument::Parameter { padded_size, .. } => {
+            let words = module.array_type(Type::I32, padded_size / 4);
+            let wrapper = module.struct_type(&[words]);
+            module.pointer_type(Storage::Private, wrapper)
+        }
+        // A driver aligns the memory for its pointee.
+        Argument::SharedMemory => {
+            let pointee = module.vector_type(Type::I32, SHARED_ALIGN as usize / 4);
+            module.pointer_type(Storage::Shared, pointee)
+        }
+        hidden => module.ty(Input::Hidden(hidden).ty()),
+    }
+}

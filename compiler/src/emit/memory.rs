@@ -1,0 +1,150 @@
+//! Pointers, accesses, fences and barriers.
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{self, Capability, MemoryAccess, MemorySemantics, Word};
+
+use super::kernel::KernelWriter;
+use super::writer::ids;
+use crate::ir::{Access, Inst, Op, Ordering, Scope, Spv, Storage, Type, Value};
+
+impl KernelWriter<'_, '_> {
+    /// Tells whether the instruction is one of these.
+    pub fn write_memory_instruction(&mut self, value: Value) -> bool {
+        let inst = &self.function[value];
+        match inst.op {
+            Op::Index(element) => self.ids[value.index()] = self.index(inst, element),
+            Op::Load(access) => {
+                let ty = self.module.vector_type(access.element, access.lanes.into());
+                let pointer = self.pointer_to(inst.args[0], ty);
+                let loaded = self.emit(Spv::Load, ty, with_memory_operands(&[pointer], access));
+                let elements = self.elements(loaded, access.element, access.lanes.into());
+                self.define(value, elements);
+            }
+            Op::Store(access) => {
+                let ty = self.module.vector_type(access.element, access.lanes.into());
+                let elements: Vec<Word> =
+                    inst.args[1..].iter().map(|&element| self.id(element)).collect();
+                let operands =
+                    [self.pointer_to(inst.args[0], ty), self.vector(access.element, &elements)];
+                self.emit_void(Spv::Store, with_memory_operands(&operands, access));
+            }
+            Op::Atomic(op, access) => self.atomic(value, op, access),
+            Op::CopyWords(words) => {
+                let ty = self.module.array_type(Type::I32, words);
+                let operands =
+                    [self.pointer_to(inst.args[0], ty), self.pointer_to(inst.args[1], ty)];
+                self.emit_void(Spv::CopyMemory, ids(&operands));
+            }
+            Op::Fence(ordering, scope) => {
+                let operands = [self.scope(spirv_scope(scope)), self.semantics(ordering, true)];
+                self.emit_void(Spv::MemoryBarrier, ids(&operands));
+            }
+            Op::Barrier { orders_global } => self.barrier(spirv::Scope::Workgroup, orders_global),
+            Op::SyncWarp => self.barrier(spirv::Scope::Subgroup, true),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn barrier(&mut self, scope: spirv::Scope, orders_global: bool) {
+        let operands = [
+            self.scope(scope),
+            self.scope(scope),
+            self.semantics(Ordering::AcquireRelease, orders_global),
+        ];
+        self.emit_void(Spv::ControlBarrier, ids(&operands));
+    }
+
+    fn semantics(&mut self, ordering: Ordering, orders_global: bool) -> Word {
+        let mut bits = MemorySemantics::WORKGROUP_MEMORY
+            | match ordering {
+                Ordering::Acquire => MemorySemantics::ACQUIRE,
+                Ordering::Release => MemorySemantics::RELEASE,
+                Ordering::AcquireRelease => MemorySemantics::ACQUIRE_RELEASE,
+                Ordering::Sequential => MemorySemantics::SEQUENTIALLY_CONSISTENT,
+            };
+        bits.set(MemorySemantics::CROSS_WORKGROUP_MEMORY, orders_global);
+        self.module.constant(Type::I32, bits.bits().into())
+    }
+
+    fn storage(&self, pointer: Value) -> Storage {
+        match self.function.ty(pointer) {
+            Type::Pointer(storage) => storage,
+            _ => Storage::Generic,
+        }
+    }
+
+    fn pointer_to(&mut self, pointer: Value, pointee: Word) -> Word {
+        let ty = self.module.pointer_type(self.storage(pointer), pointee);
+        self.cast(pointer, ty)
+    }
+
+    /// IGC keeps a private array in registers only if it is indexed as that array.
+    fn index(&mut self, inst: &Inst, element: Type) -> (Word, Word) {
+        let (base, index) = (inst.args[0], self.id(inst.args[1]));
+        let pointee = match self.function[base].op {
+            Op::SlotPointer(_, own) if own.bytes() == element.bytes() => own,
+            _ => {
+                let pointee = self.module.ty(element);
+                let (ty, base) = (
+                    self.module.pointer_type(self.storage(base), pointee),
+                    self.pointer_to(base, pointee),
+                );
+                return (self.emit(Spv::PtrAccessChain, ty, ids(&[base, index])), ty);
+            }
+        };
+        let pointee = self.module.ty(pointee);
+        let ty = self.module.pointer_type(Storage::Private, pointee);
+        (self.emit(Spv::AccessChain, ty, ids(&[self.id(base), index])), ty)
+    }
+
+    fn atomic(&mut self, value: Value, op: Spv, access: Access) {
+        match (op, access.element) {
+            (Spv::AtomicFAddEXT, Type::F32) => self.module.require_extension(
+                "SPV_EXT_shader_atomic_float_add",
+                Capability::AtomicFloat32AddEXT,
+            ),
+            (Spv::AtomicFAddEXT, _) => self.module.require_extension(
+                "SPV_EXT_shader_atomic_float_add",
+                Capability::AtomicFloat64AddEXT,
+            ),
+            (_, Type::I64) => self.module.require(Capability::Int64Atomics),
+            _ => {}
+        }
+        let (args, ty) = (&self.function[value].args, self.module.ty(access.element));
+        let mut pointer = self.pointer_to(args[0], ty);
+        if self.storage(args[0]) == Storage::Private {
+            let generic = self.module.pointer_type(Storage::Generic, ty);
+            pointer = self.emit(Spv::PtrCastToGeneric, generic, ids(&[pointer]));
+        }
+        let relaxed = self.module.constant(Type::I32, 0);
+        let mut operands =
+            vec![pointer, self.scope(spirv_scope(access.scope.unwrap_or(Scope::Device))), relaxed];
+        if op == Spv::AtomicCompareExchange {
+            operands.push(relaxed);
+        }
+        // SPIR-V takes the new value before the expected one.
+        operands.extend(args[1..].iter().rev().map(|&arg| self.id(arg)));
+        match op {
+            Spv::AtomicStore => self.emit_void(op, ids(&operands)),
+            _ => self.ids[value.index()] = (self.emit(op, ty, ids(&operands)), ty),
+        }
+    }
+}
+
+/// PTX requires each access to be aligned to its whole size.
+fn with_memory_operands(operands: &[Word], access: Access) -> Vec<Operand> {
+    let mut flags = MemoryAccess::ALIGNED;
+    flags.set(MemoryAccess::VOLATILE, access.scope.is_some());
+    let mut operands = ids(operands);
+    operands.extend([Operand::MemoryAccess(flags), Operand::LiteralBit32(access.bytes().min(16))]);
+    operands
+}
+
+fn spirv_scope(scope: Scope) -> spirv::Scope {
+    match scope {
+        Scope::Block => spirv::Scope::Workgroup,
+        Scope::Device => spirv::Scope::Device,
+        Scope::System => spirv::Scope::CrossDevice,
+    }
+}

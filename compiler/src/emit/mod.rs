@@ -1,0 +1,35 @@
+//! Writes lowered kernels as one SPIR-V module, with rspirv.
+
+mod instructions;
+mod kernel;
+mod memory;
+mod writer;
+
+pub use writer::ModuleWriter;
+
+use crate::ir::{Function, Op};
+
+/// The snippets in a function, sorted.
+pub fn snippet_names(function: &Function) -> Vec<String> {
+    let names = function.placed().filter_map(|value| match &function[value].op {
+        Op::Visa(snippet) => Some(snippet.name.clone()),
+        _ => None,
+    });
+    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// A kernel's name in SPIR-V. IGC pastes it into vISA text and file names, and device libraries
+/// take some names for their own functions. So it gets a prefix, a safe alphabet and a bounded length.
+pub fn entry_point_name(name: &str) -> String {
+    const MAX_CHARACTERS: usize = 96;
+    let is_safe = |character: &char| character.is_ascii_alphanumeric() || *character == '_';
+    let safe: String = name.chars().filter(is_safe).take(MAX_CHARACTERS).collect();
+    if safe == name {
+        return format!("ptx_{name}");
+    }
+    // FNV-1a, which no release will change.
+    let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
+    format!("ptx{hash:016x}_{safe}")
+}

@@ -1,0 +1,170 @@
+//! What a launcher must know about a module and its compiled kernels.
+
+use serde::{Deserialize, Serialize};
+
+/// A kernel as PTX declares it. Known without compiling.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KernelSignature {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    /// The size of the parameter block, in which each parameter has its offset.
+    pub parameter_bytes: u32,
+    /// `.maxntid`: the product bounds the block's thread count.
+    pub max_block: Option<[u32; 3]>,
+    /// `.reqntid`
+    pub required_block: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parameter {
+    pub name: String,
+    pub kind: ParameterKind,
+    /// The declared type, such as `u64` or `b8[24]`. Only messages use it.
+    pub declared_type: String,
+    pub offset: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+/// An opaque parameter or variable is 8 bytes: the address of its descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ParameterKind {
+    Bytes,
+    Texture,
+    Sampler,
+    Surface,
+}
+
+/// All that is needed to build and launch one compiled kernel from any Level Zero program.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KernelInfo {
+    #[serde(flatten)]
+    pub signature: KernelSignature,
+    /// The name in the SPIR-V module.
+    pub entry_point: String,
+    /// The SPIR-V kernel's arguments, in order.
+    pub arguments: Vec<Argument>,
+    pub build_flags: Vec<String>,
+    /// The size that the binary must have, if the kernel fixes one.
+    pub subgroup_size: Option<u32>,
+    /// The kernel uses f64 on a target without it, so IGC must emulate it.
+    pub emulates_fp64: bool,
+    /// Shared memory before the dynamic part, with ptxe's own words and padding.
+    pub static_shared_bytes: u32,
+    pub local_bytes: u32,
+    /// This is the flattened variant: launch a 1-D block of x × y × z threads.
+    pub is_flattened: bool,
+    /// A block that is not 1-D, and whose x is no multiple of 32, needs the flattened variant.
+    pub flatten_partial_rows: bool,
+    /// The ids of the vISA snippets in the kernel.
+    pub snippets: Vec<String>,
+    /// vISA touches memory, which IGC does not see: the launcher must make allocations resident.
+    pub needs_residency: bool,
+}
+
+impl KernelInfo {
+    /// Whether a launch with this block shape needs [`Variant::flattened`](crate::Variant).
+    pub fn needs_flattening(&self, [x, y, z]: [u32; 3]) -> bool {
+        self.flatten_partial_rows && x % 32 != 0 && (y > 1 || z > 1)
+    }
+}
+
+/// One argument of the SPIR-V kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Argument {
+    /// `size` bytes of the parameter block from `offset`, padded with zeros to `padded_size`.
+    Parameter { offset: u32, size: u32, padded_size: u32 },
+    /// u64: the device address of a copy of the whole parameter block, aligned to 256.
+    ParameterBuffer,
+    /// u64: the device address of the module's data.
+    ModuleData,
+    /// u64: the address of the buffer through which printf, assert and trap reach the host.
+    Services,
+    /// u64: the address of the heap behind `malloc`.
+    Heap,
+    /// u64: the address of a cooperative launch's zeroed workspace, or 0 in other launches.
+    GridWorkspace,
+    /// u64: the number of the launch, for `%gridid`.
+    GridId,
+    /// u32: the device's number of multiprocessors, for `%nsmid`.
+    Multiprocessors,
+    /// u32: the bytes of dynamic shared memory.
+    DynamicSharedBytes,
+    /// u32: the block's true extent along an axis, in the flattened variant.
+    BlockExtent { axis: u8 },
+    /// A Workgroup pointer. Give it no value, and the static plus the dynamic size (at least 1).
+    SharedMemory,
+}
+
+/// A module's `.global` and `.const` variables, which the launcher owns as one allocation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ModuleData {
+    pub size: u64,
+    pub align: u64,
+    pub variables: Vec<DataVariable>,
+    pub relocations: Vec<Relocation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DataVariable {
+    pub name: String,
+    pub kind: ParameterKind,
+    pub offset: u64,
+    pub size: u64,
+    pub is_constant: bool,
+    pub is_managed: bool,
+    /// The first bytes; the rest are zero.
+    pub initial_bytes: Vec<u8>,
+    /// The initial fields of an opaque variable, as written: `filter_mode` and `nearest`.
+    pub initial_fields: Vec<(String, String)>,
+}
+
+/// Write `size` bytes of `(base + target) >> shift` at `offset`, where base is the data's address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Relocation {
+    pub offset: u64,
+    pub target: u64,
+    pub shift: u8,
+    pub size: u8,
+}
+
+impl ModuleData {
+    /// The runs of bytes that differ from zero when the data lies at `base`, as offsets and bytes.
+    /// Later runs overwrite earlier ones.
+    pub fn initial_runs(&self, base: u64) -> impl Iterator<Item = (u64, Vec<u8>)> {
+        let values = self.variables.iter().filter(|variable| !variable.initial_bytes.is_empty());
+        let addresses = self.relocations.iter().map(move |relocation| {
+            let bits = base.wrapping_add(relocation.target) >> relocation.shift;
+            (relocation.offset, bits.to_le_bytes()[..usize::from(relocation.size)].to_vec())
+        });
+        values.map(|variable| (variable.offset, variable.initial_bytes.clone())).chain(addresses)
+    }
+}
+
+/// The route that one instruction or fragile pattern took.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RouteChoice {
+    pub file: String,
+    pub line: u32,
+    /// The opcode with its modifiers, or the name of a pattern, register or function.
+    pub form: String,
+    /// `spirv`, `opencl`, `visa`, `builtin`, `routine`, `ptx` or `builder`.
+    pub kind: &'static str,
+    /// The instruction, snippet, routine or builder.
+    pub name: String,
+    /// Why this route, and why not the ones before it.
+    pub reason: String,
+    /// The vISA snippets that the route uses, directly or through routines.
+    pub snippets: Vec<String>,
+}

@@ -1,0 +1,69 @@
+//! What a short look at a value's definition proves about its bits.
+
+use super::*;
+
+const MAX_DEPTH: u32 = 6;
+const MAX_BLOCK_THREADS: u64 = 1024;
+
+impl Function {
+    /// A number that the unsigned value never exceeds.
+    pub fn upper_bound(&self, value: Value) -> u64 {
+        self.bound_within(value, MAX_DEPTH)
+    }
+
+    fn bound_within(&self, value: Value, depth: u32) -> u64 {
+        let inst = &self[value];
+        let all = inst.ty.mask();
+        let of = |index: usize| self.bound_within(inst.args[index], depth - 1);
+        let count =
+            || self.constant_of(inst.args[1]).filter(|&count| count < inst.ty.bits().into());
+        let bound = match inst.op {
+            Op::Constant(bits) => Some(bits),
+            Op::Input(Input::ThreadId(_)) => Some(MAX_BLOCK_THREADS - 1),
+            Op::Input(Input::BlockSize(_)) => Some(MAX_BLOCK_THREADS),
+            Op::Input(Input::Lane) => Some(31),
+            _ if depth == 0 => None,
+            Op::Spirv(Spv::UConvert | Spv::UDiv | Spv::UMod) => Some(of(0)),
+            Op::Spirv(Spv::BitwiseAnd) | Op::OpenCl(Cl::u_min) => Some(of(0).min(of(1))),
+            Op::Spirv(Spv::BitwiseOr | Spv::BitwiseXor) => {
+                u64::MAX.checked_shr((of(0) | of(1)).leading_zeros())
+            }
+            Op::Spirv(Spv::IAdd) => of(0).checked_add(of(1)),
+            Op::Spirv(Spv::IMul) => of(0).checked_mul(of(1)),
+            Op::Spirv(Spv::ShiftLeftLogical) => {
+                count().and_then(|count| of(0).checked_mul(1 << count))
+            }
+            Op::Spirv(Spv::ShiftRightLogical) => count().map(|count| of(0) >> count),
+            Op::Spirv(Spv::Select) => Some(of(1).max(of(2))),
+            _ => None,
+        };
+        bound.map_or(all, |bound| bound.min(all))
+    }
+
+    /// How many low bits are always zero.
+    pub fn trailing_zeros(&self, value: Value) -> u32 {
+        self.zeros_within(value, MAX_DEPTH)
+    }
+
+    fn zeros_within(&self, value: Value, depth: u32) -> u32 {
+        let inst = &self[value];
+        let of = |index: usize| self.zeros_within(inst.args[index], depth - 1);
+        let zeros = match inst.op {
+            Op::Constant(bits) => bits.trailing_zeros(),
+            Op::SlotAddress(slot) => self.slots[slot.index()].align.trailing_zeros(),
+            // The local window is aligned for each slot in it, and is only ever added to one.
+            Op::Input(Input::LocalWindow) => u32::MAX,
+            Op::Input(Input::SharedWindow) => 4,
+            _ if depth == 0 => 0,
+            Op::Spirv(Spv::UConvert | Spv::SConvert) => of(0),
+            Op::Spirv(Spv::IAdd | Spv::ISub | Spv::BitwiseOr) => of(0).min(of(1)),
+            Op::Spirv(Spv::BitwiseAnd) => of(0).max(of(1)),
+            Op::Spirv(Spv::IMul) => of(0) + of(1),
+            Op::Spirv(Spv::ShiftLeftLogical) => {
+                self.constant_of(inst.args[1]).map_or(0, |count| of(0) + count.min(64) as u32)
+            }
+            _ => 0,
+        };
+        zeros.min(inst.ty.bits())
+    }
+}

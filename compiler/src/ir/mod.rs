@@ -1,0 +1,342 @@
+//! The IR: typed SSA in arenas, with block parameters in place of phis.
+//!
+//! Arithmetic uses SPIR-V's own opcodes. Addresses are integers until pointers are recovered.
+//! Constants, kernel inputs and slot addresses are *leaves*: they lie in no block, and each exists
+//! once in a function.
+
+mod build;
+mod fold;
+mod inline;
+mod known;
+mod op;
+mod print;
+mod types;
+mod verify;
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use op::*;
+pub use types::{Storage, Type};
+
+macro_rules! entities {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(formatter, "{}{}", $prefix, self.0)
+            }
+        }
+    )*};
+}
+
+entities! {
+    /// An instruction, which is also its result.
+    Value "v";
+    Block "block";
+    /// A variable in local memory.
+    Slot "slot";
+    /// A mutable register. None is left once SSA is built.
+    Var "var";
+    /// A function of the PTX module.
+    FunctionId "function";
+}
+
+/// A byte position in the module's sources, counted through all of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location(pub u32);
+
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: Type,
+    pub args: Values,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Value>,
+    pub end: Terminator,
+    /// A loop that starts here comes from a routine, and says by itself where it waits.
+    pub is_from_routine: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Terminator {
+    pub flow: Flow,
+    /// The condition of a branch, or the results of a return.
+    pub values: Values,
+    pub edges: SmallVec<[Edge; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Flow {
+    Jump,
+    /// Takes the first edge if the condition holds.
+    Branch,
+    Return,
+    /// Ends the thread.
+    #[default]
+    Exit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub target: Block,
+    pub args: Values,
+}
+
+impl From<Block> for Edge {
+    fn from(target: Block) -> Self {
+        Self { target, args: Values::new() }
+    }
+}
+
+impl Terminator {
+    /// The condition or results, then the arguments of each edge.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.values.iter().chain(self.edges.iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.values.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub size: u32,
+    pub align: u32,
+    /// Names the declaration. Inlined copies of one are never live together, so they share memory.
+    pub origin: u32,
+}
+
+/// A function. Its parameters are those of [`Function::ENTRY`], which no edge enters.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub insts: Vec<Inst>,
+    pub blocks: Vec<BlockData>,
+    pub slots: Vec<SlotData>,
+    pub vars: Vec<Type>,
+    pub results: Vec<Type>,
+    leaves: FxHashMap<(Op, Type), Value>,
+    /// The block to which new instructions are appended.
+    pub cursor: Block,
+    /// The location that new instructions get.
+    pub location: Location,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        Self {
+            insts: Vec::new(),
+            blocks: vec![BlockData::default()],
+            slots: Vec::new(),
+            vars: Vec::new(),
+            results: Vec::new(),
+            leaves: FxHashMap::default(),
+            cursor: Self::ENTRY,
+            location: Location::default(),
+        }
+    }
+}
+
+impl Function {
+    pub const ENTRY: Block = Block(0);
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = Block> + use<> {
+        (0..self.blocks.len() as u32).map(Block)
+    }
+
+    /// Every instruction that lies in a block.
+    pub fn placed(&self) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|block| &block.insts).copied()
+    }
+
+    pub fn contains(&self, mut is_wanted: impl FnMut(&Op) -> bool) -> bool {
+        self.placed().any(|value| is_wanted(&self[value].op))
+    }
+
+    /// Every use of a value, by an instruction or a terminator.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        let by_insts = self.placed().flat_map(|value| self[value].args.iter().copied());
+        by_insts.chain(self.blocks.iter().flat_map(|block| block.end.uses()))
+    }
+
+    pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> {
+        self[block].end.edges.iter().map(|edge| edge.target)
+    }
+
+    /// For each value, the block that defines it; none for leaves.
+    pub fn defining_blocks(&self) -> Vec<Option<Block>> {
+        let mut blocks = vec![None; self.insts.len()];
+        for block in self.block_ids() {
+            for value in self[block].params.iter().chain(&self[block].insts) {
+                blocks[value.index()] = Some(block);
+            }
+        }
+        blocks
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self[value].ty
+    }
+
+    /// The bits of a constant, zero-extended.
+    pub fn constant_of(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The leaf for `input`, if one was ever made.
+    pub fn find_input(&self, input: Input) -> Option<Value> {
+        self.leaves.get(&(Op::Input(input), input.ty())).copied()
+    }
+
+    /// Makes `old` stand for `new`, until [`Function::apply_replacements`] rewrites its uses.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let inst = &mut self.insts[old.index()];
+        let op = std::mem::replace(&mut inst.op, Op::Replaced(new));
+        if op.is_leaf() {
+            self.leaves.remove(&(op, inst.ty));
+        }
+    }
+
+    pub fn resolve(&mut self, value: Value) -> Value {
+        let mut last = value;
+        while let Op::Replaced(next) = self[last].op {
+            last = next;
+        }
+        if last != value {
+            self[value].op = Op::Replaced(last);
+        }
+        last
+    }
+
+    pub fn resolve_args(&mut self, value: Value) {
+        for index in 0..self[value].args.len() {
+            self[value].args[index] = self.resolve(self[value].args[index]);
+        }
+    }
+
+    pub fn resolve_terminator(&mut self, block: Block) {
+        let mut end = std::mem::take(&mut self[block].end);
+        end.uses_mut().for_each(|value| *value = self.resolve(*value));
+        self[block].end = end;
+    }
+
+    pub fn apply_replacements(&mut self) {
+        for block in self.block_ids() {
+            for index in 0..self[block].insts.len() {
+                self.resolve_args(self[block].insts[index]);
+            }
+            self.resolve_terminator(block);
+        }
+    }
+
+    /// Visits each instruction of `block`, with the cursor in its place. The visitor may keep it,
+    /// or append others and split the block; the terminator ends the block that is then current.
+    pub fn rewrite_block(
+        &mut self,
+        block: Block,
+        mut visit: impl FnMut(&mut Self, Value) -> Rewrite,
+    ) {
+        let insts = std::mem::take(&mut self[block].insts);
+        let end = std::mem::take(&mut self[block].end);
+        self[block].insts.reserve(insts.len());
+        self.cursor = block;
+        for value in insts {
+            self.resolve_args(value);
+            self.location = self[value].location;
+            match visit(self, value) {
+                Rewrite::Keep => self.place(value),
+                Rewrite::Remove => {}
+                Rewrite::With(new) => self.replace(value, new),
+            }
+        }
+        self.terminate(end);
+    }
+
+    /// Rewrites every block that exists now, and applies the replacements.
+    pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Self, Value) -> Rewrite) {
+        for block in self.block_ids() {
+            self.rewrite_block(block, &mut visit);
+        }
+        self.apply_replacements();
+    }
+
+    /// Replaces each instruction for which `expand` appends code and gives all its results.
+    pub fn replace_with_results(
+        &mut self,
+        mut expand: impl FnMut(&mut Self, Value) -> Option<Values>,
+    ) {
+        let mut tuples: FxHashMap<Value, Values> = FxHashMap::default();
+        self.rewrite(|function, value| {
+            if let Op::Result(index) = function[value].op {
+                let results = tuples.get(&function[value].args[0]);
+                return results
+                    .map_or(Rewrite::Keep, |results| Rewrite::With(results[usize::from(index)]));
+            }
+            match expand(function, value) {
+                Some(results) if results.len() == 1 => Rewrite::With(results[0]),
+                Some(results) => {
+                    tuples.insert(value, results);
+                    Rewrite::Remove
+                }
+                None => Rewrite::Keep,
+            }
+        });
+    }
+}
+
+/// What becomes of an instruction that a rewrite visits.
+pub enum Rewrite {
+    Keep,
+    Remove,
+    With(Value),
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block.index()]
+    }
+}

@@ -1,0 +1,264 @@
+//! What an instruction does.
+
+use std::rc::Rc;
+
+use ptxe_visa_snippets::Snippet;
+pub use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Cl};
+
+use super::{FunctionId, Slot, Type, Value, Var};
+use crate::Argument;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Constant(u64),
+    /// A register that was never written. It reads as zero.
+    Undefined,
+    Input(Input),
+    /// The address of a slot in the local space.
+    SlotAddress(Slot),
+    /// A parameter of a block.
+    Param,
+    /// A value that a pass has replaced. It lies in no block.
+    Replaced(Value),
+    Get(Var),
+    Set(Var),
+
+    Spirv(Spv),
+    OpenCl(Cl),
+    Rounded(Spv, FPRoundingMode),
+    /// A float add, subtract or multiply that PTX allows to be fused.
+    Contractible(Spv),
+    /// Joins integers into a wider one, lowest first.
+    Pack,
+    /// The nth piece of an integer, as wide as the result.
+    Part(u8),
+    /// The nth result of a tuple.
+    Result(u8),
+    Builtin(Rc<String>),
+    Visa(Rc<Snippet>),
+    Call(FunctionId),
+
+    /// Takes the address. A vector gives a tuple.
+    Load(Access),
+    /// Takes the address and each element.
+    Store(Access),
+    /// Takes the address and the operands of a relaxed atomic.
+    Atomic(Spv, Access),
+    /// Copies this many bytes from the second local address to the first.
+    Copy(u32),
+    Fence(Ordering, Scope),
+    /// Whether a generic address lies in a space.
+    InSpace(Space),
+
+    /// Takes the member mask, the value and the lane.
+    Shuffle,
+    /// Takes the member mask and the predicate.
+    Ballot,
+    /// Takes the member mask.
+    SyncWarp,
+    ActiveMask,
+    /// A reduction over the active lanes.
+    Reduce(Spv),
+    /// A barrier of the whole block. Takes its id.
+    Barrier {
+        orders_global: bool,
+    },
+    /// Notes that the barrier with this id is used with a thread count.
+    CountedBarrier,
+    /// The sum over the block's live threads, which all wait for it.
+    BlockSum,
+    /// Lets other threads of the block run.
+    Yield,
+
+    /// The pointer to the start of a slot's memory, which is an array of this type.
+    SlotPointer(Slot, Type),
+    /// Takes a pointer and a signed index of elements of this type.
+    Index(Type),
+    /// Copies this many words between two private pointers.
+    CopyWords(u32),
+}
+
+/// What the launch or the device tells a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    ThreadId(u8),
+    BlockSize(u8),
+    BlockId(u8),
+    GridSize(u8),
+    Lane,
+    Hidden(Argument),
+    /// Part of the kernel's parameter with this index: all of it, or one word of a struct.
+    Parameter {
+        index: u16,
+        word: u16,
+        bytes: u8,
+    },
+    /// The generic address at which a space starts.
+    SharedWindow,
+    LocalWindow,
+    /// The pointer to the start of shared memory.
+    SharedPointer,
+    /// Where dynamic shared memory starts, which is known once all functions are translated.
+    DynamicShared,
+    /// The local addresses of the stack for recursion and `alloca`, and of its 32-bit depth.
+    Stack,
+    StackDepth,
+}
+
+impl Input {
+    pub fn ty(self) -> Type {
+        match self {
+            Self::ThreadId(_)
+            | Self::BlockSize(_)
+            | Self::BlockId(_)
+            | Self::GridSize(_)
+            | Self::Lane => Type::I32,
+            Self::Hidden(
+                Argument::DynamicSharedBytes
+                | Argument::Multiprocessors
+                | Argument::BlockExtent { .. },
+            ) => Type::I32,
+            Self::Parameter { bytes, .. } => Type::integer(bytes.into()),
+            Self::SharedPointer => Type::Pointer(super::Storage::Shared),
+            _ => Type::I64,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    Generic,
+    /// Constant memory too.
+    Global,
+    Shared,
+    Local,
+    /// Local memory that is known to lie in one slot; the address counts from its start.
+    Slot(Slot),
+    Param,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    pub element: Type,
+    pub lanes: u8,
+    /// For a volatile, relaxed or atomic access: the threads that must see it.
+    pub scope: Option<Scope>,
+}
+
+impl Access {
+    pub fn plain(space: Space, element: Type) -> Self {
+        Self { space, element, lanes: 1, scope: None }
+    }
+
+    pub fn bytes(self) -> u32 {
+        self.element.bytes() * u32::from(self.lanes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scope {
+    Block,
+    Device,
+    System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ordering {
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+impl Op {
+    pub fn is_leaf(&self) -> bool {
+        matches!(
+            self,
+            Self::Constant(_)
+                | Self::Undefined
+                | Self::Input(_)
+                | Self::SlotAddress(_)
+                | Self::SlotPointer(..)
+        )
+    }
+
+    /// Whether the result depends on the arguments alone.
+    pub fn is_pure(&self) -> bool {
+        *self != Self::Spirv(Spv::ReadClockKHR)
+            && matches!(
+                self,
+                Self::Spirv(_)
+                    | Self::OpenCl(_)
+                    | Self::Rounded(..)
+                    | Self::Contractible(_)
+                    | Self::Pack
+                    | Self::Part(_)
+                    | Self::Result(_)
+                    | Self::InSpace(_)
+                    | Self::Index(_)
+            )
+    }
+
+    /// Whether it may run even where the program would not have run it.
+    pub fn is_speculatable(&self) -> bool {
+        match self {
+            Self::Spirv(Spv::UDiv | Spv::SDiv | Spv::UMod | Spv::SRem | Spv::SMod) => false,
+            Self::Get(_) => true,
+            other => other.is_pure(),
+        }
+    }
+
+    /// Whether it must stay although nothing uses its result.
+    pub fn has_effect(&self, ty: Type) -> bool {
+        match self {
+            _ if ty == Type::Void => true,
+            Self::Load(access) => access.scope.is_some(),
+            Self::Visa(snippet) => snippet.header.memory,
+            Self::Builtin(name) => name.contains("atomic"),
+            Self::Call(_) | Self::Atomic(..) | Self::BlockSum | Self::Shuffle | Self::Ballot => {
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub fn access(&self) -> Option<Access> {
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Atomic(_, access) => Some(*access),
+            _ => None,
+        }
+    }
+
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Atomic(_, access) => Some(access),
+            _ => None,
+        }
+    }
+
+    pub fn set_space(&mut self, space: Space) {
+        if let Some(access) = self.access_mut() {
+            access.space = space;
+        }
+    }
+
+    /// Whether it waits for the lanes of a member mask.
+    pub fn syncs_warp(&self) -> bool {
+        matches!(self, Self::Shuffle | Self::Ballot | Self::SyncWarp)
+    }
+
+    /// Whether it waits for all live threads of the block.
+    pub fn syncs_block(&self) -> bool {
+        matches!(self, Self::Barrier { .. } | Self::BlockSum)
+    }
+
+    /// Whether the lanes of a subgroup take part together.
+    pub fn is_collective(&self) -> bool {
+        match self {
+            Self::Visa(snippet) => snippet.header.warp,
+            Self::ActiveMask | Self::Reduce(_) => true,
+            other => other.syncs_warp(),
+        }
+    }
+}

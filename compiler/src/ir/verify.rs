@@ -1,0 +1,98 @@
+//! Checks what every pass must leave true, in reachable blocks:
+//!
+//! - each use is dominated by its definition, or is a leaf;
+//! - no variable, replaced value or leaf lies in a block;
+//! - edges pass what their target takes, and none enters the entry;
+//! - integer, logical and memory operations have operands of the right types.
+//!
+//! The types of other SPIR-V operations are left to the validator.
+
+use super::*;
+use crate::analysis::Dominators;
+
+impl Function {
+    pub fn verify(&self) -> Result<(), String> {
+        let dominators = Dominators::new(self);
+        let homes = self.defining_blocks();
+        let mut is_defined = vec![false; self.insts.len()];
+        for &block in dominators.order() {
+            self[block].params.iter().for_each(|param| is_defined[param.index()] = true);
+            let is_available = |value: Value, is_defined: &[bool]| match homes[value.index()] {
+                Some(home) => is_defined[value.index()] && dominators.dominates(home, block),
+                None => self[value].op.is_leaf(),
+            };
+            for &value in &self[block].insts {
+                if !self[value].args.iter().all(|&arg| is_available(arg, &is_defined)) {
+                    return Err(format!(
+                        "an operand is not defined at `{}`",
+                        self.print_inst(value)
+                    ));
+                }
+                if !self.is_well_typed(&self[value]) {
+                    let types: Vec<Type> =
+                        self[value].args.iter().map(|&arg| self.ty(arg)).collect();
+                    return Err(format!("`{}` cannot take {types:?}", self.print_inst(value)));
+                }
+                is_defined[value.index()] = true;
+            }
+            let end = &self[block].end;
+            if !end.uses().all(|value| is_available(value, &is_defined))
+                || !self.is_well_formed(end)
+            {
+                return Err(format!("{block:?} ends badly: {end:?}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_well_typed(&self, inst: &Inst) -> bool {
+        use Spv::*;
+        let types: Vec<Type> = inst.args.iter().map(|&arg| self.ty(arg)).collect();
+        let ty = inst.ty;
+        match &inst.op {
+            Op::Spirv(
+                IAdd | ISub | IMul | UDiv | SDiv | UMod | SRem | BitwiseAnd | BitwiseOr
+                | BitwiseXor,
+            ) => ty.is_integer() && types == [ty, ty],
+            Op::Spirv(FAdd | FSub | FMul | FDiv) | Op::Contractible(_) => {
+                ty.is_float() && types == [ty, ty]
+            }
+            Op::Spirv(LogicalAnd | LogicalOr | LogicalNotEqual) => {
+                ty == Type::Bool && types == [ty, ty]
+            }
+            Op::Spirv(IEqual | INotEqual | ULessThan | SLessThan) => {
+                ty == Type::Bool
+                    && matches!(types[..], [left, right] if left == right && left.is_integer())
+            }
+            Op::Spirv(Select) => types == [Type::Bool, ty, ty],
+            Op::Spirv(Bitcast) => matches!(types[..], [from] if from.bits() == ty.bits()),
+            Op::Spirv(UConvert | SConvert) => {
+                ty.is_integer() && matches!(types[..], [from] if from.is_integer())
+            }
+            Op::Pack => types.iter().map(|piece| piece.bits()).sum::<u32>() == ty.bits(),
+            Op::Result(_) => types == [Type::Tuple],
+            Op::Load(access) => {
+                types.len() == 1
+                    && ty == if access.lanes == 1 { access.element } else { Type::Tuple }
+            }
+            Op::Store(access) => types[1..] == *vec![access.element; access.lanes.into()],
+            Op::Get(_) | Op::Set(_) | Op::Param | Op::Replaced(_) => false,
+            other => !other.is_leaf(),
+        }
+    }
+
+    fn is_well_formed(&self, end: &Terminator) -> bool {
+        let types =
+            |values: &[Value]| values.iter().map(|&value| self.ty(value)).collect::<Vec<_>>();
+        let (values, edges) = match end.flow {
+            Flow::Jump => (vec![], 1),
+            Flow::Branch => (vec![Type::Bool], 2),
+            Flow::Return => (self.results.clone(), 0),
+            Flow::Exit => (vec![], 0),
+        };
+        let is_fitting = |edge: &Edge| {
+            edge.target != Self::ENTRY && types(&edge.args) == types(&self[edge.target].params)
+        };
+        types(&end.values) == values && end.edges.len() == edges && end.edges.iter().all(is_fitting)
+    }
+}

@@ -1,0 +1,316 @@
+//! Builds a module's symbols from the top level of its sources, and links them.
+
+use ptxe_syntax::{self as ast, Linkage, Space};
+use rustc_hash::FxHashMap;
+
+use super::data::Initialization;
+use super::{Formal, FunctionHeader, Module, Shape, Signature, Source, Symbol};
+use crate::diagnostic::{Fault, Problem};
+use crate::ir::{FunctionId, Location};
+use crate::limits::{MAX_DATA_BYTES, MAX_PARAMETER_BYTES, MAX_SIGNATURE_REGISTERS};
+use crate::{DataVariable, KernelSignature, Parameter};
+
+pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
+    let mut module =
+        Module { private_symbols: vec![FxHashMap::default(); sources.len()], ..Module::default() };
+    module.data.align = 256;
+    let mut problems = Vec::new();
+    let mut trees = Vec::new();
+    for source in sources {
+        let (tree, errors) = ast::parse_module(&source.text);
+        problems.extend(source.syntax_problems(errors));
+        problems.extend(read_directives(&mut module, source, &tree).err());
+        trees.push(tree);
+    }
+
+    // The first to claim a name keeps it, so stronger definitions go first.
+    let mut initializers = Vec::new();
+    for strength in [Strength::Strong, Strength::Weak, Strength::Declared] {
+        for (index, tree) in trees.iter().enumerate() {
+            let mut indexer =
+                Indexer { module: &mut module, source: &sources[index], index, strength };
+            for variable in &tree.variables {
+                match indexer.add_variable(variable) {
+                    Ok(data) => initializers.extend(data.map(|data| (index, variable, data))),
+                    Err(fault) => {
+                        problems.push(fault.at(sources[index].location(variable.name.span)))
+                    }
+                }
+            }
+            problems.extend(
+                tree.functions.iter().filter_map(|function| indexer.add_function(function).err()),
+            );
+            if strength == Strength::Weak {
+                problems.extend(
+                    tree.aliases.iter().filter_map(|&alias| indexer.add_alias(alias).err()),
+                );
+            }
+        }
+    }
+
+    let mut total_bytes = 0;
+    for (source, declaration, (variable, shape)) in initializers {
+        let Some(initializer) = &declaration.initializer else { continue };
+        let name = declaration.name.span;
+        let mut initialization = Initialization {
+            module: &mut module,
+            source,
+            variable,
+            shape: &shape,
+            name,
+            total_bytes: &mut total_bytes,
+        };
+        if let Err((span, message)) = initialization.apply(initializer) {
+            problems.push(Fault::from(message).at(sources[source].location(span)));
+        }
+    }
+    (module, problems)
+}
+
+fn read_directives(
+    module: &mut Module,
+    source: &Source,
+    tree: &ast::Module,
+) -> Result<(), Problem> {
+    module.version = module.version.max(tree.version.unwrap_or_default());
+    let architectures = tree.target.iter().filter_map(|word| {
+        word.text.split_once('_')?.1.trim_end_matches(char::is_alphabetic).parse::<u32>().ok()
+    });
+    module.architecture = architectures.fold(module.architecture, u32::max);
+    match tree.address_size {
+        Some((bits, span)) if bits != 64 => {
+            Err(Fault::unsupported("only `.address_size 64` is supported")
+                .at(source.location(span)))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Strength {
+    Strong,
+    Weak,
+    Declared,
+}
+
+/// Adds the items of one source that have one strength.
+struct Indexer<'a> {
+    module: &'a mut Module,
+    source: &'a Source,
+    index: usize,
+    strength: Strength,
+}
+
+impl Indexer<'_> {
+    /// Whether an item is to be added now.
+    fn claims(&mut self, name: &str, linkage: Linkage, is_defined: bool) -> Result<bool, Fault> {
+        let strength = match linkage {
+            _ if !is_defined => Strength::Declared,
+            Linkage::Weak | Linkage::Common => Strength::Weak,
+            _ => Strength::Strong,
+        };
+        let is_taken = match strength {
+            _ if strength != self.strength => return Ok(false),
+            Strength::Declared => self.module.symbol(self.index, name).is_some(),
+            _ => self.symbols(linkage).contains_key(name),
+        };
+        if is_taken && strength == Strength::Strong {
+            return Err(format!("`{name}` is defined twice").into());
+        }
+        Ok(!is_taken)
+    }
+
+    fn symbols(&mut self, linkage: Linkage) -> &mut FxHashMap<String, Symbol> {
+        match linkage {
+            Linkage::Private | Linkage::Extern => &mut self.module.private_symbols[self.index],
+            _ => &mut self.module.public_symbols,
+        }
+    }
+
+    /// Gives the position and shape of a variable that went into the module's data.
+    fn add_variable(&mut self, variable: &ast::Variable) -> Result<Option<(usize, Shape)>, Fault> {
+        let name = variable.name.text;
+        if !self.claims(name, variable.linkage, variable.linkage != Linkage::Extern)? {
+            return Ok(None);
+        }
+        let shape = Shape::of(variable)?;
+        let location = self.source.location(variable.name.span);
+        let mut data = None;
+        let symbol = match variable.space {
+            Space::Global | Space::Const if variable.linkage == Linkage::Extern => Symbol::Missing,
+            Space::Global | Space::Const => {
+                let index = add_data(self.module, variable, &shape)?;
+                data = Some((index, shape.clone()));
+                Symbol::Data { index, shape }
+            }
+            Space::Shared | Space::Local if variable.initializer.is_some() => {
+                return Err("only `.global` and `.const` variables can have an initialiser".into());
+            }
+            Space::Shared => Symbol::Shared(location, shape),
+            Space::Local => Symbol::Local,
+            Space::Tex => {
+                return Err(Fault::unsupported(
+                    "the `.tex` space is obsolete; declare a `.global .texref`",
+                ));
+            }
+            Space::Reg | Space::Param => {
+                return Err("this space exists only inside a function".into());
+            }
+        };
+        self.symbols(variable.linkage).insert(name.to_owned(), symbol);
+        Ok(data)
+    }
+
+    fn add_function(&mut self, function: &ast::Function) -> Result<(), Problem> {
+        let name = function.name.text;
+        let location = self.source.location(function.name.span);
+        if !self
+            .claims(name, function.linkage, function.body.is_some())
+            .map_err(|fault| fault.at(location))?
+        {
+            return Ok(());
+        }
+        let id = FunctionId(self.module.functions.len() as u32);
+        let signature = Signature::of(&function.signature, |span| self.source.location(span))?;
+        if function.is_kernel
+            && function.body.is_some()
+            && !self.module.kernel_index.contains_key(name)
+        {
+            let kernel =
+                kernel_signature(function, &signature).map_err(|fault| fault.at(location))?;
+            self.module.kernel_index.insert(name.to_owned(), (self.module.kernels.len(), id));
+            self.module.kernels.push(kernel);
+        }
+        let (is_kernel, body) = (function.is_kernel, function.body);
+        self.module.functions.push(FunctionHeader {
+            name: name.to_owned(),
+            location,
+            source: self.index,
+            is_kernel,
+            signature,
+            body,
+        });
+        self.symbols(function.linkage).insert(name.to_owned(), Symbol::Function(id));
+        Ok(())
+    }
+
+    fn add_alias(&mut self, (alias, existing): (ast::Word, ast::Word)) -> Result<(), Problem> {
+        let Some(symbol @ Symbol::Function(_)) =
+            self.module.symbol(self.index, existing.text).cloned()
+        else {
+            let message = format!("`{}` is not a function that this module defines", existing.text);
+            return Err(Fault::from(message).at(self.source.location(existing.span)));
+        };
+        self.module.public_symbols.entry(alias.text.to_owned()).or_insert_with(|| symbol.clone());
+        self.symbols(Linkage::Private).insert(alias.text.to_owned(), symbol);
+        Ok(())
+    }
+}
+
+fn add_data(module: &mut Module, variable: &ast::Variable, shape: &Shape) -> Result<usize, Fault> {
+    let data = &mut module.data;
+    // 16-bit atomics may work on the whole word around them.
+    let offset = data.size.next_multiple_of(shape.align.max(4));
+    data.size = (offset + shape.size.max(1)).next_multiple_of(4);
+    data.align = data.align.max(shape.align);
+    if data.size > MAX_DATA_BYTES {
+        return Err(
+            format!("the module's variables exceed the limit of {MAX_DATA_BYTES} bytes").into()
+        );
+    }
+    data.variables.push(DataVariable {
+        name: variable.name.text.to_owned(),
+        kind: shape.kind(),
+        offset,
+        size: shape.size,
+        is_constant: variable.space == Space::Const,
+        is_managed: variable.is_managed,
+        initial_bytes: Vec::new(),
+        initial_fields: Vec::new(),
+    });
+    Ok(data.variables.len() - 1)
+}
+
+fn kernel_signature(
+    function: &ast::Function,
+    signature: &Signature,
+) -> Result<KernelSignature, Fault> {
+    let mut end = 0_u64;
+    let mut parameters = Vec::new();
+    for Formal { name, shape, is_register, .. } in &signature.parameters {
+        let offset = end.next_multiple_of(shape.align);
+        end = offset + shape.size;
+        if *is_register || shape.size == 0 {
+            return Err(
+                format!("the kernel's parameter `{name}` must be a `.param` with a size").into()
+            );
+        }
+        if end > MAX_PARAMETER_BYTES {
+            return Err(format!(
+                "the kernel's parameters exceed the limit of {MAX_PARAMETER_BYTES} bytes"
+            )
+            .into());
+        }
+        let (offset, size, align) = (offset as u32, shape.size as u32, shape.align as u32);
+        parameters.push(Parameter {
+            name: name.clone(),
+            kind: shape.kind(),
+            declared_type: shape.describe(),
+            offset,
+            size,
+            align,
+        });
+    }
+    let extents = |directive: &str| {
+        let (_, numbers) = function.directives.iter().find(|(word, _)| word.text == directive)?;
+        Some(
+            [0, 1, 2]
+                .map(|axis| numbers.get(axis).map_or(1, |&extent| extent.clamp(1, 1024) as u32)),
+        )
+    };
+    Ok(KernelSignature {
+        name: function.name.text.to_owned(),
+        parameters,
+        parameter_bytes: end as u32,
+        max_block: extents("maxntid"),
+        required_block: extents("reqntid"),
+    })
+}
+
+impl Signature {
+    pub fn of(
+        signature: &ast::Signature,
+        locate: impl Fn(ast::Span) -> Location,
+    ) -> Result<Self, Problem> {
+        let formals = |variables: &[ast::Variable]| {
+            let mut formals = Vec::new();
+            let mut registers = 0_u64;
+            for variable in variables {
+                let location = locate(variable.name.span);
+                let shape =
+                    Shape::of(variable).map_err(|message| Fault::from(message).at(location))?;
+                let is_register = variable.space == Space::Reg;
+                registers = registers.saturating_add(variable.count.unwrap_or(is_register.into()));
+                if registers > MAX_SIGNATURE_REGISTERS {
+                    let message = format!(
+                        "a function takes and returns at most {MAX_SIGNATURE_REGISTERS} registers"
+                    );
+                    return Err(Fault::unsupported(message).at(location));
+                }
+                let formal =
+                    |name: String| Formal { name, location, is_register, shape: shape.clone() };
+                match variable.count {
+                    Some(count) => formals.extend(
+                        (0..count).map(|number| formal(format!("{}{number}", variable.name.text))),
+                    ),
+                    None => formals.push(formal(variable.name.text.to_owned())),
+                }
+            }
+            Ok(formals)
+        };
+        Ok(Self {
+            results: formals(&signature.results)?,
+            parameters: formals(&signature.parameters)?,
+        })
+    }
+}

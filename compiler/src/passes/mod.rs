@@ -1,0 +1,29 @@
+//! The passes. Each file opens with what its pass assumes and what it leaves true.
+
+mod calls;
+mod coherence;
+mod contraction;
+mod local_layout;
+mod parameters;
+mod patterns;
+mod pointers;
+mod rebase;
+mod recursion;
+mod reducible;
+mod scheduler;
+mod simplify;
+mod slots;
+mod spaces;
+mod ssa;
+
+pub use calls::inline_calls;
+pub use coherence::bypass_caches;
+pub use contraction::fuse_multiply_adds;
+pub use parameters::{lower_parameters, passes_parameters_directly};
+pub use patterns::route_fragile_patterns;
+pub use pointers::recover_pointers;
+pub use reducible::make_reducible;
+pub use scheduler::{narrow_barrier_fences, schedule_waits};
+pub use simplify::simplify;
+pub use spaces::resolve_spaces;
+pub use ssa::build_ssa;

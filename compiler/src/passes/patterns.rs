@@ -1,0 +1,72 @@
+//! Lowers the constructs that break some compilers, as the table's pattern rows say.
+//!
+//! Assumes recovered pointers, and that it is known whether the kernel observes its warp.
+
+use ptxe_intrinsics::Pattern;
+
+use crate::diagnostic::{Fault, Problem};
+use crate::ir::{Function, Op, Rewrite, Space, Spv, Type, Value};
+use crate::translate::{Context, Lowering};
+
+pub fn route_fragile_patterns(
+    context: &mut Context,
+    function: &mut Function,
+) -> Result<(), Problem> {
+    let mut failure = None;
+    function.rewrite(|function, value| {
+        let lowered = match function[value].op {
+            Op::Spirv(Spv::Bitcast)
+                if matches!(function.ty(function[value].args[0]), Type::Pointer(_)) =>
+            {
+                pointer_bitcast(context, function, value)
+            }
+            Op::CopyWords(words) => private_copy(context, function, value, words),
+            _ => return Rewrite::Keep,
+        };
+        lowered.unwrap_or_else(|fault| {
+            failure = Some(fault.at(function.location));
+            Rewrite::Keep
+        })
+    });
+    failure.map_or(Ok(()), Err)
+}
+
+fn pointer_bitcast(
+    context: &mut Context,
+    function: &mut Function,
+    value: Value,
+) -> Result<Rewrite, Fault> {
+    function[value].op = operation(context, function, Pattern::PointerBitcast)?;
+    Ok(Rewrite::Keep)
+}
+
+/// `CopyMemory` copies the whole. Any other route is applied to each word on its way.
+fn private_copy(
+    context: &mut Context,
+    function: &mut Function,
+    value: Value,
+    words: u32,
+) -> Result<Rewrite, Fault> {
+    let op = operation(context, function, Pattern::PrivateCopy)?;
+    if op == Op::Spirv(Spv::CopyMemory) {
+        return Ok(Rewrite::Keep);
+    }
+    for word in 0..words {
+        let index = function.constant(Type::I32, word.into());
+        let [to, from] = [0, 1].map(|side| {
+            let base = function[value].args[side];
+            function.push(Op::Index(Type::I32), function.ty(base), &[base, index])
+        });
+        let loaded = function.load(Space::Local, Type::I32, from);
+        let moved = function.push(op.clone(), Type::I32, &[loaded]);
+        function.store(Space::Local, to, moved);
+    }
+    Ok(Rewrite::Remove)
+}
+
+fn operation(context: &mut Context, function: &Function, pattern: Pattern) -> Result<Op, Fault> {
+    match context.route_pattern(function, pattern)? {
+        Lowering::Op(op) => Ok(op),
+        _ => Err(format!("a route for {pattern:?} must be one instruction or a snippet").into()),
+    }
+}

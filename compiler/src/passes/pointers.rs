@@ -1,0 +1,349 @@
+//! Turns each integer address back into a base pointer and typed indices.
+//!
+//! Compilers see strides only in that form; given integers, the CPU runtime gathers and scatters.
+//! Assumes that spaces are resolved. Leaves every access with a pointer, and no window, slot
+//! address or space test.
+
+use rustc_hash::FxHashMap;
+
+use super::local_layout::LocalLayout;
+use super::slots::{expand_copy, slot_at};
+use crate::Argument;
+use crate::analysis::{predecessors, reverse_postorder};
+use crate::diagnostic::Fault;
+use crate::ir::{Block, Function, Input, Op, Rewrite, Space, Spv, Storage, Type, Value};
+use crate::translate::Context;
+
+/// How far an address is taken apart.
+const MAX_DEPTH: u32 = 6;
+/// Terms below this cannot make a 32-bit sum wrap.
+const SMALL: u64 = 1 << 24;
+
+/// Gives the bytes of local memory that a thread needs.
+pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<u32, Fault> {
+    expand_loose_copies(function);
+    let layout = LocalLayout::new(function)?;
+    if let Some(leaf) = function.find_input(Input::DynamicShared) {
+        let offset = function.constant(Type::I64, context.shared.static_bytes().into());
+        function.replace(leaf, offset);
+    }
+    let mut recovery = Recovery {
+        context,
+        layout: &layout,
+        homes: function.defining_blocks(),
+        pointer_params: FxHashMap::default(),
+        unfed: Vec::new(),
+    };
+    function.rewrite(|function, value| recovery.rewrite(function, value));
+    recovery.feed_pointer_params(function);
+    for index in 0..function.insts.len() as u32 {
+        if let Some(slot) = slot_at(function, Value(index)) {
+            let offset = function.constant(Type::I64, layout.offset(slot).into());
+            function.replace(Value(index), offset);
+        }
+    }
+    function.apply_replacements();
+    compute_windows(function, &layout);
+    Ok(layout.total_bytes)
+}
+
+/// Only a copy between two whole slots stays one.
+fn expand_loose_copies(function: &mut Function) {
+    function.rewrite(|function, value| match function[value].op {
+        Op::Copy(size)
+            if function[value].args.iter().any(|&arg| slot_at(function, arg).is_none()) =>
+        {
+            expand_copy(function, value, (0..size).map(|offset| (offset, 1)));
+            Rewrite::Remove
+        }
+        _ => Rewrite::Keep,
+    });
+}
+
+/// A window is the real generic address of its memory, so the device can tell the spaces apart.
+fn compute_windows(function: &mut Function, layout: &LocalLayout) {
+    for window in [Input::SharedWindow, Input::LocalWindow] {
+        let Some(leaf) =
+            function.find_input(window).filter(|&leaf| function.uses().any(|used| used == leaf))
+        else {
+            continue;
+        };
+        let user = function.placed().find(|&value| function[value].args.contains(&leaf));
+        function.location = user.map_or(function.location, |user| function[user].location);
+        let body = function.open_prologue();
+        let start = match window {
+            Input::SharedWindow => function.input(Input::SharedPointer),
+            _ => layout.locate(function, layout.frame).0,
+        };
+        let generic = function.push(
+            Op::Spirv(Spv::PtrCastToGeneric),
+            Type::Pointer(Storage::Generic),
+            &[start],
+        );
+        let bits = function.bitcast(generic, Type::I64);
+        function.jump(body);
+        function.replace(leaf, bits);
+        function.apply_replacements();
+    }
+}
+
+struct Recovery<'r> {
+    context: &'r Context<'r>,
+    layout: &'r LocalLayout,
+    homes: Vec<Option<Block>>,
+    /// For a block parameter that holds a global address, its twin that holds the pointer.
+    pointer_params: FxHashMap<Value, Value>,
+    /// The parameters whose twins have no arguments yet, with the type that they point to.
+    unfed: Vec<(Value, Type)>,
+}
+
+impl Recovery<'_> {
+    fn rewrite(&mut self, function: &mut Function, value: Value) -> Rewrite {
+        let Some(&address) = function[value].args.first() else { return Rewrite::Keep };
+        match function[value].op {
+            Op::InSpace(space) => return Rewrite::With(self.is_in_space(function, address, space)),
+            Op::Copy(size) => {
+                for index in 0..2 {
+                    let slot =
+                        slot_at(function, function[value].args[index]).unwrap_or(self.layout.frame);
+                    let start = function.constant(Type::I64, 0);
+                    function[value].args[index] =
+                        self.pointer(function, Space::Slot(slot), start, Type::I32);
+                }
+                function[value].op = Op::CopyWords(size.div_ceil(4));
+            }
+            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
+                function[value].args[0] =
+                    self.pointer(function, access.space, address, access.element);
+            }
+            _ => {}
+        }
+        Rewrite::Keep
+    }
+
+    fn is_in_space(&self, function: &mut Function, address: Value, space: Space) -> Value {
+        let (window, bytes) = match space {
+            Space::Shared => (Input::SharedWindow, self.context.shared.static_bytes()),
+            _ => (Input::LocalWindow, function.slots[self.layout.frame.index()].size),
+        };
+        let (window, mut size) =
+            (function.input(window), function.constant(Type::I64, bytes.into()));
+        if space == Space::Shared && self.context.shared.has_dynamic_array() {
+            let dynamic = function.input(Input::Hidden(Argument::DynamicSharedBytes));
+            let dynamic = function.resize(dynamic, Type::I64, false);
+            size = function.binary(Spv::IAdd, dynamic, size);
+        }
+        let offset = function.binary(Spv::ISub, address, window);
+        function.push(Op::Spirv(Spv::ULessThan), Type::Bool, &[offset, size])
+    }
+
+    fn pointer(
+        &mut self,
+        function: &mut Function,
+        space: Space,
+        address: Value,
+        element: Type,
+    ) -> Value {
+        match space {
+            Space::Global | Space::Param => {
+                self.global_pointer(function, address, element, MAX_DEPTH)
+            }
+            Space::Generic => function.push(
+                Op::Spirv(Spv::ConvertUToPtr),
+                Type::Pointer(Storage::Generic),
+                &[address],
+            ),
+            Space::Shared => self.shared_pointer(function, address, element),
+            Space::Local => {
+                self.pointer(function, Space::Slot(self.layout.frame), address, element)
+            }
+            Space::Slot(slot) => {
+                let (base, start) = self.layout.locate(function, slot);
+                let offset = function.binary_constant(Spv::IAdd, address, start.into());
+                let shift = element.bytes().ilog2();
+                let index = divided(function, offset, shift).unwrap_or_else(|| {
+                    function.binary_constant(Spv::ShiftRightArithmetic, offset, shift.into())
+                });
+                let index = function.resize(index, Type::I32, false);
+                indexed(function, base, index, element)
+            }
+        }
+    }
+
+    fn global_pointer(
+        &mut self,
+        function: &mut Function,
+        address: Value,
+        element: Type,
+        depth: u32,
+    ) -> Value {
+        if let Some(&[left, right]) = function.operands_of(address, Spv::IAdd).filter(|_| depth > 0)
+        {
+            let is_left =
+                pointer_likeness(function, left, depth) >= pointer_likeness(function, right, depth);
+            let (base, offset) = if is_left { (left, right) } else { (right, left) };
+            let base = self.global_pointer(function, base, element, depth - 1);
+            return match divided(function, offset, element.bytes().ilog2()) {
+                Some(index) => indexed(function, base, index, element),
+                None => indexed(function, base, offset, Type::I8),
+            };
+        }
+        let ty = Type::Pointer(Storage::Global);
+        match self.homes.get(address.index()) {
+            Some(&Some(block)) if function[address].op == Op::Param => {
+                *self.pointer_params.entry(address).or_insert_with(|| {
+                    self.unfed.push((address, element));
+                    function.new_param(block, ty)
+                })
+            }
+            _ => function.push(Op::Spirv(Spv::ConvertUToPtr), ty, &[address]),
+        }
+    }
+
+    /// Twins are fed in the order in which they were added to their blocks.
+    fn feed_pointer_params(&mut self, function: &mut Function) {
+        let sources = predecessors(function, &reverse_postorder(function));
+        let mut next = 0;
+        while let Some(&(param, element)) = self.unfed.get(next) {
+            next += 1;
+            let Some(block) = self.homes[param.index()] else { continue };
+            let position = function[block].params.iter().position(|&own| own == param).unwrap_or(0);
+            let mut sources = sources[block.index()].clone();
+            sources.dedup();
+            for source in sources {
+                function.cursor = source;
+                for index in 0..function[source].end.edges.len() {
+                    let edge = &function[source].end.edges[index];
+                    if edge.target == block {
+                        let pointer =
+                            self.global_pointer(function, edge.args[position], element, MAX_DEPTH);
+                        function[source].end.edges[index].args.push(pointer);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A shared address wraps at 32 bits. Where pointers are wider, only small terms may become
+    /// an index as they are; the others are added up in bytes first.
+    fn shared_pointer(&self, function: &mut Function, address: Value, element: Type) -> Value {
+        let base = function.input(Input::SharedPointer);
+        if self.context.config.has("short_shared_pointers") {
+            let offset = function.resize(address, Type::I32, false);
+            return indexed(function, base, offset, Type::I8);
+        }
+        let mut terms = Vec::new();
+        collect_terms(function, address, 1, MAX_DEPTH, &mut terms);
+        terms.sort_by_key(|&(term, _)| function.constant_of(term).is_some());
+        let bytes = u64::from(element.bytes());
+        let [mut index, mut rest] = [function.constant(Type::I32, 0); 2];
+        for (term, scale) in terms {
+            let (term, scale) = match function.constant_of(term) {
+                Some(constant) => (
+                    function.constant(Type::I32, 1),
+                    constant.wrapping_mul(scale) & Type::I32.mask(),
+                ),
+                None => (term, scale),
+            };
+            let is_index =
+                scale % bytes == 0 && function.upper_bound(term).saturating_mul(scale) < SMALL;
+            let (sum, scale) =
+                if is_index { (&mut index, scale / bytes) } else { (&mut rest, scale) };
+            let term = function.resize(term, Type::I32, false);
+            let scaled = function.binary_constant(Spv::IMul, term, scale);
+            *sum = function.binary(Spv::IAdd, *sum, scaled);
+        }
+        let rest = function.binary_constant(Spv::ShiftRightArithmetic, rest, bytes.ilog2().into());
+        let [rest, index] = [rest, index].map(|part| function.resize(part, Type::I64, true));
+        let base = indexed(function, base, rest, element);
+        indexed(function, base, index, element)
+    }
+}
+
+fn indexed(function: &mut Function, base: Value, index: Value, element: Type) -> Value {
+    function.push(Op::Index(element), function.ty(base), &[base, index])
+}
+
+/// Which of two summands is the base. A wrong guess costs only speed.
+fn pointer_likeness(function: &Function, value: Value, depth: u32) -> u32 {
+    match function[value].op {
+        Op::Spirv(Spv::IAdd) if depth > 0 => function[value]
+            .args
+            .iter()
+            .map(|&arg| pointer_likeness(function, arg, depth - 1))
+            .max()
+            .unwrap_or(0),
+        Op::Input(_) | Op::Pack => 3,
+        Op::Load(_) | Op::Result(_) => 2,
+        Op::Param | Op::Spirv(Spv::Select) => 1,
+        _ => 0,
+    }
+}
+
+/// The factor by which `value` scales its first operand, if it is a constant.
+fn constant_factor(function: &Function, value: Value) -> Option<(Value, u64)> {
+    let shifted =
+        || function.with_constant(value, Spv::ShiftLeftLogical).filter(|&(_, count)| count < 32);
+    function
+        .with_constant(value, Spv::IMul)
+        .or_else(|| shifted().map(|(operand, count)| (operand, 1 << count)))
+}
+
+/// `value >> shift`, taken from the multiplies that made it.
+fn divided(function: &mut Function, value: Value, shift: u32) -> Option<Value> {
+    fn is_multiple(function: &Function, value: Value, shift: u32, depth: u32) -> bool {
+        let factor = function
+            .constant_of(value)
+            .or_else(|| constant_factor(function, value).map(|(_, factor)| factor));
+        match (factor, &function[value].op) {
+            (Some(factor), _) => factor.trailing_zeros() >= shift,
+            (None, Op::Spirv(Spv::IAdd | Spv::ISub)) if depth > 0 => {
+                function[value].args.iter().all(|&arg| is_multiple(function, arg, shift, depth - 1))
+            }
+            _ => false,
+        }
+    }
+    fn divide(function: &mut Function, value: Value, shift: u32) -> Value {
+        let quotient = |factor: u64| (factor as i64 >> shift) as u64;
+        if let Some(constant) = function.constant_of(value) {
+            return function.constant(Type::I64, quotient(constant));
+        }
+        if let Some((operand, factor)) = constant_factor(function, value) {
+            return function.binary_constant(Spv::IMul, operand, quotient(factor));
+        }
+        let args = [0, 1].map(|index| divide(function, function[value].args[index], shift));
+        function.push(function[value].op.clone(), Type::I64, &args)
+    }
+    if shift == 0 {
+        return Some(value);
+    }
+    is_multiple(function, value, shift, MAX_DEPTH).then(|| divide(function, value, shift))
+}
+
+/// Writes `value × scale` as a sum of scaled terms, modulo 2^32.
+fn collect_terms(
+    function: &Function,
+    value: Value,
+    scale: u64,
+    depth: u32,
+    terms: &mut Vec<(Value, u64)>,
+) {
+    let args = &function[value].args;
+    match (&function[value].op, constant_factor(function, value)) {
+        _ if depth == 0 => terms.push((value, scale)),
+        (_, Some((operand, factor))) => collect_terms(
+            function,
+            operand,
+            scale.wrapping_mul(factor) & Type::I32.mask(),
+            depth - 1,
+            terms,
+        ),
+        (Op::Spirv(Spv::IAdd), _) => {
+            args.iter().for_each(|&arg| collect_terms(function, arg, scale, depth - 1, terms))
+        }
+        (Op::Spirv(Spv::UConvert | Spv::SConvert), _) if function.ty(args[0]).bits() >= 32 => {
+            collect_terms(function, args[0], scale, depth, terms)
+        }
+        _ => terms.push((value, scale)),
+    }
+}

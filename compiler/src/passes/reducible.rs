@@ -1,0 +1,126 @@
+//! Gives every cycle one entry and a way out.
+//!
+//! Assumes SSA, and leaves it. Without either property the CPU runtime stops vectorising, and its
+//! warp operations go wrong in silence. Later analyses rely on both as well.
+
+use rustc_hash::FxHashMap;
+
+use super::{build_ssa, simplify, ssa};
+use crate::analysis::{Dominators, is_reducible, natural_loops, strong_components};
+use crate::ir::{Block, Function, Input, Spv, Type};
+
+/// Tells whether the flow was irreducible.
+pub fn make_reducible(function: &mut Function) -> bool {
+    let was_irreducible = !is_reducible(function, &Dominators::new(function));
+    if was_irreducible {
+        ssa::demote_to_variables(function);
+        add_dispatchers(function);
+        build_ssa(function);
+        simplify(function);
+    }
+    add_exits(function);
+    was_irreducible
+}
+
+fn add_dispatchers(function: &mut Function) {
+    let dominators = Dominators::new(function);
+    let mut sources: Vec<Vec<Block>> =
+        function.block_ids().map(|block| dominators.predecessors(block).to_vec()).collect();
+    let mut regions = vec![dominators.order().to_vec()];
+    while let Some(region) = regions.pop() {
+        for mut cycle in cycles_in(function, &region) {
+            cycle.sort_unstable_by_key(|&block| dominators.position(block));
+            let is_inside = |block: Block| {
+                cycle
+                    .binary_search_by_key(&dominators.position(block), |&member| {
+                        dominators.position(member)
+                    })
+                    .is_ok()
+            };
+            let is_entry =
+                |block: &Block| sources[block.index()].iter().any(|&source| !is_inside(source));
+            let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
+            if entries.len() > 1 {
+                dispatch(function, &entries, &mut sources, is_inside);
+            }
+            // The first entry now has no edge from inside, which breaks the outermost cycle.
+            cycle.retain(|block| Some(block) != entries.first());
+            regions.extend((!entries.is_empty()).then_some(cycle));
+        }
+    }
+}
+
+/// The cycles among `blocks`.
+fn cycles_in(function: &Function, blocks: &[Block]) -> Vec<Vec<Block>> {
+    let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+    let inside = |&block: &Block| {
+        function.successors(block).filter_map(|target| positions.get(&target).copied()).collect()
+    };
+    let components = strong_components(&blocks.iter().map(inside).collect::<Vec<_>>());
+    let cycles = components.into_iter().filter(|component| component.len() > 1);
+    cycles
+        .map(|component| component.into_iter().map(|position| blocks[position]).collect())
+        .collect()
+}
+
+/// Makes one block the cycle's header. It takes the edges that enter, and those that go back to
+/// the first entry. Other inner edges stay, so lanes still meet where they did.
+fn dispatch(
+    function: &mut Function,
+    entries: &[Block],
+    sources: &mut [Vec<Block>],
+    is_inside: impl Fn(Block) -> bool,
+) {
+    let choice = function.new_var(Type::I32);
+    let header = function.new_block();
+    let mut landings = Vec::new();
+    for (number, &entry) in (0..).zip(entries) {
+        // The way back needs a block of its own: sharing the way in would make that a second header.
+        let [setter, latch] = [(); 2].map(|()| {
+            function.cursor = function.new_block();
+            function.set_constant(choice, number);
+            function.jump(header);
+            function.cursor
+        });
+        let (kept, moved): (Vec<Block>, Vec<Block>) =
+            sources[entry.index()].iter().partition(|&&source| number > 0 && is_inside(source));
+        for source in moved {
+            let target = if is_inside(source) { latch } else { setter };
+            function[source]
+                .end
+                .edges
+                .iter_mut()
+                .filter(|edge| edge.target == entry)
+                .for_each(|edge| edge.target = target);
+        }
+        let landing = function.new_block();
+        function.cursor = landing;
+        function.jump(entry);
+        landings.push(landing);
+        sources[entry.index()] = kept.into_iter().chain([landing]).collect();
+    }
+    function.cursor = header;
+    let chosen = function.get(choice);
+    function.switch(chosen, &landings);
+}
+
+/// Adds an exit that is never taken, though no compiler can tell, to each loop that has none.
+fn add_exits(function: &mut Function) {
+    let dominators = Dominators::new(function);
+    let is_endless = |found: &crate::analysis::Loop| {
+        found
+            .blocks
+            .iter()
+            .all(|&block| function.successors(block).all(|target| found.contains(target)))
+    };
+    let endless: Vec<Block> =
+        natural_loops(&dominators).filter(is_endless).map(|found| found.header).collect();
+    for header in endless {
+        let (rest, exit) = (function.new_block(), function.new_block());
+        function[rest].end = std::mem::take(&mut function[header].end);
+        function.cursor = header;
+        let grid_size = function.input(Input::GridSize(2));
+        let never = function.compare_constant(Spv::IEqual, grid_size, u32::MAX.into());
+        function.branch(never, exit, rest);
+    }
+}

@@ -1,0 +1,286 @@
+//! Lets threads wait for each other where the device cannot.
+//!
+//! A device runs a warp's lanes in lockstep, and wants every thread of a block at the same
+//! barrier. PTX promises more: exited threads count as arrived, warps may wait at different places,
+//! and a lane that spins lets the others run. A kernel that may need that becomes a loop of rounds.
+//! In a round each thread runs to its next wait and notes why it waits; then all meet in the
+//! routine `schedule`, which decides who goes on.
+//!
+//! Assumes reducible flow. Leaves each barrier where all threads of the block reach it, and no yield.
+
+use ptxe_intrinsics::Groups;
+
+use super::{build_ssa, make_reducible, simplify, ssa};
+use crate::analysis::{
+    Divergence, Dominators, Group, has_split_warp_operation, is_spin_loop, natural_loops,
+    reachable_from,
+};
+use crate::diagnostic::Fault;
+use crate::ir::{Block, Edge, Flow, Function, Op, Rewrite, Space, Spv, Type, Value, Values, Var};
+use crate::translate::{Assumptions, Context};
+
+/// A thread's status between rounds. The routine `schedule` uses the same numbers.
+const RUNNING: u64 = 0;
+const AT_WARP_OPERATION: u64 = 1;
+const AT_BARRIER: u64 = 2;
+const DONE: u64 = 3;
+
+/// Gives what is now known of the kernel. If routing presumed otherwise, the function is of no use.
+pub fn schedule_waits(
+    context: &mut Context,
+    function: &mut Function,
+    was_irreducible: bool,
+) -> Result<Assumptions, Fault> {
+    let mut found = context.assumptions;
+    found.mixes_barriers |= take_barrier_notes(function);
+    let has_warp_operation = function.contains(Op::syncs_warp);
+    let has_barrier = function.contains(Op::syncs_block);
+    yield_in_spin_loops(context, function);
+
+    let dominators = Dominators::new(function);
+    let lanes_wait = function.contains(|op| *op == Op::Yield)
+        || (has_warp_operation
+            && (was_irreducible
+                || has_split_warp_operation(
+                    function,
+                    &dominators,
+                    &Divergence::new(function, &dominators, Group::Warp),
+                )));
+    let has_partial_barrier = || {
+        let divergence = Divergence::new(function, &dominators, Group::Block);
+        let mut partial = dominators.order().iter().filter(|&&block| divergence.is_partial(block));
+        partial.any(|&block| {
+            function[block].insts.iter().any(|&value| function[value].op.syncs_block())
+        })
+    };
+    if lanes_wait || (has_barrier && has_partial_barrier()) {
+        found.is_scheduled = true;
+        let mut groups = Groups::default();
+        let flags = [
+            ("WARP", lanes_wait && has_warp_operation),
+            ("BLOCK", has_barrier || !context.config.has("independent_warps")),
+            ("SUM", function.contains(|op| *op == Op::BlockSum)),
+        ];
+        flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
+        run_in_rounds(context, function, &groups)?;
+    }
+    if context.shared.has_routine_variable("barrier_words") {
+        let body = function.open_prologue();
+        context.call_routine(function, "reset_barriers", &Groups::default(), &[])?;
+        function.jump(body);
+    }
+    Ok(found)
+}
+
+/// Removes the notes, and tells whether one id may be used both with and without a count.
+fn take_barrier_notes(function: &mut Function) -> bool {
+    if !function.contains(|op| *op == Op::CountedBarrier) {
+        return false;
+    }
+    let (mut counted, mut whole) = (0_u32, 0_u32);
+    function.rewrite(|function, value| {
+        let ids =
+            || function.constant_of(function[value].args[0]).map_or(u32::MAX, |id| 1 << (id % 16));
+        match function[value].op {
+            Op::CountedBarrier => counted |= ids(),
+            Op::Barrier { .. } => whole |= ids(),
+            _ => {}
+        }
+        if function[value].op == Op::CountedBarrier { Rewrite::Remove } else { Rewrite::Keep }
+    });
+    counted & whole != 0
+}
+
+fn yield_in_spin_loops(context: &Context, function: &mut Function) {
+    if !function.contains(|op| op.access().is_some_and(|access| access.scope.is_some())) {
+        return;
+    }
+    let dominators = Dominators::new(function);
+    let divergence = Divergence::new(function, &dominators, Group::Warp);
+    // A whole warp may spin where the device switches between warps by itself.
+    let needs_yield =
+        |header: Block| divergence.is_partial(header) || !context.config.has("independent_warps");
+    let loops = natural_loops(&dominators)
+        .filter(|found| needs_yield(found.header) && is_spin_loop(function, &dominators, found));
+    for found in loops.collect::<Vec<_>>() {
+        let pause = function.new_block();
+        let args: Values = function[found.header]
+            .params
+            .clone()
+            .into_iter()
+            .map(|param| function.new_param(pause, function.ty(param)))
+            .collect();
+        function.cursor = pause;
+        function.push(Op::Yield, Type::Void, &[]);
+        function.jump(Edge { target: found.header, args });
+        for latch in found.latches {
+            function[latch]
+                .end
+                .edges
+                .iter_mut()
+                .filter(|edge| edge.target == found.header)
+                .for_each(|edge| edge.target = pause);
+        }
+    }
+}
+
+/// What a thread keeps between rounds.
+struct Rounds {
+    /// Where all threads meet.
+    meeting: Block,
+    resume_points: Vec<Block>,
+    resume_point: Var,
+    status: Var,
+    /// What a waiting thread brings: a member mask, a value and a lane, or a number to add up.
+    operands: [Var; 4],
+    /// What it gets: the shuffled value, the ballot and the sum.
+    results: [Var; 3],
+}
+
+fn run_in_rounds(
+    context: &mut Context,
+    function: &mut Function,
+    groups: &Groups,
+) -> Result<(), Fault> {
+    let body = function.open_prologue();
+    let blocks: Vec<Block> = function.block_ids().skip(1).collect();
+    let mut rounds = Rounds {
+        meeting: function.new_block(),
+        resume_points: vec![body],
+        resume_point: function.new_var(Type::I32),
+        status: function.new_var(Type::I32),
+        operands: [(); 4].map(|()| function.new_var(Type::I32)),
+        results: [(); 3].map(|()| function.new_var(Type::I32)),
+    };
+    for block in blocks {
+        function.rewrite_block(block, |function, value| {
+            rounds.suspend_at(function, value, groups.has("WARP"))
+        });
+        if function[function.cursor].end.flow == Flow::Exit {
+            function.set_constant(rounds.status, DONE);
+            function.jump(rounds.meeting);
+        }
+    }
+    function.apply_replacements();
+
+    let [start, resume, end] = [(); 3].map(|()| function.new_block());
+    function.cursor = Function::ENTRY;
+    function.set_constant(rounds.resume_point, 0);
+    function.set_constant(rounds.status, RUNNING);
+    function.jump(start);
+    function.cursor = start;
+    let status = function.get(rounds.status);
+    let is_running = function.compare_constant(Spv::IEqual, status, RUNNING);
+    function.branch(is_running, resume, rounds.meeting);
+    function.cursor = resume;
+    let point = function.get(rounds.resume_point);
+    function.switch(point, &rounds.resume_points);
+
+    function.cursor = rounds.meeting;
+    let state: Values =
+        [rounds.status].iter().chain(&rounds.operands).map(|&var| function.get(var)).collect();
+    let outcome = context.call_routine(function, "schedule", groups, &state)?;
+    [rounds.status]
+        .iter()
+        .chain(&rounds.results)
+        .zip(&outcome)
+        .for_each(|(&var, &value)| function.set(var, value));
+    function.branch(outcome[4], end, start);
+
+    ssa::demote_to_variables(function);
+    build_ssa(function);
+    make_reducible(function);
+    simplify(function);
+    Ok(())
+}
+
+impl Rounds {
+    fn suspend_at(&mut self, function: &mut Function, value: Value, lanes_wait: bool) -> Rewrite {
+        let [_, _, _, addend] = self.operands;
+        match function[value].op {
+            Op::Yield => self.suspend(function, RUNNING),
+            Op::Barrier { .. } => {
+                function.set_constant(addend, 0);
+                self.suspend(function, AT_BARRIER);
+            }
+            Op::BlockSum => {
+                function.set(addend, function[value].args[0]);
+                self.suspend(function, AT_BARRIER);
+                return Rewrite::With(function.get(self.results[2]));
+            }
+            ref op if op.syncs_warp() && lanes_wait => return self.wait_for_lanes(function, value),
+            _ => return Rewrite::Keep,
+        }
+        Rewrite::Remove
+    }
+
+    /// Ends the round for this thread, and leaves the cursor where it goes on.
+    fn suspend(&mut self, function: &mut Function, status: u64) {
+        function.set_constant(self.status, status);
+        function.set_constant(self.resume_point, self.resume_points.len() as u64);
+        function.jump(self.meeting);
+        function.cursor = function.new_block();
+        self.resume_points.push(function.cursor);
+    }
+
+    /// Runs a warp operation at once if all its lanes are here, and else at the meeting.
+    fn wait_for_lanes(&mut self, function: &mut Function, value: Value) -> Rewrite {
+        let crate::ir::Inst { op, ty, args, .. } = function[value].clone();
+        let active = function.push(Op::ActiveMask, Type::I32, &[]);
+        let present = function.binary(Spv::BitwiseAnd, active, args[0]);
+        let is_complete = function.push(Op::Spirv(Spv::IEqual), Type::Bool, &[present, args[0]]);
+        let [now, later, after] = [(); 3].map(|()| function.new_block());
+        function.branch(is_complete, now, later);
+        let passing = |result: Value| Edge {
+            target: after,
+            args: (ty != Type::Void).then_some(result).into_iter().collect(),
+        };
+
+        function.cursor = now;
+        let result = function.push(op.clone(), ty, &args);
+        function.jump(passing(result));
+
+        function.cursor = later;
+        for (&var, &arg) in self.operands.iter().zip(&args) {
+            let word = function.resize(arg, Type::I32, false);
+            function.set(var, word);
+        }
+        self.suspend(function, AT_WARP_OPERATION);
+        let result = function.get(self.results[usize::from(op == Op::Ballot)]);
+        function.jump(passing(result));
+
+        function.cursor = after;
+        if ty == Type::Void {
+            Rewrite::Remove
+        } else {
+            Rewrite::With(function.new_param(after, ty))
+        }
+    }
+}
+
+/// A barrier need not order global memory if no write to it can have come before.
+pub fn narrow_barrier_fences(function: &mut Function) {
+    let writes = |op: &Op| match op {
+        Op::Store(access) | Op::Atomic(_, access) => {
+            matches!(access.space, Space::Global | Space::Generic)
+        }
+        Op::Visa(snippet) => snippet.header.memory,
+        Op::Builtin(name) => name.contains("store") || name.contains("atomic"),
+        _ => false,
+    };
+    let writers = function
+        .block_ids()
+        .filter(|&block| function[block].insts.iter().any(|&value| writes(&function[value].op)));
+    let follows_write =
+        reachable_from(function, writers.flat_map(|block| function.successors(block)));
+    for block in function.block_ids() {
+        let mut has_written = follows_write[block.index()];
+        for index in 0..function[block].insts.len() {
+            let value = function[block].insts[index];
+            has_written |= writes(&function[value].op);
+            if let Op::Barrier { orders_global } = &mut function[value].op {
+                *orders_global = has_written;
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Gives generic accesses their space wherever the address can be followed, and keeps local
+//! variables in registers.
+//!
+//! Assumes a kernel with no calls. Leaves a generic access only if a pointer to shared or local
+//! memory escapes, and this address may be such a pointer.
+
+use super::rebase::{Origin, Rules, rebase};
+use super::{simplify, slots};
+use crate::ir::{Function, Input, Op, Rewrite, Space, Spv, Type, Value};
+
+/// A round frees the pointers that were stored in the variables which the last one promoted.
+const MAX_ROUNDS: u32 = 12;
+
+pub fn resolve_spaces(function: &mut Function) {
+    for _ in 0..MAX_ROUNDS {
+        resolve_generic(function);
+        if !slots::promote_slots(function) {
+            break;
+        }
+    }
+}
+
+fn resolve_generic(function: &mut Function) {
+    if !uses_window(function) {
+        return assign_spaces(function, false);
+    }
+    // First presume that no window escapes. If none is left in use, that was true.
+    let mut attempt = function.clone();
+    assign_spaces(&mut attempt, false);
+    simplify(&mut attempt);
+    if uses_window(&attempt) {
+        assign_spaces(function, true);
+        simplify(function);
+    } else {
+        *function = attempt;
+    }
+}
+
+fn space_of(op: &Op) -> Option<Space> {
+    match op {
+        Op::Input(Input::SharedWindow) => Some(Space::Shared),
+        Op::Input(Input::LocalWindow) => Some(Space::Local),
+        _ => None,
+    }
+}
+
+fn uses_window(function: &Function) -> bool {
+    function.uses().any(|value| space_of(&function[value].op).is_some())
+}
+
+fn assign_spaces(function: &mut Function, windows_escape: bool) {
+    let is_generic = |op: &Op| {
+        matches!(op, Op::InSpace(_))
+            || op.access().is_some_and(|access| access.space == Space::Generic)
+    };
+    if !function.contains(is_generic) && !uses_window(function) {
+        return;
+    }
+    let rules = Rules {
+        is_root: |op| space_of(op).is_some(),
+        are_short: false,
+        may_return: windows_escape,
+    };
+    rebase(function, rules, |function, value, rebased| {
+        let Some(&address) = function[value].args.first() else { return Rewrite::Keep };
+        let space = match rebased.origin(address) {
+            Origin::Root(window) => space_of(&function[window].op).unwrap_or(Space::Generic),
+            Origin::Plain | Origin::Unset => Space::Global,
+            Origin::Unknown => return Rewrite::Keep,
+        };
+        match function[value].op {
+            Op::InSpace(wanted) => {
+                return Rewrite::With(function.constant(Type::Bool, (space == wanted).into()));
+            }
+            Op::Spirv(op @ (Spv::IEqual | Spv::INotEqual))
+                if space != Space::Global && is_null(function, function[value].args[1]) =>
+            {
+                return Rewrite::With(function.constant(Type::Bool, (op == Spv::INotEqual).into()));
+            }
+            ref op if is_generic(op) => {
+                function[value].op.set_space(space);
+                function[value].args[0] = rebased.offset(address);
+            }
+            _ => {}
+        }
+        Rewrite::Keep
+    });
+}
+
+fn is_null(function: &Function, value: Value) -> bool {
+    function.constant_of(value) == Some(0)
+}

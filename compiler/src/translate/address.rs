@@ -1,0 +1,232 @@
+//! The addresses of variables, and address operands.
+//!
+//! Every address is 64 bits wide. Shared, local and parameter addresses are offsets in their space;
+//! global and constant ones are the device's own, and are generic as they stand.
+
+use ptxe_intrinsics::{PtxType, TypeKind};
+use ptxe_syntax::{Operand, OperandKind};
+
+use super::SharedKey;
+use super::body::{Origin, Outcome, Translator};
+use super::scope::Binding;
+use crate::Argument;
+use crate::diagnostic::Fault;
+use crate::ir::{Function, Input, Location, Space, Spv, Type, Value};
+use crate::module::{Shape, Symbol, function_address, literal_bits};
+
+/// The address of something, in its own space; in none, if it came from a register.
+struct Place {
+    address: Value,
+    space: Option<Space>,
+    /// A function's parameter lies in local memory, but is read with `ld.param` too.
+    is_param: bool,
+    shape: Option<Shape>,
+}
+
+/// The space that a modifier names; generic for anything else.
+pub fn space_named(name: &str) -> Space {
+    match name.split("::").next() {
+        Some("global" | "const") => Space::Global,
+        Some("shared") => Space::Shared,
+        Some("local") => Space::Local,
+        Some("param") => Space::Param,
+        _ => Space::Generic,
+    }
+}
+
+/// The generic address at which a space starts, if it is not zero.
+pub fn window(function: &mut Function, space: Space) -> Option<Value> {
+    let input = match space {
+        Space::Shared => Input::SharedWindow,
+        Space::Local | Space::Slot(_) => Input::LocalWindow,
+        Space::Param => Input::Hidden(Argument::ParameterBuffer),
+        Space::Global | Space::Generic => return None,
+    };
+    Some(function.input(input))
+}
+
+impl<'a> Translator<'_, 'a, '_> {
+    /// An operand in brackets, as an address in the named space.
+    pub fn address(&mut self, operand: &Operand, space_name: &str) -> Outcome<Value> {
+        let inner = match &operand.kind {
+            OperandKind::Address(items) if items.len() == 1 => &items[0],
+            OperandKind::Element { .. } => operand,
+            _ => return Err(self.error(operand.span, "expected an address in `[ ]`")),
+        };
+        let (space, place) = (space_named(space_name), self.place(inner)?);
+        match place.space {
+            Some(own) if space == Space::Generic => Ok(match window(&mut self.function, own) {
+                Some(window) => self.function.binary(Spv::IAdd, window, place.address),
+                None => place.address,
+            }),
+            Some(own) if own != space && !(place.is_param && space == Space::Param) => Err(self
+                .error(inner.span, format!("this variable is not in the space `.{space_name}`"))),
+            _ => Ok(place.address),
+        }
+    }
+
+    /// A variable or function that stands for its address, as in `mov` and `cvta`.
+    pub fn address_value(&mut self, operand: &Operand, ty: PtxType) -> Outcome<Value> {
+        let place = self.place(operand)?;
+        if place.shape.as_ref().is_some_and(|shape| shape.ty.kind == TypeKind::Opaque)
+            && ty.bits == 64
+        {
+            return Ok(self.function.load(
+                place.space.unwrap_or(Space::Global),
+                Type::I64,
+                place.address,
+            ));
+        }
+        let is_wide_enough = ty.bits == 64 || (ty.bits == 32 && place.space != Some(Space::Global));
+        if !is_wide_enough || ty.kind == TypeKind::Float {
+            return Err(self.error(operand.span, format!("this address does not fit a {ty}")));
+        }
+        Ok(self.function.resize(place.address, Type::holding(ty), false))
+    }
+
+    fn place(&mut self, operand: &Operand) -> Outcome<Place> {
+        let (name, offset) = match operand.kind {
+            OperandKind::Name { name, selector: None } | OperandKind::Element { name, .. } => {
+                (name, 0)
+            }
+            OperandKind::Offset { name, offset } => (name, offset as u64),
+            OperandKind::Number(number) => {
+                let bits = literal_bits(number, PtxType::U64)
+                    .map_err(|cause| self.error(operand.span, cause))?;
+                return Ok(Place {
+                    address: self.function.constant(Type::I64, bits),
+                    space: None,
+                    is_param: false,
+                    shape: None,
+                });
+            }
+            OperandKind::Name { .. } => {
+                return Ok(Place {
+                    address: self.scalar(operand, PtxType::U64)?,
+                    space: None,
+                    is_param: false,
+                    shape: None,
+                });
+            }
+            _ => {
+                return Err(self.error(operand.span, "expected a register, a variable or a number"));
+            }
+        };
+        let mut place = self.named_place(name).map_err(|fault| self.error(operand.span, fault))?;
+        // The sum wraps at the width of the register.
+        let sum = self.function.binary_constant(Spv::IAdd, place.address, offset);
+        place.address = self.function.resize(sum, Type::I64, false);
+        if let OperandKind::Element { index, .. } = &operand.kind {
+            let Some(shape) = &place.shape else {
+                return Err(self.error(operand.span, format!("`{name}` is not an array")));
+            };
+            let stride = shape.ty.bytes().into();
+            if matches!(index.kind, OperandKind::Element { .. }) {
+                return Err(self.error(index.span, "an index is a register or a number"));
+            }
+            let index = self.place(index)?.address;
+            let distance = self.function.binary_constant(Spv::IMul, index, stride);
+            place.address = self.function.binary(Spv::IAdd, place.address, distance);
+        }
+        Ok(place)
+    }
+
+    fn named_place(&mut self, name: &str) -> Result<Place, Fault> {
+        let variable = |address, space, is_param, shape| Place {
+            address,
+            space: Some(space),
+            is_param,
+            shape: Some(shape),
+        };
+        Ok(match self.scopes.find(name) {
+            Some(Binding::Register(register)) => {
+                let is_address = matches!(register.ty.bits, 32 | 64)
+                    && register.ty.kind != TypeKind::Float
+                    && register.lanes == 1;
+                let var = self.vars_of(register).next().filter(|_| is_address);
+                let var = var.ok_or_else(|| {
+                    format!("`{name}` is a {}, which cannot hold an address", register.ty)
+                })?;
+                Place { address: self.read(var), space: None, is_param: false, shape: None }
+            }
+            Some(Binding::Slot { slot, is_param, shape }) => {
+                variable(self.function.slot_address(slot), Space::Local, is_param, shape)
+            }
+            Some(Binding::Borrowed(address, shape)) => variable(address, Space::Local, true, shape),
+            Some(Binding::KernelParameter { offset, shape }) => variable(
+                self.function.constant(Type::I64, offset.into()),
+                Space::Param,
+                true,
+                shape,
+            ),
+            Some(Binding::Shared(location, shape)) => {
+                variable(self.shared_address(name, location, &shape)?, Space::Shared, false, shape)
+            }
+            Some(_) => return Err(format!("`{name}` is a label, which has no address").into()),
+            None => {
+                match self.module_symbol(name).ok_or_else(|| format!("`{name}` is not declared"))? {
+                    Symbol::Data { index, shape } => {
+                        let base = self.function.input(Input::Hidden(Argument::ModuleData));
+                        let offset = self.context.module.data().variables[*index].offset;
+                        variable(
+                            self.function.binary_constant(Spv::IAdd, base, offset),
+                            Space::Global,
+                            false,
+                            shape.clone(),
+                        )
+                    }
+                    Symbol::Shared(location, shape) => variable(
+                        self.shared_address(name, *location, shape)?,
+                        Space::Shared,
+                        false,
+                        shape.clone(),
+                    ),
+                    Symbol::Function(id) => Place {
+                        address: self.function.constant(Type::I64, function_address(*id)),
+                        space: None,
+                        is_param: false,
+                        shape: None,
+                    },
+                    Symbol::Local => {
+                        return Err(Fault::unsupported(format!(
+                            "declare the `.local` variable `{name}` inside a function"
+                        )));
+                    }
+                    Symbol::Missing => {
+                        return Err(format!("`{name}` is `.extern`, and nothing defines it").into());
+                    }
+                }
+            }
+        })
+    }
+
+    fn shared_address(
+        &mut self,
+        name: &str,
+        location: Location,
+        shape: &Shape,
+    ) -> Result<Value, Fault> {
+        let key = if self.is_routine() {
+            SharedKey::InRoutine(name.to_owned())
+        } else {
+            SharedKey::Declared(location.0)
+        };
+        Ok(
+            match self.context.shared.place(
+                key,
+                shape,
+                self.context.config.target().max_shared_bytes,
+            )? {
+                Some(offset) => self.function.constant(Type::I64, offset.into()),
+                None => self.function.input(Input::DynamicShared),
+            },
+        )
+    }
+
+    pub fn module_symbol(&self, name: &str) -> Option<&'a Symbol> {
+        match self.origin {
+            Origin::User(source) => self.context.module.symbol(source, name),
+            Origin::Routine(_) => None,
+        }
+    }
+}

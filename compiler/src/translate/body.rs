@@ -1,0 +1,290 @@
+//! Walks the statements of one function or routine.
+
+use ptxe_syntax::{self as ast, Span, Statement};
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::scope::{Binding, Register, Scopes};
+use crate::diagnostic::{Fault, Problem};
+use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
+use crate::limits::MAX_LOCAL_BYTES;
+use crate::module::{Shape, Signature};
+use crate::passes;
+
+pub type Outcome<T = ()> = Result<T, Problem>;
+
+/// Where the statements come from.
+#[derive(Clone, Copy)]
+pub enum Origin<'t> {
+    /// The module's source with this index.
+    User(usize),
+    /// The table. Routines that it calls see these groups.
+    Routine(&'t ptxe_intrinsics::Groups),
+}
+
+pub struct Translator<'c, 'a, 't> {
+    pub context: &'c mut Context<'a>,
+    pub function: Function,
+    pub origin: Origin<'t>,
+    pub scopes: Scopes<'t>,
+    /// Where `ret` goes.
+    pub epilogue: Block,
+    /// The first variable of each register that was used.
+    registers: FxHashMap<(u32, u64), Var>,
+    declarations: u32,
+    /// For each variable, its value as last seen, and the block in which that holds.
+    current: Vec<Option<(Block, Value)>>,
+    carry: Option<Var>,
+}
+
+impl Context<'_> {
+    /// Translates one of the user's functions.
+    pub fn translate(&mut self, id: FunctionId) -> Result<Function, Vec<Problem>> {
+        let module = self.module;
+        let header = module.function(id);
+        let (statements, mut problems) = module.body(header);
+        let mut translator = Translator::new(self, Origin::User(header.source));
+        translator.function.location = header.location;
+        let translated = translator.translate(&header.signature, header.is_kernel, &statements);
+        if problems.is_empty() {
+            return translated;
+        }
+        // After a syntax error, a name that seems undeclared may be the statement that was dropped.
+        problems.extend(
+            translated
+                .err()
+                .into_iter()
+                .flatten()
+                .filter(|problem| !problem.fault.message.ends_with("is not declared")),
+        );
+        Err(problems)
+    }
+}
+
+impl<'c, 'a, 't> Translator<'c, 'a, 't> {
+    pub fn new(context: &'c mut Context<'a>, origin: Origin<'t>) -> Self {
+        let mut function = Function::default();
+        let epilogue = function.new_block();
+        Self {
+            context,
+            function,
+            origin,
+            scopes: Scopes::default(),
+            epilogue,
+            registers: FxHashMap::default(),
+            declarations: 0,
+            current: Vec::new(),
+            carry: None,
+        }
+    }
+
+    pub fn translate(
+        mut self,
+        signature: &'t Signature,
+        is_kernel: bool,
+        statements: &'t [Statement<'t>],
+    ) -> Result<Function, Vec<Problem>> {
+        let frame = if is_kernel {
+            self.enter_kernel(signature)?
+        } else {
+            self.enter_function(signature, statements)?
+        };
+        let mut labels = labels_by_scope(statements).into_iter();
+        let mut problems = Vec::new();
+        self.open_scope(labels.next().unwrap_or_default(), &mut problems);
+        for statement in statements {
+            match statement {
+                Statement::OpenScope => {
+                    self.open_scope(labels.next().unwrap_or_default(), &mut problems)
+                }
+                other => problems.extend(self.statement(other).err()),
+            }
+        }
+        self.scopes.close();
+        self.function.jump(self.epilogue);
+        self.function.cursor = self.epilogue;
+        if is_kernel {
+            self.function.end_with(Flow::Exit, &[]);
+        } else {
+            problems.extend(self.leave_function(signature, frame).err());
+        }
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        passes::build_ssa(&mut self.function);
+        Ok(self.function)
+    }
+
+    /// Labels are seen in their whole scope, also before they stand.
+    fn open_scope(&mut self, labels: Vec<&'t Statement<'t>>, problems: &mut Vec<Problem>) {
+        self.scopes.open();
+        problems.extend(labels.into_iter().filter_map(|label| self.declare_label(label).err()));
+    }
+
+    fn declare_label(&mut self, statement: &'t Statement<'t>) -> Outcome {
+        let (name, binding) = match statement {
+            Statement::Label(name) => (name, Binding::Label(self.function.new_block())),
+            Statement::Prototype(name, signature) => {
+                (name, Binding::Prototype(Signature::of(signature, |span| self.locate(span))?))
+            }
+            Statement::CallTargets(name, targets) => {
+                (name, Binding::CallTargets(targets.iter().map(|word| word.text).collect()))
+            }
+            Statement::BranchTargets(name, targets) => {
+                (name, Binding::BranchTargets(targets.clone()))
+            }
+            _ => return Ok(()),
+        };
+        self.scopes.declare(name.text, binding).map_err(|message| self.error(name.span, message))
+    }
+
+    fn statement(&mut self, statement: &'t Statement<'t>) -> Outcome {
+        match statement {
+            Statement::CloseScope => self.scopes.close(),
+            Statement::Label(name) => {
+                let block = self.label(name.text, name.span)?;
+                self.function.jump(block);
+                self.function.cursor = block;
+            }
+            Statement::Variable(variable) => {
+                self.declare(variable).map_err(|fault| self.error(variable.name.span, fault))?
+            }
+            Statement::Instruction(instruction) => {
+                self.function.location = self.locate(instruction.span);
+                self.instruction(instruction)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, variable: &'t ast::Variable<'t>) -> Result<(), Fault> {
+        let (name, shape) = (variable.name.text, Shape::of(variable)?);
+        let binding = match variable.space {
+            ast::Space::Global | ast::Space::Const | ast::Space::Tex => {
+                return Err(Fault::unsupported(format!("declare `{name}` outside the function")));
+            }
+            _ if variable.initializer.is_some() => {
+                return Err("only `.global` and `.const` variables can have an initialiser".into());
+            }
+            ast::Space::Reg => {
+                let register = self.new_register(&shape);
+                match variable.count {
+                    Some(count) => return Ok(self.scopes.declare_range(name, register, count)?),
+                    None => Binding::Register(register),
+                }
+            }
+            _ if variable.count.is_some() => {
+                return Err(Fault::unsupported("only registers can be declared with a count"));
+            }
+            ast::Space::Shared => Binding::Shared(self.locate(variable.name.span), shape),
+            ast::Space::Local | ast::Space::Param => {
+                self.new_slot(shape, variable.space == ast::Space::Param)?
+            }
+        };
+        Ok(self.scopes.declare(name, binding)?)
+    }
+
+    pub fn new_register(&mut self, shape: &Shape) -> Register {
+        self.declarations += 1;
+        Register {
+            ty: shape.ty,
+            lanes: shape.extents.last().map_or(1, |&lanes| lanes as u32),
+            id: (self.declarations, 0),
+        }
+    }
+
+    pub fn new_slot(&mut self, shape: Shape, is_param: bool) -> Result<Binding<'t>, Fault> {
+        if shape.size.max(shape.align) > MAX_LOCAL_BYTES {
+            return Err(
+                format!("a thread has at most {MAX_LOCAL_BYTES} bytes of local memory").into()
+            );
+        }
+        let origin = self.context.new_slot_origin();
+        let slot = self.function.new_slot(SlotData {
+            size: shape.size as u32,
+            align: shape.align as u32,
+            origin,
+        });
+        Ok(Binding::Slot { slot, is_param, shape })
+    }
+
+    /// The variables of a register: one for each lane, or two for `b128`.
+    pub fn vars_of(&mut self, register: Register) -> impl Iterator<Item = Var> + use<> {
+        let count = register.lanes * register.ty.bits.div_ceil(64);
+        let first = *self.registers.entry(register.id).or_insert_with(|| {
+            let first = Var(self.function.vars.len() as u32);
+            self.function.vars.extend((0..count).map(|_| Type::holding(register.ty)));
+            first
+        });
+        (first.0..first.0 + count).map(Var)
+    }
+
+    pub fn carry_flag(&mut self) -> Var {
+        *self.carry.get_or_insert_with(|| self.function.new_var(Type::Bool))
+    }
+
+    pub fn read(&mut self, var: Var) -> Value {
+        match self.current.get(var.index()) {
+            Some(&Some((block, value))) if block == self.function.cursor => value,
+            _ => {
+                let value = self.function.get(var);
+                self.remember(var, value);
+                value
+            }
+        }
+    }
+
+    pub fn write(&mut self, var: Var, value: Value) {
+        let value = self.function.bitcast(value, self.function.vars[var.index()]);
+        self.function.push(Op::Set(var), Type::Void, &[value]);
+        self.remember(var, value);
+    }
+
+    fn remember(&mut self, var: Var, value: Value) {
+        self.current.resize(self.function.vars.len(), None);
+        self.current[var.index()] = Some((self.function.cursor, value));
+    }
+
+    pub fn label(&self, name: &str, span: Span) -> Outcome<Block> {
+        match self.scopes.find(name) {
+            Some(Binding::Label(block)) => Ok(block),
+            Some(_) => Err(self.error(span, format!("`{name}` is not a label"))),
+            None => Err(self.error(span, format!("the label `{name}` is not declared"))),
+        }
+    }
+
+    pub fn is_routine(&self) -> bool {
+        matches!(self.origin, Origin::Routine(_))
+    }
+
+    /// In a routine, this is the offset in its text.
+    pub fn locate(&self, span: Span) -> Location {
+        match self.origin {
+            Origin::User(source) => self.context.module.source(source).location(span),
+            Origin::Routine(_) => Location(span.start),
+        }
+    }
+
+    pub fn error(&self, span: Span, fault: impl Into<Fault>) -> Problem {
+        fault.into().at(self.locate(span))
+    }
+}
+
+/// The labelled statements of each scope, in the order in which the scopes open.
+fn labels_by_scope<'t>(statements: &'t [Statement<'t>]) -> Vec<Vec<&'t Statement<'t>>> {
+    let mut scopes = vec![Vec::new()];
+    let mut open = vec![0];
+    for statement in statements {
+        match statement {
+            Statement::OpenScope => {
+                open.push(scopes.len());
+                scopes.push(Vec::new());
+            }
+            Statement::CloseScope => drop(open.pop()),
+            Statement::Variable(_) | Statement::Instruction(_) | Statement::Pragma(_) => {}
+            label => scopes[open.last().copied().unwrap_or(0)].push(label),
+        }
+    }
+    scopes
+}

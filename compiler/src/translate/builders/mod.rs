@@ -1,0 +1,115 @@
+//! The routes that are written in Rust, because their modifiers or the kernel shape the code.
+
+mod memory;
+mod threads;
+
+use ptxe_intrinsics::Groups;
+
+use super::Context;
+use crate::ir::{Function, Op, Spv, Type, Value, Values};
+
+/// One use of a builder.
+pub struct Site<'s, 'a> {
+    pub context: &'s Context<'a>,
+    pub function: &'s mut Function,
+    pub groups: &'s Groups,
+    pub inputs: &'s [Value],
+    pub outputs: &'s [Type],
+}
+
+type Built = Result<Values, String>;
+pub type Builder = fn(&mut Site) -> Built;
+
+/// These take labels and lists, so the translator handles them before operands are bound.
+const CONTROL_FLOW: [&str; 5] = ["branch", "indexed_branch", "call", "return", "exit"];
+
+pub fn exists(name: &str) -> bool {
+    named(name).is_some() || CONTROL_FLOW.contains(&name)
+}
+
+pub fn named(name: &str) -> Option<Builder> {
+    Some(match name {
+        "copy" => |site| Ok(Values::from_slice(site.inputs)),
+        "repack" => repack,
+        "contractible" => contractible,
+        "load" => memory::load,
+        "store" => memory::store,
+        "atomic" => memory::atomic,
+        "fence" => memory::fence,
+        "to_generic" => |site| memory::convert_address(site, Spv::IAdd),
+        "from_generic" => |site| memory::convert_address(site, Spv::ISub),
+        "is_space" => memory::is_space,
+        "launch_value" => threads::launch_value,
+        "reduce" => threads::reduce,
+        "shuffle" => |site| site.plain(Op::Shuffle, &[Type::I32; 3]),
+        "ballot" => |site| site.plain(Op::Ballot, &[Type::I32, Type::Bool]),
+        "sync_warp" => |site| site.plain(Op::SyncWarp, &[Type::I32]),
+        "active_mask" => |site| site.plain(Op::ActiveMask, &[]),
+        "barrier" => |site| site.plain(Op::Barrier { orders_global: true }, &[Type::I32]),
+        "counted_barrier" => |site| site.plain(Op::CountedBarrier, &[Type::I32]),
+        "block_sum" => |site| site.plain(Op::BlockSum, &[Type::I32]),
+        "yield" => |site| site.plain(Op::Yield, &[]),
+        _ => return None,
+    })
+}
+
+impl Site<'_, '_> {
+    fn group(&self, name: &str) -> Result<&str, String> {
+        self.groups.get(name).ok_or_else(|| format!("the builder needs the group `{name}`"))
+    }
+
+    /// One operation on the inputs, which must have these types. A member mask goes first in the
+    /// IR, and last in PTX.
+    fn plain(&mut self, op: Op, types: &[Type]) -> Built {
+        let mut args = Values::from_slice(self.inputs);
+        if op.syncs_warp() && !args.is_empty() {
+            args.rotate_right(1);
+        }
+        if !args.iter().map(|&arg| self.function.ty(arg)).eq(types.iter().copied()) {
+            return Err(format!("the builder takes {types:?}"));
+        }
+        Ok(self.function.push_with_results(op, self.outputs, &args))
+    }
+
+    fn address(&self) -> Result<Value, String> {
+        let first =
+            self.inputs.first().copied().filter(|&address| self.function.ty(address) == Type::I64);
+        first.ok_or_else(|| "the builder's first input is an address".to_owned())
+    }
+}
+
+fn one(value: Value) -> Built {
+    Ok(Values::from_slice(&[value]))
+}
+
+/// Cuts the inputs' bits into the outputs, lowest first.
+fn repack(site: &mut Site) -> Built {
+    let (inputs, outputs) = (site.inputs, site.outputs);
+    if inputs.iter().map(|&input| site.function.ty(input).bytes()).sum::<u32>()
+        != outputs.iter().map(|ty| ty.bytes()).sum()
+        || outputs.is_empty()
+    {
+        return Err("the inputs and outputs differ in size".to_owned());
+    }
+    if inputs.len() >= outputs.len() {
+        let chunks = inputs.chunks(inputs.len() / outputs.len());
+        return Ok(chunks
+            .zip(outputs)
+            .map(|(pieces, &ty)| site.function.join(pieces, ty))
+            .collect());
+    }
+    let pieces = outputs.len() / inputs.len();
+    let piece = |(index, ty): (usize, &Type)| {
+        site.function.extract_bytes(
+            inputs[index / pieces],
+            (index % pieces) as u32 * ty.bytes(),
+            ty.bytes(),
+        )
+    };
+    Ok(outputs.iter().enumerate().map(piece).collect())
+}
+
+fn contractible(site: &mut Site) -> Built {
+    let op = super::routines::spirv_named(site.group("OP")?)?;
+    site.plain(Op::Contractible(op), &site.outputs.repeat(2))
+}

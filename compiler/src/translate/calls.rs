@@ -1,0 +1,511 @@
+//! Branches, calls, and the entry and exit of functions.
+//!
+//! Registers, and parameters of 1, 2, 4 or 8 bytes, are passed as integers. Any other parameter is
+//! passed as the local address of the caller's variable, which the callee copies.
+
+use ptxe_intrinsics::{Groups, PtxType, Route};
+use ptxe_syntax::{Instruction, Operand, OperandKind, Statement};
+use smallvec::SmallVec;
+
+use super::body::{Origin, Outcome, Translator};
+use super::instance::Instance;
+use super::operands::{Destination, Wanted, spelling};
+use super::scope::Binding;
+use crate::diagnostic::Fault;
+use crate::ir::{Flow, FunctionId, Input, Op, Space, Spv, Type, Value, Values};
+use crate::module::{Formal, Signature, Symbol, function_address};
+
+/// What a function keeps from its entry for its exit.
+#[derive(Default)]
+pub struct Frame {
+    /// Where each result that is passed in memory goes.
+    result_addresses: Vec<Value>,
+    /// The stack's depth at entry, if the function allocates on it.
+    stack_depth: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    /// This many values of this type.
+    Values(Type, u32),
+    Memory(u64),
+}
+
+impl Passing {
+    fn of(formal: &Formal) -> Self {
+        let shape = &formal.shape;
+        match shape.size {
+            size if formal.is_register => {
+                let ty = Type::holding(shape.ty).as_bits();
+                Self::Values(ty, size as u32 / ty.bytes())
+            }
+            size @ (1 | 2 | 4 | 8) => Self::Values(Type::integer(size as u32), 1),
+            size => Self::Memory(size),
+        }
+    }
+}
+
+fn passes_alike(left: &Signature, right: &Signature) -> bool {
+    let is_alike = |left: &[Formal], right: &[Formal]| {
+        left.iter().map(Passing::of).eq(right.iter().map(Passing::of))
+    };
+    is_alike(&left.results, &right.results) && is_alike(&left.parameters, &right.parameters)
+}
+
+/// A call's operands, fitted to a signature.
+#[derive(Default)]
+struct CallSite {
+    args: Values,
+    result_types: Vec<Type>,
+    registers: SmallVec<[Destination; 2]>,
+    /// For each result, the address of the `.param` variable that takes it.
+    variables: Vec<Option<Value>>,
+}
+
+impl<'t> Translator<'_, '_, 't> {
+    pub fn enter_kernel(&mut self, signature: &'t Signature) -> Outcome<Frame> {
+        let mut end = 0_u64;
+        for formal in &signature.parameters {
+            let offset = end.next_multiple_of(formal.shape.align);
+            end = offset + formal.shape.size;
+            self.declare_formal(
+                formal,
+                Binding::KernelParameter { offset: offset as u32, shape: formal.shape.clone() },
+            )?;
+        }
+        Ok(Frame::default())
+    }
+
+    pub fn enter_function(
+        &mut self,
+        signature: &'t Signature,
+        statements: &[Statement],
+    ) -> Outcome<Frame> {
+        let entry = self.function.cursor;
+        for formal in &signature.parameters {
+            if Passing::of(formal) == Passing::Memory(0) {
+                let address = self.function.new_param(entry, Type::I64);
+                self.declare_formal(formal, Binding::Borrowed(address, formal.shape.clone()))?;
+                continue;
+            }
+            match (self.formal_storage(formal)?, Passing::of(formal)) {
+                (Binding::Register(register), Passing::Values(ty, _)) => {
+                    self.vars_of(register).for_each(|var| {
+                        let value = self.function.new_param(entry, ty);
+                        self.write(var, value);
+                    })
+                }
+                (Binding::Slot { slot, .. }, Passing::Values(ty, _)) => {
+                    let (address, value) =
+                        (self.function.slot_address(slot), self.function.new_param(entry, ty));
+                    self.function.store(Space::Local, address, value);
+                }
+                (Binding::Slot { slot, .. }, Passing::Memory(size)) => {
+                    let args = [
+                        self.function.slot_address(slot),
+                        self.function.new_param(entry, Type::I64),
+                    ];
+                    self.function.push(Op::Copy(size as u32), Type::Void, &args);
+                }
+                _ => {}
+            }
+        }
+        let mut frame = Frame::default();
+        for formal in &signature.results {
+            self.formal_storage(formal)?;
+            match Passing::of(formal) {
+                Passing::Values(ty, count) => self.function.results.extend((0..count).map(|_| ty)),
+                Passing::Memory(_) => {
+                    frame.result_addresses.push(self.function.new_param(entry, Type::I64))
+                }
+            }
+        }
+        if statements.iter().any(|statement| matches!(statement, Statement::Instruction(found) if found.opcode.text == "alloca")) {
+            let cell = self.function.input(Input::StackDepth);
+            frame.stack_depth = Some(self.function.load(Space::Local, Type::I32, cell));
+        }
+        Ok(frame)
+    }
+
+    pub fn leave_function(&mut self, signature: &Signature, frame: Frame) -> Outcome {
+        let mut addresses = frame.result_addresses.into_iter();
+        let mut results = Values::new();
+        for formal in &signature.results {
+            match (self.scopes.find(&formal.name), Passing::of(formal)) {
+                (Some(Binding::Register(register)), Passing::Values(ty, count)) => {
+                    for var in self.vars_of(register).take(count as usize) {
+                        let value = self.read(var);
+                        results.push(self.function.resize(value, ty, false));
+                    }
+                }
+                (Some(Binding::Slot { slot, .. }), Passing::Values(ty, 1)) => {
+                    let address = self.function.slot_address(slot);
+                    results.push(self.function.load(Space::Local, ty, address));
+                }
+                (Some(Binding::Slot { slot, .. }), Passing::Memory(size)) => {
+                    let args: Values = addresses
+                        .next()
+                        .into_iter()
+                        .chain([self.function.slot_address(slot)])
+                        .collect();
+                    self.function.push(Op::Copy(size as u32), Type::Void, &args);
+                }
+                _ => {
+                    return Err(
+                        Fault::from("each result needs a name of its own").at(formal.location)
+                    );
+                }
+            }
+        }
+        if let Some(depth) = frame.stack_depth {
+            let cell = self.function.input(Input::StackDepth);
+            self.function.store(Space::Local, cell, depth);
+        }
+        self.function.end_with(Flow::Return, &results);
+        Ok(())
+    }
+
+    fn formal_storage(&mut self, formal: &'t Formal) -> Outcome<Binding<'t>> {
+        let binding = if formal.is_register {
+            Binding::Register(self.new_register(&formal.shape))
+        } else {
+            self.new_slot(formal.shape.clone(), true).map_err(|fault| fault.at(formal.location))?
+        };
+        self.declare_formal(formal, binding.clone())?;
+        Ok(binding)
+    }
+
+    fn declare_formal(&mut self, formal: &'t Formal, binding: Binding<'t>) -> Outcome {
+        self.scopes
+            .declare(&formal.name, binding)
+            .map_err(|cause| Fault::from(cause).at(formal.location))
+    }
+
+    /// Translates an instruction whose operands are labels and lists, if it is one.
+    pub fn control_flow(
+        &mut self,
+        instance: &Instance,
+        instruction: &'t Instruction<'t>,
+    ) -> Outcome<bool> {
+        let Route::Builder(name) = &instance.row.routes[0] else { return Ok(false) };
+        match (name.as_str(), &instruction.operands[..]) {
+            ("branch", [Operand { kind: OperandKind::Name { name, selector: None }, span }]) => {
+                let target = self.label(name, *span)?;
+                self.branch(instruction, target)?;
+            }
+            ("return", []) => self.branch(instruction, self.epilogue)?,
+            ("exit", []) => {
+                let exit = self.function.new_block();
+                self.branch(instruction, exit)?;
+            }
+            ("indexed_branch", [index, list]) => {
+                self.guarded(instruction.guard, &[], |this| this.indexed_branch(index, list))?
+            }
+            ("call", _) => self.call(instruction)?,
+            ("branch" | "return" | "exit" | "indexed_branch", _) => {
+                return Err(self.error(
+                    instruction.span,
+                    format!("`{}` cannot take these operands", spelling(instruction)),
+                ));
+            }
+            _ => return Ok(false),
+        }
+        self.context.rows_used.insert(instance.row.index);
+        if !self.is_routine() {
+            self.context.explain(instance, 0, &[], None, self.locate(instruction.span), || {
+                spelling(instruction)
+            });
+        }
+        Ok(true)
+    }
+
+    fn branch(&mut self, instruction: &Instruction, target: crate::ir::Block) -> Outcome {
+        let next = self.function.new_block();
+        match instruction.guard.map(|guard| self.condition(guard)).transpose()? {
+            Some(condition) => self.function.branch(condition, target, next),
+            None => self.function.jump(target),
+        }
+        self.function.cursor = next;
+        Ok(())
+    }
+
+    fn indexed_branch(&mut self, index: &Operand, list: &Operand) -> Outcome<Values> {
+        let Some(Binding::BranchTargets(labels)) =
+            name_of(list).and_then(|name| self.scopes.find(name))
+        else {
+            return Err(self.error(list.span, "expected the label of a `.branchtargets` list"));
+        };
+        let mut targets = labels
+            .iter()
+            .map(|label| self.label(label.text, label.span))
+            .collect::<Outcome<Vec<_>>>()?;
+        let out_of_range = self.function.new_block();
+        targets.push(out_of_range);
+        let index = self.scalar(index, PtxType::U32)?;
+        self.function.switch(index, &targets);
+        self.function.cursor = out_of_range;
+        self.bad_target().map_err(|fault| self.error(list.span, fault))?;
+        Ok(Values::new())
+    }
+
+    /// Ends the thread with a fault, and leaves the cursor in a block that nothing reaches.
+    fn bad_target(&mut self) -> Result<(), Fault> {
+        self.context.call_routine(&mut self.function, "bad_target", &Groups::default(), &[])?;
+        self.function.end_with(Flow::Exit, &[]);
+        self.function.cursor = self.function.new_block();
+        Ok(())
+    }
+
+    fn call(&mut self, instruction: &'t Instruction<'t>) -> Outcome {
+        let mut rest = &instruction.operands[..];
+        let results = take_list(&mut rest);
+        let callee = rest.split_off_first();
+        let arguments = take_list(&mut rest);
+        let (Some(callee), Some(name), [] | [_]) = (callee, callee.and_then(name_of), rest) else {
+            return Err(
+                self.error(instruction.span, "expected `call (results), function, (arguments)`")
+            );
+        };
+        let at = self.locate(callee.span);
+        if let Origin::Routine(groups) = self.origin {
+            let (routine, signature) =
+                self.context.routine_with_signature(name, groups).map_err(|fault| fault.at(at))?;
+            let site = self.call_site(&signature, results, arguments, callee)?;
+            return self.finish_call(instruction, &site, |this| {
+                Ok(this.function.inline(&routine, &site.args, true))
+            });
+        }
+        let module = self.context.module;
+        if let [targets] = rest {
+            let (signature, candidates) = self.indirect_targets(targets)?;
+            let pointer =
+                self.values(callee, Wanted { ty: PtxType::U32, lanes: 1, may_be_wider: true })?[0];
+            let site = self.call_site(&signature, results, arguments, callee)?;
+            return self.finish_call(instruction, &site, |this| {
+                this.indirect_call(pointer, &candidates, &site)
+            });
+        }
+        match self.module_symbol(name) {
+            Some(&Symbol::Function(id)) if !module.function(id).is_kernel => {
+                let site =
+                    self.call_site(&module.function(id).signature, results, arguments, callee)?;
+                self.finish_call(instruction, &site, |this| this.direct_call(id, &site))
+            }
+            Some(_) => Err(self.error(callee.span, format!("`{name}` is not a `.func`"))),
+            None => Err(self.error(callee.span, format!("the function `{name}` is not declared"))),
+        }
+    }
+
+    fn finish_call(
+        &mut self,
+        instruction: &Instruction,
+        site: &CallSite,
+        call: impl FnOnce(&mut Self) -> Result<Values, Fault>,
+    ) -> Outcome {
+        self.guarded(instruction.guard, &site.registers, |this| {
+            let results = call(this).map_err(|fault| this.error(instruction.span, fault))?;
+            for (&result, address) in results.iter().zip(&site.variables) {
+                address.inspect(|&address| this.function.store(Space::Local, address, result));
+            }
+            Ok(results)
+        })
+    }
+
+    fn direct_call(&mut self, id: FunctionId, site: &CallSite) -> Result<Values, Fault> {
+        let header = self.context.module.function(id);
+        if header.body.is_some() {
+            return Ok(self.function.push_with_results(
+                Op::Call(id),
+                &site.result_types,
+                &site.args,
+            ));
+        }
+        let name = &header.name;
+        let row = self.context.config.tables().table().function(name);
+        let row = row.ok_or_else(|| {
+            Fault::unsupported(format!("the function `{name}` is declared, but nothing defines it"))
+        })?;
+        let instance = self.context.instance(row, Groups::default())?;
+        let (inputs, outputs) = (instance.types(false), instance.types(true));
+        let is_fitting = site
+            .args
+            .iter()
+            .map(|&arg| self.function.ty(arg))
+            .eq(inputs.iter().map(|ty| ty.as_bits()))
+            && site.result_types.iter().copied().eq(outputs.iter().map(|ty| ty.as_bits()));
+        if !is_fitting && !row.is_refusal() {
+            return Err(format!(
+                "`{name}` is declared with other sizes than its row's `{}`",
+                row.operand_text
+            )
+            .into());
+        }
+        let args: Values =
+            site.args.iter().zip(inputs).map(|(&arg, ty)| self.function.bitcast(arg, ty)).collect();
+        let results = self.route(&instance, &args, || name.clone())?;
+        Ok(results.iter().map(|&result| self.function.as_bits(result)).collect())
+    }
+
+    /// The signature of an indirect call, and the functions that it may reach.
+    fn indirect_targets(&mut self, operand: &Operand) -> Outcome<(Signature, Vec<FunctionId>)> {
+        let module = self.context.module;
+        let name = name_of(operand).unwrap_or_default();
+        let (signature, mut candidates) = match (self.scopes.find(name), self.module_symbol(name)) {
+            (Some(Binding::Prototype(signature)), _) => {
+                (Some(signature), module.address_taken().to_vec())
+            }
+            (Some(Binding::CallTargets(names)), _) => {
+                let function_of = |name: &&str| match self.module_symbol(name) {
+                    Some(&Symbol::Function(id)) if !module.function(id).is_kernel => Ok(id),
+                    _ => Err(self
+                        .error(operand.span, format!("the call target `{name}` is not a `.func`"))),
+                };
+                (None, names.iter().map(function_of).collect::<Outcome<_>>()?)
+            }
+            (None, Some(&Symbol::Data { index, .. })) => (None, module.functions_in_table(index)),
+            _ => (None, Vec::new()),
+        };
+        let signature = signature
+            .or_else(|| candidates.first().map(|&id| module.function(id).signature.clone()));
+        let signature = signature.ok_or_else(|| {
+            self.error(
+                operand.span,
+                "expected a `.callprototype`, a `.calltargets` list or a table of functions",
+            )
+        })?;
+        candidates.retain(|&id| passes_alike(&module.function(id).signature, &signature));
+        Ok((signature, candidates))
+    }
+
+    fn indirect_call(
+        &mut self,
+        pointer: Value,
+        candidates: &[FunctionId],
+        site: &CallSite,
+    ) -> Result<Values, Fault> {
+        let after = self.function.new_block();
+        let results =
+            site.result_types.iter().map(|&ty| self.function.new_param(after, ty)).collect();
+        for &id in candidates {
+            let (call, next) = (self.function.new_block(), self.function.new_block());
+            let is_target =
+                self.function.compare_constant(Spv::IEqual, pointer, function_address(id));
+            self.function.branch(is_target, call, next);
+            self.function.cursor = call;
+            // A virtual table may name a function that no file defines, such as the one for pure methods.
+            let header = self.context.module.function(id);
+            if header.body.is_none()
+                && self.context.config.tables().table().function(&header.name).is_none()
+            {
+                self.bad_target()?;
+            } else {
+                let args = self.direct_call(id, site)?;
+                self.function.jump(crate::ir::Edge { target: after, args });
+            }
+            self.function.cursor = next;
+        }
+        self.bad_target()?;
+        self.function.cursor = after;
+        Ok(results)
+    }
+
+    fn call_site(
+        &mut self,
+        signature: &Signature,
+        results: &[Operand],
+        arguments: &[Operand],
+        callee: &Operand,
+    ) -> Outcome<CallSite> {
+        let omits_unsized = signature.parameters.len() == arguments.len() + 1
+            && signature
+                .parameters
+                .last()
+                .is_some_and(|last| Passing::of(last) == Passing::Memory(0));
+        for (what, given, wanted) in [
+            ("arguments", arguments.len() + usize::from(omits_unsized), signature.parameters.len()),
+            ("results", results.len(), signature.results.len()),
+        ] {
+            if given != wanted {
+                return Err(self.error(
+                    callee.span,
+                    format!("this function has {wanted} {what}, not {given}"),
+                ));
+            }
+        }
+        let mut site = CallSite::default();
+        for (formal, operand) in signature.parameters.iter().zip(arguments) {
+            match (self.passed_variable(formal, operand)?, Passing::of(formal)) {
+                (Some(address), Passing::Values(ty, _)) => {
+                    site.args.push(self.function.load(Space::Local, ty, address))
+                }
+                (Some(address), Passing::Memory(_)) => site.args.push(address),
+                (None, _) => {
+                    let values = self.values(operand, wanted_for(formal))?;
+                    site.args.extend(values.iter().map(|&value| self.function.as_bits(value)));
+                }
+            }
+        }
+        site.args.extend(omits_unsized.then(|| self.function.constant(Type::I64, 0)));
+        for (formal, operand) in signature.results.iter().zip(results) {
+            match (self.passed_variable(formal, operand)?, Passing::of(formal)) {
+                (Some(address), Passing::Memory(_)) => site.args.push(address),
+                (Some(address), Passing::Values(ty, _)) => {
+                    site.result_types.push(ty);
+                    site.registers.push(None);
+                    site.variables.push(Some(address));
+                }
+                (None, _) => {
+                    let wanted = wanted_for(formal);
+                    for destination in self.destinations(operand, wanted)? {
+                        site.result_types.push(Type::holding(wanted.ty).as_bits());
+                        site.registers.push(destination);
+                        site.variables.push(None);
+                    }
+                }
+            }
+        }
+        Ok(site)
+    }
+
+    /// The address of the `.param` variable that stands for a formal; none for a register or number.
+    fn passed_variable(&mut self, formal: &Formal, operand: &Operand) -> Outcome<Option<Value>> {
+        let size = formal.shape.size;
+        match (name_of(operand).and_then(|name| self.scopes.find(name)), Passing::of(formal)) {
+            (
+                Some(Binding::Slot { slot, is_param: true, shape }),
+                Passing::Values(_, 1) | Passing::Memory(_),
+            ) if (size == 0 || shape.size == size) && formal.shape.ty != PtxType::PRED => {
+                Ok(Some(self.function.slot_address(slot)))
+            }
+            (Some(Binding::Register(_)) | None, Passing::Values(..)) => Ok(None),
+            _ => {
+                Err(self
+                    .error(operand.span, format!("expected a `.param` variable of {size} bytes")))
+            }
+        }
+    }
+}
+
+/// What a register must be to stand for a formal that is passed as values.
+fn wanted_for(formal: &Formal) -> Wanted {
+    let shape = &formal.shape;
+    let (ty, lanes) = match shape.extents[..] {
+        [] => (shape.ty, 1),
+        [lanes] if formal.is_register => (shape.ty, lanes as u32),
+        _ => (PtxType::named(&format!("b{}", shape.size * 8)).unwrap_or(shape.ty), 1),
+    };
+    Wanted { ty, lanes, may_be_wider: false }
+}
+
+fn name_of<'t>(operand: &Operand<'t>) -> Option<&'t str> {
+    match operand.kind {
+        OperandKind::Name { name, selector: None } => Some(name),
+        _ => None,
+    }
+}
+
+fn take_list<'o, 't>(operands: &mut &'o [Operand<'t>]) -> &'o [Operand<'t>] {
+    let [Operand { kind: OperandKind::List(items), .. }, rest @ ..] = *operands else { return &[] };
+    *operands = rest;
+    items
+}

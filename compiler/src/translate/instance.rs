@@ -1,0 +1,127 @@
+//! A row of the table with its groups filled in: the types of its operands are then known.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use ptxe_intrinsics::{Field, Groups, PtxType, Role, Row};
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::routines::Lowering;
+use crate::diagnostic::Fault;
+use crate::ir::Type;
+
+pub struct Instance<'a> {
+    pub row: &'a Row,
+    pub groups: Groups,
+    /// One for each field of the row's operands.
+    pub fields: Vec<TypedField<'a>>,
+    /// For each route, why it cannot be taken whatever the operands hold.
+    pub obstacles: Vec<OnceCell<Option<String>>>,
+    pub lowerings: Vec<OnceCell<Lowering>>,
+}
+
+pub struct TypedField<'a> {
+    pub spec: &'a Field,
+    pub ty: PtxType,
+    pub lanes: u32,
+}
+
+impl TypedField<'_> {
+    /// The number of IR values: one for each lane, or two for `b128`.
+    pub fn value_count(&self) -> usize {
+        (self.lanes * self.ty.bits.div_ceil(64)) as usize
+    }
+}
+
+impl<'a> Instance<'a> {
+    /// The field of each input or output value, in order.
+    pub fn values(&self, is_output: bool) -> impl Iterator<Item = &TypedField<'a>> {
+        let fields = self.fields.iter().filter(move |field| field.spec.is_output == is_output);
+        fields.flat_map(|field| std::iter::repeat_n(field, field.value_count()))
+    }
+
+    pub fn types(&self, is_output: bool) -> smallvec::SmallVec<[Type; 4]> {
+        self.values(is_output).map(|field| Type::holding(field.ty)).collect()
+    }
+
+    /// The position among the inputs of the operand with this name.
+    pub fn input_position(&self, name: &str) -> Option<usize> {
+        self.values(false).position(|field| field.spec.name == name)
+    }
+}
+
+#[derive(Default)]
+pub struct Cache<'a> {
+    by_groups: FxHashMap<(usize, Groups), Rc<Instance<'a>>>,
+    by_spelling: FxHashMap<String, Rc<[Rc<Instance<'a>>]>>,
+    spelling: String,
+}
+
+impl<'a> Context<'a> {
+    /// The rows whose form fits an instruction, in the table's order.
+    pub(super) fn candidates(
+        &mut self,
+        opcode: &str,
+        modifiers: &[&str],
+    ) -> Result<Rc<[Rc<Instance<'a>>]>, Fault> {
+        let Cache { by_spelling, spelling, .. } = &mut self.instances;
+        opcode.clone_into(spelling);
+        for modifier in modifiers {
+            spelling.push('.');
+            spelling.push_str(modifier);
+        }
+        if let Some(found) = by_spelling.get(spelling) {
+            return Ok(found.clone());
+        }
+        let spelling = spelling.clone();
+        let rows = self.config.tables().table().rows_of_opcode(opcode);
+        let matching = rows.filter_map(|row| Some((row, row.matches(modifiers)?)));
+        let found: Rc<[_]> =
+            matching.map(|(row, groups)| self.instance(row, groups)).collect::<Result<_, _>>()?;
+        self.instances.by_spelling.insert(spelling, found.clone());
+        Ok(found)
+    }
+
+    pub(super) fn instance(
+        &mut self,
+        row: &'a Row,
+        groups: Groups,
+    ) -> Result<Rc<Instance<'a>>, Fault> {
+        let key = (row.index, groups);
+        if let Some(found) = self.instances.by_groups.get(&key) {
+            return Ok(found.clone());
+        }
+        let mut groups = key.1.clone();
+        row.add_definitions(&mut groups).map_err(|message| in_row(row, &message))?;
+        let specs = row.operands.iter().flat_map(|operand| operand.fields());
+        let fields = specs
+            .map(|spec| typed_field(spec, &groups))
+            .collect::<Result<_, _>>()
+            .map_err(|message| in_row(row, &message))?;
+        let obstacles = row.routes.iter().map(|_| OnceCell::new()).collect();
+        let lowerings = row.routes.iter().map(|_| OnceCell::new()).collect();
+        let instance = Rc::new(Instance { row, groups, fields, obstacles, lowerings });
+        self.instances.by_groups.insert(key, instance.clone());
+        Ok(instance)
+    }
+}
+
+/// A mistake in the table, not in the user's PTX.
+pub fn in_row(row: &Row, message: &str) -> Fault {
+    format!("{}:{}: in the row `{}`: {message}", row.file, row.line, row.title).into()
+}
+
+fn typed_field<'a>(spec: &'a Field, groups: &Groups) -> Result<TypedField<'a>, String> {
+    let ty = match spec.role {
+        Role::Address => PtxType::U64,
+        _ => PtxType::named(groups.value_of(&spec.ty).as_deref().unwrap_or(&spec.ty))
+            .ok_or_else(|| format!("`{}` is neither a type nor a group that holds one", spec.ty))?,
+    };
+    let lanes = spec
+        .lanes
+        .as_deref()
+        .map(|lanes| groups.get(lanes).unwrap_or(lanes).trim_start_matches(['v', 'x']));
+    let lanes = lanes.and_then(|lanes| lanes.parse::<u8>().ok()).unwrap_or(1).into();
+    Ok(TypedField { spec, ty, lanes })
+}

@@ -1,0 +1,153 @@
+//! From PTX statements to IR: checks operands, makes implicit conversions explicit, and routes each
+//! instruction through the table.
+//!
+//! Leaves a function in SSA form with its routines inlined. Calls of the user's functions remain.
+
+mod address;
+mod body;
+mod builders;
+mod calls;
+mod instance;
+mod operands;
+mod route;
+mod routines;
+mod scope;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+pub use route::{UPPER_LANES_BUG, check_route_name};
+pub use routines::Lowering;
+
+use crate::diagnostic::Fault;
+use crate::ir::Location;
+use crate::module::Shape;
+use crate::{Config, KernelSignature, Module, RouteChoice, Variant};
+
+/// The feature that holds while a kernel needs no scheduler.
+const CONVERGED_WARPS: &str = "converged_warps";
+
+/// What routing presumes about the finished kernel. If one proves false, it is compiled again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Assumptions {
+    pub observes_warp: bool,
+    pub is_scheduled: bool,
+    /// One barrier is used both with and without a thread count.
+    pub mixes_barriers: bool,
+}
+
+/// The state of one kernel's compilation.
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub config: &'a Config,
+    pub variant: Variant,
+    pub kernel: &'a KernelSignature,
+    pub assumptions: Assumptions,
+    /// A route was taken that holds only without a scheduler.
+    pub relies_on_convergence: bool,
+    pub shared: SharedLayout,
+    /// The routes of the user's instructions, if they are wanted.
+    pub explanation: Option<Vec<(Location, RouteChoice)>>,
+    /// The rows that routed anything, in routines too.
+    pub rows_used: BTreeSet<usize>,
+    instances: instance::Cache<'a>,
+    routines: FxHashMap<(ptxe_intrinsics::Groups, String), routines::CompiledRoutine>,
+    route_depth: u32,
+    slot_origins: u32,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        module: &'a Module,
+        config: &'a Config,
+        variant: Variant,
+        kernel: &'a KernelSignature,
+        assumptions: Assumptions,
+    ) -> Self {
+        Self {
+            module,
+            config,
+            variant,
+            kernel,
+            assumptions,
+            relies_on_convergence: false,
+            shared: SharedLayout::default(),
+            explanation: None,
+            rows_used: BTreeSet::new(),
+            instances: instance::Cache::default(),
+            routines: FxHashMap::default(),
+            route_depth: 0,
+            slot_origins: 0,
+        }
+    }
+
+    pub fn new_slot_origin(&mut self) -> u32 {
+        self.slot_origins += 1;
+        self.slot_origins
+    }
+
+    /// The block's extents, where they are known now.
+    pub fn block_shape(&self) -> Option<[u32; 3]> {
+        self.variant.block.or(self.kernel.required_block)
+    }
+
+    fn has_feature(&self, feature: &str) -> bool {
+        match feature {
+            CONVERGED_WARPS => !self.assumptions.is_scheduled,
+            "mixed_barriers" => self.assumptions.mixes_barriers,
+            _ => self.config.has(feature),
+        }
+    }
+}
+
+/// Places the shared variables that a kernel reaches, in the order of their first use.
+#[derive(Default)]
+pub struct SharedLayout {
+    offsets: FxHashMap<SharedKey, u32>,
+    end: u32,
+    dynamic_align: Option<u32>,
+}
+
+/// A user's variable is known by its declaration. Routines share those that have one name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum SharedKey {
+    Declared(u32),
+    InRoutine(String),
+}
+
+impl SharedLayout {
+    /// The variable's offset; none if it is the dynamic array.
+    fn place(&mut self, key: SharedKey, shape: &Shape, limit: u32) -> Result<Option<u32>, Fault> {
+        if shape.size == 0 {
+            self.dynamic_align = self.dynamic_align.max(Some(shape.align.max(16) as u32));
+            return Ok(None);
+        }
+        if let Some(&offset) = self.offsets.get(&key) {
+            return Ok(Some(offset));
+        }
+        let offset = u64::from(self.end).next_multiple_of(shape.align.max(4));
+        let end = (offset + shape.size).next_multiple_of(4);
+        if end > limit.into() {
+            return Err(Fault::unsupported(format!(
+                "the kernel needs {end} bytes of shared memory, and the target has {limit}"
+            )));
+        }
+        self.end = end as u32;
+        self.offsets.insert(key, offset as u32);
+        Ok(Some(offset as u32))
+    }
+
+    /// The bytes before the dynamic array.
+    pub fn static_bytes(&self) -> u32 {
+        self.end.next_multiple_of(self.dynamic_align.unwrap_or(4))
+    }
+
+    pub fn has_routine_variable(&self, name: &str) -> bool {
+        self.offsets.contains_key(&SharedKey::InRoutine(name.to_owned()))
+    }
+
+    pub fn has_dynamic_array(&self) -> bool {
+        self.dynamic_align.is_some()
+    }
+}

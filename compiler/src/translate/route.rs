@@ -1,0 +1,429 @@
+//! Chooses a row's route, runs its wrappers, and says why.
+
+use ptxe_intrinsics::{Condition, Groups, Pattern, Route, TypeKind, Wrapper, expand};
+
+use super::body::Translator;
+use super::instance::{Instance, in_row};
+use super::routines::{Lowering, opencl_named, spirv_named};
+use super::{CONVERGED_WARPS, Context, builders};
+use crate::diagnostic::Fault;
+use crate::ir::{Function, Location, Op, Type, Value, Values};
+use crate::{Prefer, RouteChoice};
+
+/// The catalogue entry that turns per-lane vISA off in kernels with subgroup size 32.
+pub const UPPER_LANES_BUG: &str = "visa-subgroup-32-upper-lanes";
+
+/// Names the user's instruction, if the route is to be explained.
+type Subject<'s> = Option<&'s dyn Fn() -> String>;
+
+/// Rejects the name of an instruction or builder that does not exist.
+pub fn check_route_name(route: &Route) -> Result<(), String> {
+    match route {
+        Route::Spirv(name) | Route::Rounded(name, _) => spirv_named(name).map(drop),
+        Route::OpenCl(name) => opencl_named(name).map(drop),
+        Route::Builder(name) if !builders::exists(name) => {
+            Err(format!("there is no builder `{name}`"))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl<'a> Translator<'_, 'a, '_> {
+    pub fn route(
+        &mut self,
+        instance: &Instance<'a>,
+        inputs: &[Value],
+        name: impl Fn() -> String,
+    ) -> Result<Values, Fault> {
+        if let Route::Refuse(reason) = &instance.row.routes[0] {
+            return Err(refusal(&name(), reason));
+        }
+        let subject: Subject = if self.is_routine() { None } else { Some(&name) };
+        self.context.route(&mut self.function, instance, inputs, subject)
+    }
+}
+
+fn refusal(name: &str, reason: &str) -> Fault {
+    Fault::unsupported(format!("`{name}` is not supported: {reason}"))
+}
+
+impl<'a> Context<'a> {
+    /// Chooses how a fragile pattern is lowered.
+    pub fn route_pattern(
+        &mut self,
+        function: &Function,
+        pattern: Pattern,
+    ) -> Result<Lowering, Fault> {
+        let row = self
+            .config
+            .tables()
+            .table()
+            .pattern(pattern)
+            .ok_or_else(|| format!("the table has no row for {pattern:?}"))?;
+        let instance = self.instance(row, Groups::default())?;
+        let index = self
+            .choose(function, &instance, &[], false)
+            .ok_or_else(|| in_row(row, "no route fits this target"))?;
+        let lowering = self.lowering(&instance, index)?;
+        self.rows_used.insert(row.index);
+        self.explain(&instance, index, &[], Some(function), function.location, || {
+            row.title.clone()
+        });
+        Ok(lowering.clone())
+    }
+
+    fn route(
+        &mut self,
+        function: &mut Function,
+        instance: &Instance<'a>,
+        inputs: &[Value],
+        subject: Subject,
+    ) -> Result<Values, Fault> {
+        let row = instance.row;
+        let wrapper = [Wrapper::Packed, Wrapper::Relu, Wrapper::Sat, Wrapper::Ftz]
+            .into_iter()
+            .find(|wrapper| row.wrappers.contains(wrapper) && wraps(*wrapper, &instance.groups));
+        let name = || subject.map_or_else(|| row.title.clone(), |name| name());
+        let index = match (self.choose(function, instance, inputs, wrapper.is_some()), wrapper) {
+            (Some(index), _) => index,
+            (None, Some(Wrapper::Packed)) => {
+                return self.route_halves(function, instance, inputs, subject);
+            }
+            (None, Some(wrapper)) => {
+                return self.route_wrapped(function, instance, wrapper, inputs, subject);
+            }
+            (None, None) => {
+                return Err(refusal(
+                    &name(),
+                    &self.passed_over(instance, row.routes.len(), inputs, Some(function)),
+                ));
+            }
+        };
+        let route = &row.routes[index];
+        if let Route::Refuse(reason) = route.action() {
+            return Err(refusal(&name(), reason));
+        }
+        self.rows_used.insert(row.index);
+        self.relies_on_convergence |= route.conditions().any(
+            |condition| matches!(condition, Condition::Feature(name) if name == CONVERGED_WARPS),
+        );
+        let lowering = self.lowering(instance, index)?;
+        if let Some(name) = subject {
+            self.explain(instance, index, inputs, Some(function), function.location, name);
+        }
+        self.apply(function, lowering, instance, inputs)
+    }
+
+    /// Runs the private instruction of a wrapper on the inputs and outputs that it concerns.
+    fn route_wrapped(
+        &mut self,
+        function: &mut Function,
+        instance: &Instance<'a>,
+        wrapper: Wrapper,
+        inputs: &[Value],
+        subject: Subject,
+    ) -> Result<Values, Fault> {
+        let group = group_of(wrapper);
+        let mut groups = instance.groups.clone();
+        groups.remove(group);
+        let inner = self.instance(instance.row, groups)?;
+        if inner.groups.has(group) {
+            return Err(in_row(
+                instance.row,
+                &format!("`define` cannot set `{group}`, which a wrapper takes"),
+            ));
+        }
+        let opcode = format!("_{group}");
+        let wrap = |this: &mut Self,
+                    function: &mut Function,
+                    is_output: bool,
+                    values: &[Value]|
+         -> Result<Values, Fault> {
+            let mut wrapped = Values::new();
+            for (field, &value) in instance.values(is_output).zip(values) {
+                let applies = if wrapper == Wrapper::Ftz {
+                    field.ty.kind != TypeKind::Predicate
+                } else {
+                    is_output
+                };
+                match this.candidates(&opcode, &[field.ty.name])?.first().filter(|_| applies) {
+                    Some(found) => wrapped.extend(this.route(function, found, &[value], None)?),
+                    None if applies && wrapper != Wrapper::Ftz => {
+                        return Err(in_row(
+                            instance.row,
+                            &format!("there is no `{opcode}{}`", field.ty),
+                        ));
+                    }
+                    None => wrapped.push(value),
+                }
+            }
+            Ok(wrapped)
+        };
+        let inputs = wrap(self, function, false, inputs)?;
+        let outputs = self.route(function, &inner, &inputs, subject)?;
+        wrap(self, function, true, &outputs)
+    }
+
+    fn route_halves(
+        &mut self,
+        function: &mut Function,
+        instance: &Instance<'a>,
+        inputs: &[Value],
+        subject: Subject,
+    ) -> Result<Values, Fault> {
+        let mut groups = instance.groups.clone();
+        instance
+            .groups
+            .iter()
+            .filter_map(|(name, value)| Some((name, half_of(value)?)))
+            .for_each(|(name, half)| groups.set(name, half));
+        let inner = self.instance(instance.row, groups)?;
+        if wraps(Wrapper::Packed, &inner.groups) {
+            return Err(in_row(instance.row, "`define` cannot set a pair type under `Packed`"));
+        }
+        let mut halves = Vec::new();
+        for index in 0..2 {
+            let split = |(&value, ty): (&Value, Type)| {
+                if function.ty(value) == ty {
+                    return value;
+                }
+                let half = function.extract_bytes(value, index * ty.bytes(), ty.bytes());
+                function.bitcast(half, ty)
+            };
+            let inputs: Values = inputs.iter().zip(inner.types(false)).map(split).collect();
+            halves.push(self.route(function, &inner, &inputs, subject.filter(|_| index == 0))?);
+        }
+        let pairs = halves[0].iter().zip(&halves[1]).zip(instance.types(true));
+        Ok(pairs
+            .map(
+                |((&low, &high), ty)| {
+                    if function.ty(low) == ty { low } else { function.join(&[low, high], ty) }
+                },
+            )
+            .collect())
+    }
+
+    /// The first route that can be taken. One that the user merely dislikes is the last resort.
+    fn choose(
+        &self,
+        function: &Function,
+        instance: &Instance,
+        inputs: &[Value],
+        only_whole: bool,
+    ) -> Option<usize> {
+        let routes = &instance.row.routes;
+        let mut open = (0..routes.len()).filter(|&index| {
+            (!only_whole || routes[index].is_whole())
+                && self.obstacle(instance, index).is_none()
+                && operand_obstacle(function, instance, index, inputs).is_none()
+        });
+        let first = open.next()?;
+        let is_liked = |&index: &usize| self.dislike(&routes[index]).is_none();
+        let liked = Some(first).filter(is_liked).or_else(|| open.find(is_liked));
+        let liked = liked
+            .filter(|&index| index == first || !matches!(routes[index].action(), Route::Refuse(_)));
+        liked.or(Some(first).filter(|_| !only_whole))
+    }
+
+    fn dislike(&self, route: &Route) -> Option<&'static str> {
+        let config = self.config;
+        let is_mere_guess = |condition: &Condition| matches!(condition, Condition::Bug(id) if config.forced(id).is_none());
+        match route.action() {
+            Route::Visa(_) | Route::Builtin(_) if config.portable_only => {
+                Some("only portable routes are wanted")
+            }
+            Route::Visa(_) | Route::Builtin(_) if config.prefer == Some(Prefer::Spirv) => {
+                Some("SPIR-V is preferred")
+            }
+            _ if config.prefer == Some(Prefer::Visa) => None,
+            _ if route.is_optional() => Some("it is taken only where vISA is preferred"),
+            Route::Visa(_)
+                if (config.compiler_version.is_none() || config.every_remedy)
+                    && route.conditions().any(is_mere_guess) =>
+            {
+                Some("an unknown compiler version gets the SPIR-V remedy")
+            }
+            _ => None,
+        }
+    }
+
+    fn obstacle<'i>(&self, instance: &'i Instance, index: usize) -> Option<&'i str> {
+        let route = &instance.row.routes[index];
+        let find = || {
+            let failed = route
+                .conditions()
+                .find(|condition| self.holds(condition, &instance.groups) == Some(false));
+            failed.map(|condition| describe(condition, false)).or_else(|| match route.action() {
+                Route::Builtin(name)
+                    if name.starts_with("__builtin_IB_") && !self.config.has("igc") =>
+                {
+                    Some("the target has no IGC builtins".to_owned())
+                }
+                Route::Visa(_) if !self.config.has("visa") => {
+                    Some("the target has no vISA".to_owned())
+                }
+                Route::Visa(name) => self.snippet_obstacle(name, &instance.groups),
+                _ => None,
+            })
+        };
+        instance.obstacles[index].get_or_init(find).as_deref()
+    }
+
+    /// A snippet that does not load is reported when its route is taken.
+    fn snippet_obstacle(&self, name: &str, groups: &Groups) -> Option<String> {
+        let snippet = self.snippet(&expand(name, groups).ok()?, groups).ok()?;
+        if let Some(feature) =
+            snippet.header.features.iter().find(|feature| !self.has_feature(feature))
+        {
+            return Some(format!("the target lacks `{feature}`"));
+        }
+        let is_32_wide = self.assumptions.observes_warp || snippet.header.warp;
+        (is_32_wide && snippet.is_per_lane() && self.config.has_bug(UPPER_LANES_BUG)).then(|| {
+            format!("the kernel needs subgroup size 32, where the bug `{UPPER_LANES_BUG}` applies")
+        })
+    }
+
+    /// None for a condition on the operands.
+    fn holds(&self, condition: &Condition, groups: &Groups) -> Option<bool> {
+        match condition {
+            Condition::Feature(name) => Some(self.has_feature(name)),
+            Condition::Bug(id) => Some(self.config.has_bug(id)),
+            Condition::Is(terms) => Some(groups.satisfy(terms)),
+            Condition::Not(inner) => self.holds(inner, groups).map(|holds| !holds),
+            Condition::Constant(_) | Condition::Equals(..) => None,
+        }
+    }
+
+    /// Why the routes before `end` were not taken.
+    fn passed_over(
+        &self,
+        instance: &Instance,
+        end: usize,
+        inputs: &[Value],
+        function: Option<&Function>,
+    ) -> String {
+        let reasons = instance.row.routes[..end].iter().enumerate().filter_map(|(index, route)| {
+            let reason = (self.obstacle(instance, index).map(str::to_owned))
+                .or_else(|| {
+                    operand_obstacle(function?, instance, index, inputs)
+                        .map(|condition| describe(condition, false))
+                })
+                .or_else(|| self.dislike(route).map(str::to_owned))?;
+            let (kind, name) = route_name(route, &instance.groups);
+            Some(format!("not {kind} `{name}`, since {reason}"))
+        });
+        reasons.collect::<Vec<_>>().join("; ")
+    }
+
+    pub(super) fn explain(
+        &mut self,
+        instance: &Instance,
+        index: usize,
+        inputs: &[Value],
+        function: Option<&Function>,
+        location: Location,
+        form: impl Fn() -> String,
+    ) {
+        if self.explanation.is_none() {
+            return;
+        }
+        let route = &instance.row.routes[index];
+        let mut reasons: Vec<String> =
+            route.conditions().map(|condition| describe(condition, true)).collect();
+        reasons.extend(
+            Some(self.passed_over(instance, index, inputs, function))
+                .filter(|text| !text.is_empty()),
+        );
+        let reason = if reasons.is_empty() {
+            "it is the first route".to_owned()
+        } else {
+            reasons.join("; ")
+        };
+        let snippets = match instance.lowerings[index].get() {
+            Some(Lowering::Op(Op::Visa(snippet))) => vec![snippet.name.clone()],
+            Some(Lowering::Routine(routine)) => crate::emit::snippet_names(routine),
+            _ => Vec::new(),
+        };
+        let (kind, name) = route_name(route, &instance.groups);
+        let (file, line) = self.module.place(location);
+        let choice =
+            RouteChoice { file: file.to_owned(), line, form: form(), kind, name, reason, snippets };
+        self.explanation.get_or_insert_default().push((location, choice));
+    }
+}
+
+/// The first condition on the operands that fails.
+fn operand_obstacle<'r>(
+    function: &Function,
+    instance: &Instance<'r>,
+    index: usize,
+    inputs: &[Value],
+) -> Option<&'r Condition> {
+    fn holds(
+        condition: &Condition,
+        constant_of: &dyn Fn(&str) -> Option<(u64, Type)>,
+    ) -> Option<bool> {
+        match condition {
+            Condition::Constant(name) => Some(constant_of(name).is_some()),
+            Condition::Equals(name, wanted) => {
+                Some(constant_of(name).is_some_and(|(bits, ty)| bits == wanted & ty.mask()))
+            }
+            Condition::Not(inner) => holds(inner, constant_of).map(|holds| !holds),
+            _ => None,
+        }
+    }
+    let constant_of = |name: &str| {
+        let value = *inputs.get(instance.input_position(name)?)?;
+        Some((function.constant_of(value)?, function.ty(value)))
+    };
+    instance.row.routes[index]
+        .conditions()
+        .find(|condition| holds(condition, &constant_of) == Some(false))
+}
+
+fn describe(condition: &Condition, holds: bool) -> String {
+    let not = if holds { "" } else { " not" };
+    match condition {
+        Condition::Feature(name) => {
+            format!("the target {} `{name}`", if holds { "has" } else { "lacks" })
+        }
+        Condition::Bug(id) => {
+            format!("the bug `{id}` {}", if holds { "applies" } else { "does not apply" })
+        }
+        Condition::Is(terms) => format!("the form is{not} `{terms}`"),
+        Condition::Constant(name) => format!("`{name}` is{not} a constant"),
+        Condition::Equals(name, value) => format!("`{name}` is{not} {value:#x}"),
+        Condition::Not(inner) => describe(inner, !holds),
+    }
+}
+
+fn route_name(route: &Route, groups: &Groups) -> (&'static str, String) {
+    const MAX_CHARACTERS: usize = 60;
+    let (kind, text) = route.kind_and_text();
+    let name =
+        expand(text, groups).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+    let cut =
+        name.char_indices().nth(MAX_CHARACTERS).map(|(end, _)| format!("{}...", &name[..end]));
+    (kind, cut.unwrap_or(name))
+}
+
+fn group_of(wrapper: Wrapper) -> &'static str {
+    match wrapper {
+        Wrapper::Ftz => "ftz",
+        Wrapper::Sat => "sat",
+        Wrapper::Relu => "relu",
+        Wrapper::Packed => "",
+    }
+}
+
+fn wraps(wrapper: Wrapper, groups: &Groups) -> bool {
+    match wrapper {
+        Wrapper::Packed => groups.iter().any(|(_, value)| half_of(value).is_some()),
+        other => groups.has(group_of(other)),
+    }
+}
+
+fn half_of(name: &str) -> Option<&'static str> {
+    name.ends_with("x2")
+        .then(|| Some(ptxe_intrinsics::PtxType::named(name)?.half_of_pair()?.name))?
+}

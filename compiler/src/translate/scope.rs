@@ -1,0 +1,125 @@
+//! Names in nested scopes.
+
+use ptxe_intrinsics::PtxType;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Block, Location, Slot, Value};
+use crate::module::{Shape, Signature};
+
+#[derive(Clone, Debug)]
+pub enum Binding<'t> {
+    Register(Register),
+    Label(Block),
+    /// A `.local` variable, or a `.param` of a function or a call.
+    Slot {
+        slot: Slot,
+        is_param: bool,
+        shape: Shape,
+    },
+    /// An unsized parameter, which stays in its caller's memory at this local address.
+    Borrowed(Value, Shape),
+    KernelParameter {
+        offset: u32,
+        shape: Shape,
+    },
+    Shared(Location, Shape),
+    Prototype(Signature),
+    CallTargets(Vec<&'t str>),
+    BranchTargets(Vec<ptxe_syntax::Word<'t>>),
+}
+
+/// Registers cost nothing until they are used, however many a declaration counts.
+#[derive(Clone, Copy, Debug)]
+pub struct Register {
+    pub ty: PtxType,
+    pub lanes: u32,
+    /// The declaration, and the number within it.
+    pub id: (u32, u64),
+}
+
+#[derive(Default)]
+pub struct Scopes<'t> {
+    names: Layers<'t, Binding<'t>>,
+    /// By prefix: the register that stands for the declaration, and the count.
+    ranges: Layers<'t, (Register, u64)>,
+    depth: u32,
+}
+
+/// For each name, its meanings with their depths, innermost last.
+struct Layers<'t, T> {
+    meanings: FxHashMap<&'t str, Vec<(u32, T)>>,
+    declared: Vec<(u32, &'t str)>,
+}
+
+impl<T> Default for Layers<'_, T> {
+    fn default() -> Self {
+        Self { meanings: FxHashMap::default(), declared: Vec::new() }
+    }
+}
+
+impl<'t, T> Layers<'t, T> {
+    fn declare(&mut self, depth: u32, name: &'t str, meaning: T) -> Result<(), String> {
+        let meanings = self.meanings.entry(name).or_default();
+        if name != "_" && meanings.last().is_some_and(|&(declared, _)| declared == depth) {
+            return Err(format!("`{name}` is declared twice in one scope"));
+        }
+        meanings.push((depth, meaning));
+        self.declared.push((depth, name));
+        Ok(())
+    }
+
+    fn close(&mut self, depth: u32) {
+        while let Some((_, name)) = self.declared.pop_if(|(declared, _)| *declared == depth) {
+            self.meanings.get_mut(name).and_then(Vec::pop);
+        }
+    }
+}
+
+impl<'t> Scopes<'t> {
+    pub fn open(&mut self) {
+        self.depth += 1;
+    }
+
+    pub fn close(&mut self) {
+        self.names.close(self.depth);
+        self.ranges.close(self.depth);
+        self.depth -= 1;
+    }
+
+    pub fn declare(&mut self, name: &'t str, binding: Binding<'t>) -> Result<(), String> {
+        self.names.declare(self.depth, name, binding)
+    }
+
+    pub fn declare_range(
+        &mut self,
+        prefix: &'t str,
+        register: Register,
+        count: u64,
+    ) -> Result<(), String> {
+        self.ranges.declare(self.depth, prefix, (register, count))
+    }
+
+    pub fn find(&self, name: &str) -> Option<Binding<'t>> {
+        let named = self.names.meanings.get(name).and_then(|meanings| meanings.last());
+        match (named, self.find_in_ranges(name)) {
+            (Some((depth, binding)), counted)
+                if counted.is_none_or(|(other, _)| other <= *depth) =>
+            {
+                Some(binding.clone())
+            }
+            (_, counted) => counted.map(|(_, register)| Binding::Register(register)),
+        }
+    }
+
+    /// A prefix may itself end in digits, so each split of the trailing digits is tried.
+    fn find_in_ranges(&self, name: &str) -> Option<(u32, Register)> {
+        let digits = name.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
+        let candidates = (name.len() - digits..name.len()).filter_map(|split| {
+            let ranges = self.ranges.meanings.get(&name[..split])?;
+            let number: u64 = name[split..].parse().ok()?;
+            let &(depth, (register, _)) = ranges.iter().rfind(|(_, (_, count))| number < *count)?;
+            Some((depth, Register { id: (register.id.0, number), ..register }))
+        });
+        candidates.max_by_key(|&(depth, _)| depth)
+    }
+}
