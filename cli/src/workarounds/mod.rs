@@ -1,6 +1,7 @@
 //! `ptxe workarounds`
 
-use std::path::PathBuf;
+mod discover;
+mod new;
 
 use anyhow::{Result, ensure};
 use ptxe_lab::catalogue::{self, Folder};
@@ -9,6 +10,7 @@ use ptxe_lab::site::{Outcome, PLATFORMS, Site};
 use ptxe_lab::verify::{Report, verify};
 use ptxe_workarounds::{Compiler, REPRODUCER_FILE, Symptom};
 
+use crate::options::Options;
 use crate::progress;
 use crate::terminal::{self, BAD, GOOD, WARNING};
 
@@ -16,12 +18,6 @@ use crate::terminal::{self, BAD, GOOD, WARNING};
 pub struct Arguments {
     #[command(subcommand)]
     action: Action,
-    /// A folder of your own entries, laid over ptxe's
-    #[arg(long, global = true, value_name = "DIR", env = "PTXE_TABLE")]
-    table: Option<PathBuf>,
-    /// Print JSON
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -29,13 +25,17 @@ enum Action {
     /// List the known compiler bugs
     List {
         /// Print every entry in full, as Markdown
-        #[arg(long, conflicts_with = "json")]
+        #[arg(long)]
         markdown: bool,
     },
     /// Show one entry, with its reproducer
     Show { id: String },
     /// Try reproducers and remedies on the installed compilers, and check each entry's claims
     Verify(Verify),
+    /// Start an entry from a file on which a compiler fails
+    New(new::Arguments),
+    /// Look for new bugs: compare random kernels across devices, compilers and routes
+    Discover(discover::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ struct Verify {
     #[command(flatten)]
     sites: Sites,
     /// Record the news in the entries, which are then kept in the folder of --table
-    #[arg(long, requires = "table")]
+    #[arg(long)]
     update: bool,
 }
 
@@ -54,9 +54,6 @@ pub struct Sites {
     /// Try only this target; may be repeated [default: all]
     #[arg(long = "target", value_name = "T", value_parser = target_names())]
     targets: Vec<String>,
-    /// Try only this IGC, named by a prefix of its version [default: all]
-    #[arg(long, value_name = "VERSION")]
-    igc: Option<String>,
 }
 
 fn target_names() -> Vec<&'static str> {
@@ -64,26 +61,28 @@ fn target_names() -> Vec<&'static str> {
 }
 
 impl Sites {
-    pub fn find(&self) -> Result<Vec<Site>> {
+    pub fn find(&self, options: &Options) -> Result<Vec<Site>> {
         let mut names = target_names();
         names.retain(|name| self.targets.is_empty() || self.targets.iter().any(|it| it == name));
-        Site::installed(&names, self.igc.as_deref())
+        Site::installed(&names, options.settings()?.igc.as_deref())
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let folders = || catalogue::load(arguments.table.as_deref());
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let folders = || catalogue::load(options.settings()?.table.as_deref());
     match &arguments.action {
         Action::List { markdown: true } => {
             terminal::write_stdout(page::markdown(&folders()?).as_bytes())
         }
-        Action::List { markdown: false } => list(&folders()?, arguments.json),
+        Action::List { markdown: false } => list(&folders()?, options.json),
         Action::Show { id } => {
-            show(&catalogue::select(folders()?, std::slice::from_ref(id))?[0], arguments.json)
+            show(&catalogue::select(folders()?, std::slice::from_ref(id))?[0], options.json)
         }
-        Action::Verify(options) => {
-            verify_all(catalogue::select(folders()?, &options.ids)?, options, arguments)
+        Action::Verify(arguments) => {
+            verify_all(catalogue::select(folders()?, &arguments.ids)?, arguments, options)
         }
+        Action::New(arguments) => new::run(arguments, options),
+        Action::Discover(arguments) => discover::run(arguments, options),
     }
 }
 
@@ -122,19 +121,21 @@ fn show(folder: &Folder, json: bool) -> Result<()> {
     folder.files.get(REPRODUCER_FILE).map_or(Ok(()), |text| say!("\n{}", text.trim_end()))
 }
 
-fn verify_all(mut folders: Vec<Folder>, options: &Verify, arguments: &Arguments) -> Result<()> {
-    let sites = options.sites.find()?;
+fn verify_all(mut folders: Vec<Folder>, arguments: &Verify, options: &Options) -> Result<()> {
+    let table = options.settings()?.table.filter(|_| arguments.update);
+    if arguments.update && table.is_none() {
+        return Err(usage!("--update needs --table DIR, the folder in which to keep the entries"));
+    }
+    let sites = arguments.sites.find(options)?;
     let reports = progress::map("entries", &folders, |folder| verify(folder, &sites));
     let reports = reports.into_iter().collect::<Result<Vec<_>>>()?;
-    if arguments.json {
+    if options.json {
         terminal::say_json(&reports)?;
     } else {
         print_matrix(&folders, &reports, &sites)?;
     }
     for (folder, report) in folders.iter_mut().zip(&reports) {
-        let Some(table) =
-            arguments.table.as_ref().filter(|_| options.update && report.false_claims.is_empty())
-        else {
+        let Some(table) = table.as_ref().filter(|_| report.false_claims.is_empty()) else {
             continue;
         };
         let before = folder.entry.clone();
@@ -151,7 +152,7 @@ fn verify_all(mut folders: Vec<Folder>, options: &Verify, arguments: &Arguments)
 
 fn print_matrix(folders: &[Folder], reports: &[Report], sites: &[Site]) -> Result<()> {
     const COLUMN: usize = 9;
-    let width = id_width(folders);
+    let width = id_width(folders).max(Compiler::CpuRuntime.to_string().len());
     for compiler in [Compiler::Igc, Compiler::CpuRuntime] {
         let sites: Vec<_> = sites.iter().filter(|site| site.compiler() == compiler).collect();
         let is_shown = |report: &&Report| {

@@ -1,0 +1,228 @@
+//! `ptxe reduce`
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use ptxe_lab::reduce::{PTX, SPIRV, reads_only_written_registers, reduce};
+use ptxe_lab::site::{Fault, Site};
+use ptxe_workarounds::Symptom;
+
+use crate::options::Options;
+use crate::progress::Status;
+use crate::subject::{Subject, Translator};
+use crate::workarounds::Sites;
+use crate::{files, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Without --test, the failure is the first one that the installed compilers show: a crash, a refusal \
+or a hang. A file whose opening comments give `threads:`, `in:` and `out:` is also run, and may \
+fail by a fault, or by giving other values than another device.")]
+pub struct Arguments {
+    /// PTX, or SPIR-V as text or binary
+    file: PathBuf,
+    /// Where to write the result: text, or a binary if the name ends in .spv
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    sites: Sites,
+    /// A shell command that exits with 0 if the file named by $1 still fails
+    #[arg(long, value_name = "COMMAND")]
+    test: Option<String>,
+}
+
+const TEST_TIME_LIMIT: Duration = Duration::from_secs(600);
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    files::check_output(&arguments.output, &arguments.file)?;
+    let subject = Subject::read(&arguments.file)?;
+    let failure = match &arguments.test {
+        Some(command) => Failure::Test { command, folder: tempfile::tempdir()? },
+        None => Failure::find(&subject, &arguments.sites, options)?,
+    };
+    ensure!(
+        failure.persists(&subject, &subject.text)?,
+        "the test command does not exit with 0 for {}",
+        subject.name
+    );
+    terminal::complain(&format!("reducing {}, for which {failure}", subject.name));
+
+    let save = |text: &str| match arguments.output.extension().is_some_and(|it| it == "spv")
+        && !subject.is_ptx
+    {
+        true => files::write(&arguments.output, &ptxe_igc::spirv::assemble(text)?),
+        false => files::write(&arguments.output, text.as_bytes()),
+    };
+    let before = subject.text.lines().count();
+    let (mut status, mut lines, mut tries) = (Status::new(), before, 0);
+    let mut still_fails = |text: &str| {
+        let persists = failure.persists(&subject, text)?;
+        tries += 1;
+        if persists {
+            lines = text.lines().count();
+            // An interrupted run leaves its best result so far.
+            if arguments.output != Path::new("-")
+                && (!arguments.output.exists() || arguments.output.is_file())
+            {
+                save(text)?;
+            }
+        }
+        status.show(&format!("{lines} lines after {tries} tries"));
+        Ok(persists)
+    };
+    let reduced =
+        reduce(&subject.text, if subject.is_ptx { &PTX } else { &SPIRV }, &mut still_fails)?;
+    drop(status);
+    save(&reduced)?;
+    let after = reduced.lines().count();
+    terminal::complain(&format!("{before} lines reduced to {after} in {tries} tries"));
+    if options.json && arguments.output != Path::new("-") {
+        let failure = failure.to_string();
+        terminal::say_json(
+            &serde_json::json!({ "failure": failure, "lines_before": before, "lines_after": after, "tries": tries }),
+        )?;
+    }
+    Ok(())
+}
+
+enum Failure<'a> {
+    Test {
+        command: &'a str,
+        folder: tempfile::TempDir,
+    },
+    /// The compiler fails, or its code faults where that of the witnesses does not.
+    Fault {
+        on: Translator,
+        fault: Fault,
+        witnesses: Vec<Translator>,
+    },
+    /// The witnesses agree on other values. A second witness keeps the reduction from drifting
+    /// into a kernel that reads unwritten memory.
+    Mismatch {
+        on: Translator,
+        witnesses: Vec<Translator>,
+    },
+}
+
+/// The outputs of the file's launches, or the first fault.
+type Outputs = Result<Vec<Vec<u8>>, Fault>;
+
+fn outputs(subject: &Subject, text: &str, on: &Translator) -> Result<Outputs> {
+    let (program, header) = subject.program(text, on)?;
+    let program = if subject.is_ptx { program } else { on.site.unguarded(&program, &header) };
+    Ok(on.site.run(&program)?.and_then(|runs| runs.into_iter().collect()))
+}
+
+impl Failure<'_> {
+    fn find(subject: &Subject, sites: &Sites, options: &Options) -> Result<Self> {
+        let settings = options.settings()?;
+        let mut tried = Vec::new();
+        for site in sites.find(options)? {
+            // Only IGC reads inline vISA and its builtins.
+            if site.platform == "cpu"
+                && ["OpAsmINTEL", "__builtin_IB_"].iter().any(|it| subject.text.contains(it))
+            {
+                continue;
+            }
+            tried.push(site.to_string());
+            let on = Translator::new(&settings, site)?;
+            let (program, header) = subject.program(&subject.text, &on)?;
+            let is_expected =
+                |outputs: &[Vec<u8>]| outputs.iter().all(|it| header.mismatch(it).is_none());
+            let fault = match outputs(subject, &subject.text, &on)? {
+                Ok(outputs) if is_expected(&outputs) => continue,
+                Ok(_) => None,
+                Err(fault) => Some(fault),
+            };
+            let mut witnesses = Vec::new();
+            let compiles = || anyhow::Ok(on.site.run(&program)?.is_ok());
+            if !program.launches.is_empty() && compiles()? {
+                let others = Site::installed(&["cpu", "bmg", "dg2"], None)?.into_iter().rev();
+                for site in others.filter(|site| *site != on.site) {
+                    let mut witness = Translator::new(&settings, site)?;
+                    witness.config.workarounds.clear();
+                    if witnesses.len() < 2
+                        && outputs(subject, &subject.text, &witness)?
+                            .is_ok_and(|it| is_expected(&it))
+                    {
+                        witnesses.push(witness);
+                    }
+                }
+            }
+            return Ok(match fault {
+                Some(fault) => Self::Fault { on, fault, witnesses },
+                None if witnesses.is_empty() => bail!(
+                    "no device gives the values of `out:`, so none can say what a part of {} should give; use --test",
+                    subject.name
+                ),
+                None => Self::Mismatch { on, witnesses },
+            });
+        }
+        bail!(
+            "{} does not fail on {}, so there is nothing to reduce",
+            subject.name,
+            tried.join(", ")
+        )
+    }
+
+    fn persists(&self, subject: &Subject, text: &str) -> Result<bool> {
+        // An edit that makes the file invalid has lost the failure.
+        let try_on = |translator| outputs(subject, text, translator).ok();
+        let agreed = |witnesses: &'_ [Translator]| {
+            let is_defined = !subject.is_ptx
+                || reads_only_written_registers(text)
+                || !reads_only_written_registers(&subject.text);
+            let mut all =
+                witnesses.iter().map(|witness| outputs(subject, text, witness).ok()?.ok());
+            let first = is_defined.then(|| all.next()).flatten()??;
+            all.all(|other| other.as_ref() == Some(&first)).then_some(first)
+        };
+        Ok(match self {
+            Self::Test { command, folder } => {
+                let path = folder.path().join(if subject.is_ptx {
+                    "candidate.ptx"
+                } else {
+                    "candidate.spvasm"
+                });
+                std::fs::write(&path, text)?;
+                let mut shell = Command::new("sh");
+                shell.args(["-c", command, "sh"]).arg(path);
+                ptxe_tools::child::run(&mut shell, &[], TEST_TIME_LIMIT)
+                    .context("cannot run the test command")?
+                    .success()
+            }
+            Self::Fault { on, fault, witnesses } => {
+                (witnesses.is_empty() || agreed(witnesses).is_some())
+                    && matches!(try_on(on), Some(Err(now)) if is_same_fault(&now, fault))
+            }
+            Self::Mismatch { on, witnesses } => agreed(witnesses)
+                .is_some_and(|right| matches!(try_on(on), Some(Ok(found)) if found != right)),
+        })
+    }
+}
+
+/// Messages hold addresses, line numbers and registers, which change as the file shrinks.
+fn is_same_fault(a: &Fault, b: &Fault) -> bool {
+    let wording = |fault: &Fault| {
+        let words = fault.detail.split("; at 0x").next().unwrap_or_default().split_whitespace();
+        words
+            .filter(|word| !word.contains(|it: char| it.is_ascii_digit()))
+            .take(24)
+            .collect::<String>()
+    };
+    a.symptom == b.symptom && (a.symptom == Symptom::Hang || wording(a) == wording(b))
+}
+
+impl std::fmt::Display for Failure<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Test { command, .. } => write!(f, "`{command}` succeeds"),
+            Self::Fault { on, fault, .. } => write!(f, "{} shows a {fault}", on.site),
+            Self::Mismatch { on, witnesses } => {
+                write!(f, "{} and {} give different values", on.site, witnesses[0].site)
+            }
+        }
+    }
+}
