@@ -65,14 +65,11 @@ impl Caution {
 
 impl Translation {
     fn flags(&self) -> String {
-        // Intel's driver looks for the flag under its Level Zero name.
-        let flags = self.info.build_flags.iter().map(|flag| match flag.as_str() {
-            "-cl-intel-greater-than-4GB-buffer-required" => {
-                "-ze-opt-greater-than-4GB-buffer-required"
-            }
-            flag => flag,
-        });
-        flags.collect::<Vec<_>>().join(" ")
+        // Any allocation may be that large, and a driver looks for the flag's Level Zero name.
+        let others = self.info.build_flags.iter().filter(|flag| !flag.contains("greater-than-4GB"));
+        others.fold("-ze-opt-greater-than-4GB-buffer-required".to_owned(), |all, flag| {
+            all + " " + flag
+        })
     }
 
     /// A line of JSON, then the SPIR-V.

@@ -1,0 +1,158 @@
+//! Graphs, built and captured.
+
+use super::*;
+
+fn append_digit(function: CUfunction, arguments: &mut [*mut c_void; 3]) -> CUDA_KERNEL_NODE_PARAMS {
+    let mut record = CUDA_KERNEL_NODE_PARAMS {
+        func: function,
+        kernelParams: arguments.as_mut_ptr(),
+        ..Default::default()
+    };
+    [
+        record.gridDimX,
+        record.gridDimY,
+        record.gridDimZ,
+        record.blockDimX,
+        record.blockDimY,
+        record.blockDimZ,
+    ] = [1; 6];
+    record
+}
+
+#[test]
+fn a_built_graph_follows_its_edges_and_its_updates() {
+    unsafe extern "C" fn double(value: *mut c_void) {
+        unsafe { *value.cast::<u32>() *= 2 };
+    }
+    let cuda = Session::new();
+    let (affine, value, pinned) =
+        (cuda.function(c"affine"), upload(&[9]), make!(cuMemAllocHost_v2(_, 4)));
+    let (graph, inner) = (make!(cuGraphCreate(_, 0)), make!(cuGraphCreate(_, 0)));
+    let digit = |graph, digit: u32| {
+        let arguments = &mut [pointer(&value), pointer(&10), pointer(&digit)];
+        make!(cuGraphAddKernelNode_v2(_, graph, null(), 0, &append_digit(affine, arguments)))
+    };
+    let copy = CUDA_MEMCPY3D {
+        srcMemoryType: CU_MEMORYTYPE_DEVICE,
+        srcDevice: value,
+        dstMemoryType: CU_MEMORYTYPE_HOST,
+        dstHost: pinned,
+        WidthInBytes: 4,
+        Height: 1,
+        Depth: 1,
+        ..Default::default()
+    };
+    let fill = CUDA_MEMSET_NODE_PARAMS {
+        dst: value,
+        pitch: 0,
+        value: 1,
+        elementSize: 4,
+        width: 1,
+        height: 1,
+    };
+    digit(inner, 3);
+    // Added last to first, so that only the edges give the order.
+    let chain: [CUgraphNode; 5] = [
+        make!(cuGraphAddHostNode(
+            _,
+            graph,
+            null(),
+            0,
+            &CUDA_HOST_NODE_PARAMS { fn_: Some(double), userData: pinned }
+        )),
+        make!(cuGraphAddMemcpyNode(_, graph, null(), 0, &copy, cuda.context)),
+        make!(cuGraphAddChildGraphNode(_, graph, null(), 0, inner)),
+        digit(graph, 2),
+        make!(cuGraphAddMemsetNode(_, graph, null(), 0, &fill, cuda.context)),
+    ];
+    ok!(cuGraphAddDependencies_v2(graph, &chain[1], &chain[0], null(), 1));
+    ok!(cuGraphAddDependencies_v2(graph, chain[2..].as_ptr(), chain[1..].as_ptr(), null(), 3));
+    let (executable, clone) =
+        (make!(cuGraphInstantiateWithFlags(_, graph, 0)), make!(cuGraphClone(_, graph)));
+    let run = || {
+        ok!(cuGraphLaunch(executable, null_mut()));
+        ok!(cuStreamSynchronize(null_mut()));
+        unsafe { *pinned.cast::<u32>() }
+    };
+    assert_eq!([run(), run()], [2 * 123; 2]);
+
+    let arguments = &mut [pointer(&value), pointer(&10), pointer(&7)];
+    ok!(cuGraphExecKernelNodeSetParams_v2(executable, chain[3], &append_digit(affine, arguments)));
+    assert_eq!(run(), 2 * 173);
+    let mut info = CUgraphExecUpdateResultInfo::default();
+    ok!(cuGraphExecUpdate_v2(executable, clone, &mut info));
+    ok!(cuGraphDestroy(clone));
+    assert_eq!(run(), 2 * 123);
+    ok!(cuGraphNodeSetEnabled(executable, chain[3], 0));
+    assert_eq!(run(), 2 * 13);
+
+    ok!(cuGraphAddDependencies_v2(graph, &chain[0], &chain[4], null(), 1));
+    fails!(CUDA_ERROR_INVALID_VALUE, cuGraphInstantiateWithFlags(&mut null_mut(), graph, 0));
+    fails!(
+        CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
+        cuGraphExecUpdate_v2(executable, inner, &mut info)
+    );
+    assert_eq!(info.result, CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED);
+}
+
+#[test]
+fn a_capture_forks_joins_allocates_and_runs_nothing() {
+    let cuda = Session::new();
+    let (affine, value) = (cuda.function(c"affine"), upload(&[0]));
+    let [main, side] = [(); 2].map(|()| make!(cuStreamCreate(_, 0)));
+    let event = make!(cuEventCreate(_, 0));
+    let pass = |from, to| {
+        ok!(cuEventRecord(event, from));
+        ok!(cuStreamWaitEvent(to, event, 0));
+    };
+    ok!(cuStreamBeginCapture_v2(main, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    let scratch = make!(cuMemAllocAsync(_, 4, main));
+    ok!(cuMemcpyDtoDAsync_v2(scratch, value, 4, main));
+    launch_affine(affine, main, scratch, 10, 1);
+    pass(main, side);
+    assert_eq!(CU_STREAM_CAPTURE_STATUS_ACTIVE, make!(cuStreamIsCapturing(side, _)));
+    launch_affine(affine, side, scratch, 10, 2);
+    pass(side, main);
+    ok!(cuMemcpyDtoDAsync_v2(value, scratch, 4, main));
+    ok!(cuMemFreeAsync(scratch, main));
+    let (graph, mut nodes) = (make!(cuStreamEndCapture(main, _)), 0);
+    ok!(cuGraphGetNodes(graph, null_mut(), &mut nodes));
+    assert_eq!((nodes, download(value, 1)), (6, vec![0]));
+
+    let executable = make!(cuGraphInstantiateWithFlags(_, graph, 0));
+    let gate = hold(main);
+    ok!(cuGraphLaunch(executable, main));
+    ok!(cuGraphLaunch(executable, side));
+    fails!(CUDA_ERROR_NOT_READY, cuStreamQuery(side));
+    ok!(cuGraphExecDestroy(executable));
+    drop(gate);
+    assert_eq!(download(value, 1), [1212]);
+}
+
+#[test]
+fn what_cannot_be_captured_spoils_the_capture() {
+    let _cuda = Session::new();
+    let [main, side] = [(); 2].map(|()| make!(cuStreamCreate(_, 0)));
+    let (event, value, mode) =
+        (make!(cuEventCreate(_, 0)), upload(&[0]), CU_STREAM_CAPTURE_MODE_GLOBAL);
+    fails!(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuStreamBeginCapture_v2(null_mut(), mode));
+    let spoilers: [&dyn Fn(); 4] = [
+        &|| fails!(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuStreamSynchronize(main)),
+        &|| fails!(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cuCtxSynchronize()),
+        &|| fails!(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cuMemsetD8Async(value, 0, 1, null_mut())),
+        &|| fails!(CUDA_ERROR_CAPTURED_EVENT, cuEventQuery(event)),
+    ];
+    for spoil in spoilers {
+        ok!(cuStreamBeginCapture_v2(main, mode));
+        ok!(cuEventRecord(event, main));
+        spoil();
+        fails!(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, cuMemsetD8Async(value, 0, 1, main));
+        fails!(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, cuStreamEndCapture(main, &mut null_mut()));
+    }
+    ok!(cuStreamBeginCapture_v2(main, mode));
+    ok!(cuEventRecord(event, main));
+    ok!(cuStreamWaitEvent(side, event, 0));
+    ok!(cuMemsetD8Async(value, 1, 1, side));
+    fails!(CUDA_ERROR_STREAM_CAPTURE_UNJOINED, cuStreamEndCapture(main, &mut null_mut()));
+    assert_eq!(download(value, 1), [0]);
+}

@@ -1,0 +1,122 @@
+//! Each kind of memory, and copies between them.
+
+use super::*;
+
+fn attribute<T: Default>(attribute: CUpointer_attribute, address: CUdeviceptr) -> T {
+    let mut value = T::default();
+    ok!(cuPointerGetAttribute((&raw mut value).cast(), attribute, address));
+    value
+}
+
+#[test]
+fn kernels_reach_pinned_registered_managed_and_pooled_memory() {
+    let cuda = Session::new();
+    let mut pages = vec![0u32; 4096];
+    let registered = pages[1500..].as_mut_ptr().cast();
+    ok!(cuMemHostRegister_v2(registered, 400, CU_MEMHOSTREGISTER_DEVICEMAP));
+    fails!(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, cuMemHostRegister_v2(registered, 4, 0));
+    let pinned = make!(cuMemHostAlloc(_, 4, CU_MEMHOSTALLOC_DEVICEMAP));
+    let places: [(CUdeviceptr, _, _); 4] = [
+        (make!(cuMemHostGetDevicePointer_v2(_, registered, 0)), CU_MEMORYTYPE_HOST, 0),
+        (make!(cuMemHostGetDevicePointer_v2(_, pinned, 0)), CU_MEMORYTYPE_HOST, 0),
+        (make!(cuMemAllocManaged(_, 4, CU_MEM_ATTACH_GLOBAL)), CU_MEMORYTYPE_DEVICE, 1),
+        (make!(cuMemAllocAsync(_, 4, null_mut())), CU_MEMORYTYPE_DEVICE, 0),
+    ];
+    for (address, kind, is_managed) in places {
+        ok!(cuMemsetD32_v2(address, 20, 1));
+        launch_affine(cuda.function(c"affine"), null_mut(), address, 2, 2);
+        assert_eq!(download(address, 1), [42]);
+        assert_eq!(attribute::<u32>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address + 3), kind);
+        assert_eq!(attribute::<u32>(CU_POINTER_ATTRIBUTE_IS_MANAGED, address), is_managed);
+        assert_eq!(attribute::<u64>(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, address + 3), address);
+        assert_eq!(attribute::<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, address), cuda.context);
+    }
+    ok!(cuMemHostUnregister(registered));
+    assert_eq!((pages[1500], unsafe { *(places[2].0 as *const u32) }), (42, 42));
+    fails!(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(registered));
+    fails!(
+        CUDA_ERROR_INVALID_VALUE,
+        cuPointerGetAttribute(pointer(&0), CU_POINTER_ATTRIBUTE_MEMORY_TYPE, registered as u64)
+    );
+}
+
+#[test]
+fn boxes_are_copied_and_filled_by_their_pitches() {
+    let _cuda = Session::new();
+    // A 5 x 4 x 3 array goes to one of 4 x 3 x 3: the 2 x 2 x 2 box at (3, 1, 1) to (1, 1, 0).
+    let (source, target): (Vec<u32>, _) = ((0..60).collect(), upload(&[0; 36]));
+    let mut copy = CUDA_MEMCPY3D {
+        srcMemoryType: CU_MEMORYTYPE_HOST,
+        srcHost: source.as_ptr().cast(),
+        dstMemoryType: CU_MEMORYTYPE_DEVICE,
+        dstDevice: target,
+        ..Default::default()
+    };
+    (copy.srcXInBytes, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight) = (12, 1, 1, 20, 4);
+    (copy.dstXInBytes, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight) = (4, 1, 0, 16, 3);
+    (copy.WidthInBytes, copy.Height, copy.Depth) = (8, 2, 2);
+    ok!(cuMemcpy3D_v2(&copy));
+    ok!(cuMemsetD2D16_v2(target + 4 * 24, 16, 0x0101, 2, 3));
+    let mut expected = [0; 36];
+    for (x, y, z) in (0..8).map(|corner| (corner & 1, corner >> 1 & 1, corner >> 2)) {
+        expected[1 + x + 4 * (1 + y) + 12 * z] = source[3 + x + 5 * (1 + y) + 20 * (1 + z)];
+    }
+    [24, 28, 32].into_iter().for_each(|index| expected[index] = 0x0101_0101);
+    assert_eq!(download(target, 36), expected);
+
+    let mut column = [0u32; 2];
+    let copy_2d = CUDA_MEMCPY2D {
+        srcMemoryType: CU_MEMORYTYPE_DEVICE,
+        srcDevice: target,
+        srcXInBytes: 4,
+        srcY: 1,
+        srcPitch: 16,
+        dstMemoryType: CU_MEMORYTYPE_HOST,
+        dstHost: column.as_mut_ptr().cast(),
+        dstPitch: 4,
+        WidthInBytes: 4,
+        Height: 2,
+        ..Default::default()
+    };
+    ok!(cuMemcpy2D_v2(&copy_2d));
+    assert_eq!(column, [expected[5], expected[9]]);
+    fails!(CUDA_ERROR_INVALID_VALUE, cuMemcpy3D_v2(&CUDA_MEMCPY3D { dstZ: 2, ..copy }));
+    fails!(CUDA_ERROR_INVALID_VALUE, cuMemcpy3D_v2(&CUDA_MEMCPY3D { dstPitch: 8, ..copy }));
+}
+
+#[test]
+fn memory_is_copied_between_contexts() {
+    let (first, from) = (Session::new(), upload(&[1, 2, 3]));
+    let (second, to) = (Session::new(), upload(&[0; 3]));
+    ok!(cuMemcpyPeer(to, second.context, from, first.context, 12));
+    assert_eq!([download(to, 3), download(from, 3)], [[1, 2, 3]; 2]);
+}
+
+#[test]
+fn a_pool_keeps_accounts_and_its_limit_and_never_waits() {
+    let _cuda = Session::new();
+    let mut properties = CUmemPoolProps {
+        allocType: CU_MEM_ALLOCATION_TYPE_PINNED,
+        maxSize: 3000,
+        ..Default::default()
+    };
+    properties.location.type_ = CU_MEM_LOCATION_TYPE_DEVICE;
+    let (pool, stream) = (make!(cuMemPoolCreate(_, &properties)), make!(cuStreamCreate(_, 0)));
+    let account = |attribute| {
+        let mut bytes = 0u64;
+        ok!(cuMemPoolGetAttribute(pool, attribute, (&raw mut bytes).cast()));
+        bytes
+    };
+    let _gate = hold(stream);
+    let address = make!(cuMemAllocFromPoolAsync(_, 2000, pool, stream));
+    fails!(CUDA_ERROR_OUT_OF_MEMORY, cuMemAllocFromPoolAsync(&mut 0, 2000, pool, stream));
+    ok!(cuMemsetD8Async(address, 1, 2000, stream));
+    assert_eq!(account(CU_MEMPOOL_ATTR_USED_MEM_CURRENT), 2000);
+    ok!(cuMemFreeAsync(address, stream));
+    assert_eq!(
+        [CU_MEMPOOL_ATTR_USED_MEM_CURRENT, CU_MEMPOOL_ATTR_USED_MEM_HIGH].map(account),
+        [0, 2000]
+    );
+    ok!(cuMemPoolDestroy(pool));
+    fails!(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(make!(cuDeviceGetDefaultMemPool(_, 0))));
+}

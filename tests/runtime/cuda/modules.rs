@@ -1,0 +1,145 @@
+//! Modules, libraries, the linker, and each way to launch.
+
+use super::*;
+
+#[test]
+fn the_linker_joins_ptx_and_logs_its_errors() {
+    let _cuda = Session::new();
+    let header = ".version 8.0\n.target sm_80\n.address_size 64\n";
+    let caller = ".extern .func (.param .u32 r) answer();
+        .visible .global .u32 result;
+        .visible .entry ask() { .reg .u32 x; .param .u32 r; call (r), answer, (); ld.param.u32 x, [r]; st.global.u32 [result], x; }";
+    let callee = ".visible .func (.param .u32 r) answer() { st.param.u32 [r], 42; ret; }";
+    let mut log = [0 as c_char; 200];
+    let mut keys = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+    let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void];
+    let mut linker = null_mut();
+    ok!(cuLinkCreate_v2(2, keys.as_mut_ptr(), values.as_mut_ptr(), &mut linker));
+    let add = |text: &str| {
+        let text = format!("{header}{text}\0");
+        let (data, name) = (text.as_ptr() as *mut c_void, c"part.ptx".as_ptr());
+        ok!(cuLinkAddData_v2(
+            linker,
+            CU_JIT_INPUT_PTX,
+            data,
+            text.len(),
+            name,
+            0,
+            null_mut(),
+            null_mut()
+        ));
+    };
+    add(caller);
+    add(callee);
+    let mut linked = null_mut();
+    ok!(cuLinkComplete(linker, &mut linked, null_mut()));
+    let module = make!(cuModuleLoadData(_, linked));
+    let ask = make!(cuModuleGetFunction(_, module, c"ask".as_ptr()));
+    ok!(cuLaunchKernel(ask, 1, 1, 1, 1, 1, 1, 0, null_mut(), null_mut(), null_mut()));
+    assert_eq!(
+        download(make!(cuModuleGetGlobal_v2(_, null_mut(), module, c"result".as_ptr())), 1),
+        [42]
+    );
+
+    add(".entry ((");
+    fails!(CUDA_ERROR_INVALID_PTX, cuLinkComplete(linker, &mut linked, null_mut()));
+    let message = unsafe { CStr::from_ptr(log.as_ptr()) }.to_string_lossy();
+    assert!(message.contains("part.ptx:4"), "{message}");
+    ok!(cuLinkDestroy(linker));
+    fails!(CUDA_ERROR_NOT_FOUND, cuModuleGetFunction(&mut null_mut(), module, c"answer".as_ptr()));
+    fails!(CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad(&mut null_mut(), c"/nowhere.ptx".as_ptr()));
+}
+
+#[test]
+fn a_library_has_variables_in_each_context() {
+    ok!(cuInit(0));
+    let none = null_mut();
+    let library = make!(cuLibraryLoadData(
+        _,
+        image().as_ptr().cast(),
+        none,
+        null_mut(),
+        0,
+        none,
+        null_mut(),
+        0
+    ));
+    let count = make!(cuLibraryGetKernel(_, library, c"count".as_ptr()));
+    for threads in [1, 3] {
+        let _cuda = Session::new();
+        ok!(cuLaunchKernel(count, 1, 1, 1, threads, 1, 1, 0, null_mut(), null_mut(), null_mut()));
+        ok!(cuCtxSynchronize());
+        let tally: CUdeviceptr =
+            make!(cuLibraryGetManaged(_, null_mut(), library, c"tally".as_ptr()));
+        assert_eq!(unsafe { *(tally as *const u32) }, 5 + 30 * threads);
+    }
+    ok!(cuLibraryUnload(library));
+    fails!(CUDA_ERROR_INVALID_HANDLE, cuKernelGetName(&mut null(), count));
+}
+
+#[test]
+fn every_launch_call_passes_its_parameters() {
+    let cuda = Session::new();
+    let (affine, value) = (cuda.function(c"affine"), upload(&[0]));
+    let block = |digit: u64| [value, digit << 32 | 10];
+
+    let (packed, size) = (block(1), 16usize);
+    let [buffer_key, size_key] =
+        [CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT]
+            .map(|key| key as *mut c_void);
+    let mut extra = [buffer_key, pointer(&packed), size_key, pointer(&size), null_mut()];
+    ok!(cuLaunchKernel(affine, 1, 1, 1, 1, 1, 1, 0, null_mut(), null_mut(), extra.as_mut_ptr()));
+
+    let mut arguments = [pointer(&value), pointer(&10), pointer(&2)];
+    ok!(cuLaunchCooperativeKernel(affine, 1, 1, 1, 1, 1, 1, 0, null_mut(), arguments.as_mut_ptr()));
+
+    let mut cooperative =
+        CUlaunchAttribute { id: CU_LAUNCH_ATTRIBUTE_COOPERATIVE, ..Default::default() };
+    cooperative.value.cooperative = 1;
+    let mut config = CUlaunchConfig { attrs: &mut cooperative, numAttrs: 1, ..Default::default() };
+    [config.gridDimX, config.gridDimY, config.gridDimZ] = [1; 3];
+    [config.blockDimX, config.blockDimY, config.blockDimZ] = [1; 3];
+    arguments[2] = pointer(&3);
+    ok!(cuLaunchKernelEx(&config, affine, arguments.as_mut_ptr(), null_mut()));
+    config.gridDimX = 1 << 20;
+    fails!(
+        CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+        cuLaunchKernelEx(&config, affine, arguments.as_mut_ptr(), null_mut())
+    );
+
+    ok!(cuFuncSetBlockShape(affine, 1, 1, 1));
+    ok!(cuParamSetv(affine, 0, pointer(&block(0)), 12));
+    ok!(cuParamSeti(affine, 12, 4));
+    ok!(cuLaunchGrid(affine, 1, 1));
+    assert_eq!(download(value, 1), [1234]);
+}
+
+#[test]
+fn a_grid_sized_by_occupancy_can_be_cooperative() {
+    let cuda = Session::new();
+    let function = cuda.function(c"at_most_64");
+    assert_eq!(
+        make!(cuFuncGetAttribute(_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)),
+        64i32
+    );
+    assert_eq!(make!(cuOccupancyMaxActiveBlocksPerMultiprocessor(_, function, 65, 0)), 0i32);
+    let (mut grid, mut block) = (0, 0);
+    ok!(cuOccupancyMaxPotentialBlockSize(&mut grid, &mut block, function, None, 0, 0));
+    assert!(
+        block == 64
+            && grid >= make!(cuDeviceGetAttribute(_, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 0))
+    );
+    ok!(cuLaunchCooperativeKernel(
+        function,
+        grid as u32,
+        1,
+        1,
+        64,
+        1,
+        1,
+        0,
+        null_mut(),
+        null_mut()
+    ));
+    ok!(cuCtxSynchronize());
+}

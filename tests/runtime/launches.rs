@@ -1,0 +1,162 @@
+//! Arguments, hidden arguments, variants, and the checks before a launch.
+
+use ErrorKind::*;
+use ptxe_runtime::{Arg, MemoryKind};
+
+use crate::harness::*;
+
+#[test]
+fn the_example_runs() {
+    for device in ptxe_tests::devices() {
+        let y =
+            crate::example::saxpy(&settings(&device), 2.0, &[1.0, 2.0, 3.0], &[10.0, 20.0, 30.0]);
+        assert_eq!(y.unwrap(), [12.0, 24.0, 36.0], "on {device}");
+    }
+}
+
+#[test]
+fn each_module_has_its_own_initialised_variables() {
+    on_each_device(|context| {
+        let [used, fresh] = [(); 2].map(|()| context.load("kernels.ptx", KERNELS).unwrap());
+        used.variable("table").unwrap().write(8, &[7u32]).unwrap();
+        context
+            .stream()
+            .unwrap()
+            .launch(&used.kernel("count").unwrap(), &Launch::linear(1, 3), &[])
+            .unwrap();
+        assert_eq!(used.variable("tally").unwrap().to_vec::<u32>().unwrap(), [5 + 3 * 7]);
+        assert_eq!(fresh.variable("tally").unwrap().to_vec::<u32>().unwrap(), [5]);
+        assert_eq!(fresh.variable("table").unwrap().to_vec::<u32>().unwrap(), [10, 20, 30, 40]);
+    });
+}
+
+#[test]
+fn dynamic_shared_memory_follows_each_launch() {
+    on_each_device(|context| {
+        let (reverse, stream) = (kernel(context, "reverse"), context.stream().unwrap());
+        for count in [4u32, 300] {
+            let values = context.upload(&(0..count).collect::<Vec<_>>()).unwrap();
+            let launch = Launch { shared_bytes: 4 * count, ..Launch::linear(1, count) };
+            stream.launch(&reverse, &launch, &[(&values).into()]).unwrap();
+            assert_eq!(values.to_vec::<u32>().unwrap(), (0..count).rev().collect::<Vec<_>>());
+        }
+    });
+}
+
+#[test]
+fn lanes_follow_the_linear_thread_id_in_every_block_shape() {
+    on_each_device(|context| {
+        let (lanes, stream) = (kernel(context, "lanes"), context.stream().unwrap());
+        for block in [[64, 1, 1], [12, 5, 1], [32, 2, 1], [5, 12, 1], [60, 1, 1]] {
+            let count = block[0] * block[1];
+            let out = context.zeroed(4 * count as usize).unwrap();
+            stream.launch(&lanes, &Launch::new([1; 3], block), &[(&out).into()]).unwrap();
+            let expected: Vec<_> = (0..count).map(|thread| thread % 32).collect();
+            assert_eq!(out.to_vec::<u32>().unwrap(), expected, "{block:?}");
+        }
+    });
+}
+
+#[test]
+fn large_parameters_are_captured_at_each_launch() {
+    on_each_device(|context| {
+        let (pick, stream) = (kernel(context, "pick"), context.stream().unwrap());
+        let out = context.zeroed(12).unwrap();
+        for turn in 0..3u32 {
+            let words: Vec<_> =
+                (0..1000).flat_map(|index| (1000 * turn + index).to_le_bytes()).collect();
+            let slot = out.slice(4 * turn as usize, 4).unwrap();
+            let arguments = [(&slot).into(), (999 - turn).into(), words[..].into()];
+            stream.launch(&pick, &Launch::linear(1, 1), &arguments).unwrap();
+        }
+        assert_eq!(out.to_vec::<u32>().unwrap(), [999, 1998, 2997]);
+    });
+}
+
+#[test]
+fn kernels_reach_every_kind_of_memory_and_past_four_gibibytes() {
+    const LARGE: usize = (4 << 30) + 4096;
+    on_each_device(|context| {
+        let (affine, stream) = (kernel(context, "affine"), context.stream().unwrap());
+        let mut sizes = vec![(MemoryKind::Host, 4), (MemoryKind::Shared, 4)];
+        if context.device().properties().memory_bytes > LARGE as u64 {
+            sizes.push((MemoryKind::Device, LARGE));
+        }
+        for (kind, size) in sizes {
+            let last = context.allocate(kind, size).unwrap().slice(size - 4, 4).unwrap();
+            stream.write(&last, &[20u32]).unwrap();
+            stream
+                .launch(&affine, &Launch::linear(1, 1), &[(&last).into(), 2u32.into(), 2u32.into()])
+                .unwrap();
+            assert_eq!(last.to_vec::<u32>().unwrap(), [42], "{kind:?}");
+        }
+    });
+}
+
+#[test]
+fn wrong_launches_are_refused_by_cause_and_harm_nothing() {
+    let context = cpu();
+    let (stream, buffer, foreign) =
+        (context.stream().unwrap(), context.zeroed(4).unwrap(), cpu().zeroed(4).unwrap());
+    let refused = |name, launch, arguments: &[Arg<'_>], cause| {
+        assert_fails(
+            stream.launch(&kernel(&context, name), &launch, arguments),
+            InvalidArgument,
+            &[cause],
+        );
+    };
+    let (one, word, address) = (Launch::linear(1, 1), Arg::from(1u32), Arg::from(&buffer));
+    refused("affine", one, &[address], "takes 3 arguments (u64, u32, u32), but got 1");
+    refused("affine", one, &[address, word, 1u64.into()], "argument 2 of `affine` has 8 bytes");
+    refused("affine", one, &[word, word, word], "`values` is u64");
+    refused("lanes", one, &[(&foreign).into()], "another context");
+    refused("count", Launch::new([1; 3], [64, 64, 1]), &[], "too large: it has 4096 threads");
+    refused("count", Launch::new([1; 3], [u32::MAX; 3]), &[], "too large");
+    refused("count", Launch::linear(0, 1), &[], "the grid (0, 1, 1) is empty");
+    refused("at_most_64", Launch::new([1; 3], [13, 5, 1]), &[], "allows 64 threads (.maxntid)");
+    refused(
+        "exactly_8_by_4",
+        Launch::linear(1, 32),
+        &[],
+        "requires the block (8, 4, 1) (.reqntid)",
+    );
+    refused(
+        "reverse",
+        Launch { shared_bytes: u32::MAX, ..one },
+        &[address],
+        "too much shared memory",
+    );
+    let crowd = Launch { cooperative: true, ..Launch::linear(1 << 20, 1) };
+    assert_fails(
+        stream.launch(&kernel(&context, "count"), &crowd, &[]),
+        CooperativeLaunchTooLarge,
+        &["at once"],
+    );
+    run_affine(&context).unwrap();
+}
+
+#[test]
+fn wrong_names_sizes_and_settings_are_refused_by_cause() {
+    let context = cpu();
+    let module = context.load("kernels.ptx", KERNELS).unwrap();
+    assert_fails(module.kernel("afine"), NotFound, &["`afine`", "`affine`"]);
+    assert_fails(module.variable("tabel"), NotFound, &["`table`"]);
+    assert_fails(
+        context.load("bad.ptx", b".version 8.0\n.target sm_80\n.entry (("),
+        InvalidPtx,
+        &["bad.ptx:3"],
+    );
+    assert_fails(context.allocate(MemoryKind::Device, usize::MAX), OutOfMemory, &["free"]);
+    assert_fails(context.zeroed(6).unwrap().to_vec::<u32>(), InvalidArgument, &["6 bytes"]);
+    assert_fails(
+        context.zeroed(6).unwrap().write(usize::MAX, &[0u32]),
+        InvalidArgument,
+        &["do not fit"],
+    );
+    assert_fails(Device::open(&settings("tpu")), InvalidSetting, &["`tpu`", "sim:bmg"]);
+    assert_fails(Device::open(&settings("gpu:99")), NoDevice, &[]);
+
+    let mut missing = settings("cpu");
+    (missing.compiler, missing.cache) = (Some("/nowhere/ptxe".into()), None);
+    assert_fails(run_affine(&open(&missing)), MissingTool, &["/nowhere/ptxe"]);
+}

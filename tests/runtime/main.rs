@@ -1,0 +1,13 @@
+//! The Rust API and libcuda.
+
+mod cache;
+mod cuda;
+mod drivers;
+#[path = "../../examples/saxpy.rs"]
+mod example;
+mod harness;
+mod launches;
+mod load;
+mod recovery;
+mod services;
+mod streams;

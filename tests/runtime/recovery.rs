@@ -1,0 +1,95 @@
+//! A native compiler that crashes, exits or hangs.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use crate::harness::*;
+
+fn round_down(settings: &Settings) -> Result<()> {
+    let context = open(settings);
+    let out = context.zeroed(4)?;
+    let arguments = [(&out).into(), 1f32.into(), (-1e-20f32).into()];
+    context.stream()?.launch(&kernel(&context, "round_down"), &Launch::linear(1, 1), &arguments)?;
+    assert_eq!(out.to_vec::<f32>()?, [1f32.next_down()]);
+    Ok(())
+}
+
+fn assert_no_child_is_left(compiler: &StandIn) {
+    let start = Instant::now();
+    for id in compiler.runs() {
+        // A signal takes a moment, and an orphan stays a zombie until init reaps it.
+        while fs::read_to_string(format!("/proc/{id}/stat"))
+            .is_ok_and(|stat| !stat.contains(") Z "))
+        {
+            assert!(start.elapsed() < Duration::from_secs(60), "process {id} is still running");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+#[test]
+fn a_launch_recovers_by_portable_routes_and_remembers_that() {
+    for behaviour in ["segfault", "exit"] {
+        let compiler = StandIn::new(behaviour);
+        round_down(&compiler.settings("sim:bmg")).unwrap();
+        let runs = compiler.runs().len();
+        assert!(runs >= 2);
+        round_down(&compiler.settings("sim:bmg")).unwrap();
+        assert_eq!(compiler.runs().len(), runs);
+        assert_no_child_is_left(&compiler);
+    }
+}
+
+#[test]
+fn recovery_warns_once_and_saves_a_report() {
+    let compiler = StandIn::new("segfault");
+    let arguments =
+        "--device sim:bmg --kernel round_down --grid 1 --block 1 zeros:f32:1 f32=1 f32=2 --print 0";
+    let output = compiler.run_command(arguments).run();
+    assert_eq!(output.stderr.matches("warning").count(), 1, "{output}");
+    assert!(
+        output.stderr.contains("portable routes only") && output.stderr.contains("SIGSEGV"),
+        "{output}"
+    );
+
+    let folder =
+        fs::read_dir(compiler.cache().join("reports")).unwrap().next().unwrap().unwrap().path();
+    assert!(output.stderr.contains(folder.to_str().unwrap()), "{output}");
+    assert!(output.success().contains('3'));
+    ptxe_igc::spirv::validate(&fs::read(folder.join("kernel.spv")).unwrap()).unwrap();
+    let report = fs::read_to_string(folder.join("report.txt")).unwrap();
+    for part in ["compiler: IGC ", "flags: -", "<kernel.spv", "ocloc compile -spirv_input"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[test]
+fn a_compiler_that_always_fails_gives_a_clear_error() {
+    let failures = [
+        ("segfault-always", "crashed (SIGSEGV)"),
+        ("exit-always", "exited with status 1"),
+        ("sleep-always", "did not finish"),
+    ];
+    for (behaviour, cause) in failures {
+        let compiler = StandIn::new(behaviour);
+        let mut settings = compiler.settings("sim:bmg");
+        if behaviour == "sleep-always" {
+            settings.compile_timeout = Duration::from_millis(500);
+        }
+        assert_fails(
+            round_down(&settings),
+            ErrorKind::CompilerFailed,
+            &["`round_down`", "IGC", cause, "bug report"],
+        );
+        assert_no_child_is_left(&compiler);
+    }
+}
+
+#[test]
+fn recovery_does_not_override_a_workaround_that_is_forced_off() {
+    let compiler = StandIn::new("segfault");
+    let mut settings = compiler.settings("sim:bmg");
+    settings.workarounds = vec![("pointer-bitcast-crash".to_owned(), false)];
+    assert_fails(round_down(&settings), ErrorKind::CompilerFailed, &["SIGSEGV"]);
+    assert_eq!(compiler.runs().len(), 1);
+}

@@ -1,0 +1,173 @@
+//! printf, assert, trap, the heap and the stack.
+
+use std::process::Command;
+use std::sync::LazyLock;
+
+use ptxe_runtime::{Arg, Limit};
+use ptxe_tests::{gxx, in_repository, nvcc};
+
+use crate::harness::*;
+
+const SOURCE: &str = "tests/runtime/services.cu";
+
+fn service(context: &Context, name: &str) -> Kernel {
+    static PTX: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        std::fs::read(nvcc(&in_repository(SOURCE), &["-arch=compute_80", "-ptx"], "services.ptx"))
+            .unwrap()
+    });
+    context.capture_output();
+    context.load("services.ptx", &PTX).unwrap().kernel(name).unwrap()
+}
+
+fn run(kernel: &Kernel, launch: Launch, arguments: &[Arg<'_>]) -> Result<()> {
+    let stream = kernel.context().stream()?;
+    stream.launch(kernel, &launch, arguments)?;
+    stream.synchronize()
+}
+
+fn printed(context: &Context) -> String {
+    String::from_utf8(context.take_output().stdout).unwrap()
+}
+
+#[test]
+fn printf_prints_what_the_c_library_does() {
+    let expected = Command::new(gxx(&in_repository(SOURCE), &[], "services")).run().success();
+    on_each_device(|context| {
+        run(
+            &service(context, "print_formats"),
+            Launch::linear(1, 1),
+            &[3.into(), 1234.5678.into()],
+        )
+        .unwrap();
+        assert_eq!(printed(context), expected);
+    });
+}
+
+#[test]
+fn every_thread_prints_once_and_launches_keep_their_order() {
+    on_each_device(|context| {
+        let (print, stream) = (service(context, "print_thread"), context.stream().unwrap());
+        let step =
+            |number: u32| Step::launch(&print, &Launch::linear(1, 40), &[number.into()]).unwrap();
+        let recording = context.record(&[step(1)]).unwrap();
+        for _ in 0..2 {
+            stream.submit(&step(0)).unwrap();
+            stream.replay(&recording).unwrap();
+            stream.submit(&step(2)).unwrap();
+            stream.synchronize().unwrap();
+            let text = printed(context);
+            let mut lines: Vec<_> = text.lines().collect();
+            lines.chunks_mut(40).for_each(|launch| launch.sort_by_key(|line| (line.len(), *line)));
+            let expected: Vec<_> =
+                (0..120).map(|line| format!("{} {}", line / 40, line % 40)).collect();
+            assert_eq!(lines, expected);
+        }
+    });
+}
+
+#[test]
+fn a_full_log_drops_whole_records_and_recovers() {
+    let context = cpu();
+    let print = service(&context, "print_thread");
+    context.set_limit(Limit::Printf, 100).unwrap();
+    for _ in 0..2 {
+        run(&print, Launch::linear(1, 10), &[7.into()]).unwrap();
+        let text = printed(&context);
+        assert!(
+            text.lines().count() == 3 && text.lines().all(|line| line.starts_with("7 ")),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_format_cannot_write_memory() {
+    on_each_device(|context| {
+        let format = context.upload(b"%s %n %2$n %\0").unwrap();
+        let [victim, count] = [(); 2].map(|()| context.upload(&[77]).unwrap());
+        let arguments = [(&format).into(), (&victim).into(), (&count).into()];
+        run(&service(context, "print_any"), Launch::linear(1, 1), &arguments).unwrap();
+        assert_eq!(printed(context), "(null) %n %2$n %");
+        assert_eq!([victim, count].map(|word| word.to_vec::<i32>().unwrap()[0]), [77, 1]);
+    });
+}
+
+#[test]
+fn a_failed_assertion_is_printed_and_sticks() {
+    on_each_device(|context| {
+        let check = service(context, "check");
+        run(&check, Launch::linear(1, 40), &[40.into()]).unwrap();
+        let outcome = run(&check, Launch::linear(1, 40), &[39.into()]);
+        assert_fails(outcome, ErrorKind::Assertion, &["`check`", "thread (39, 0, 0)"]);
+        let message = String::from_utf8(context.take_output().stderr).unwrap();
+        let end = "void check(unsigned int): block: [0,0,0], thread: [39,0,0] Assertion `threadIdx.x < limit` failed.\n";
+        assert!(message.contains("services.cu:") && message.ends_with(end), "{message}");
+        assert_fails(context.zeroed(4), ErrorKind::Assertion, &[]);
+    });
+}
+
+#[test]
+fn a_trap_before_a_barrier_ends_the_launch_and_its_context_alone() {
+    on_each_device(|context| {
+        let trap = kernel(context, "trap_in");
+        run(&trap, Launch::linear(1, 96), &[96.into()]).unwrap();
+        let outcome = run(&trap, Launch::linear(1, 96), &[70.into()]);
+        assert_fails(
+            outcome,
+            ErrorKind::Trap,
+            &["in `trap_in`, thread (70, 0, 0) of block (0, 0, 0)"],
+        );
+        assert_fails(context.synchronize(), ErrorKind::Trap, &[]);
+
+        let other = Context::new(context.device()).unwrap();
+        run_affine(&other).unwrap();
+        assert_fails(
+            run(&kernel(&other, "breakpoint"), Launch::linear(1, 1), &[]),
+            ErrorKind::Trap,
+            &[],
+        );
+    });
+}
+
+#[test]
+fn the_heap_gives_disjoint_blocks_runs_out_and_joins_what_is_freed() {
+    on_each_device(|context| {
+        context.set_limit(Limit::Heap, 64 << 10).unwrap();
+        let (allocate, release) = (service(context, "allocate"), service(context, "release"));
+        let damaged = context.zeroed(4).unwrap();
+        let blocks_given = |launch: Launch, words: u32| {
+            let blocks = context.zeroed(8 * (launch.grid[0] * launch.block[0]) as usize).unwrap();
+            run(&allocate, launch, &[(&blocks).into(), words.into()]).unwrap();
+            run(&release, launch, &[(&blocks).into(), words.into(), (&damaged).into()]).unwrap();
+            let addresses = blocks.to_vec::<u64>().unwrap();
+            assert!(addresses.iter().all(|address| address % 16 == 0));
+            addresses.iter().filter(|&&address| address != 0).count()
+        };
+        // A block averages 630 bytes, so about a hundred fit.
+        assert_eq!(blocks_given(Launch::linear(2, 32), 1), 64);
+        assert!((64..256).contains(&blocks_given(Launch::linear(4, 64), 1)));
+        assert_eq!(blocks_given(Launch::linear(1, 1), 16380), 1);
+        assert_eq!(blocks_given(Launch::linear(1, 1), 16381), 0);
+        assert_eq!(damaged.to_vec::<u32>().unwrap(), [0]);
+        assert_fails(
+            context.set_limit(Limit::Heap, 1 << 20),
+            ErrorKind::InvalidArgument,
+            &["fixed"],
+        );
+    });
+}
+
+#[test]
+fn recursion_is_bounded_by_the_stack_limit() {
+    on_each_device(|context| {
+        let (recurse, out) = (service(context, "recurse"), context.zeroed(4).unwrap());
+        let descend =
+            |depth: u32| run(&recurse, Launch::linear(1, 1), &[(&out).into(), depth.into()]);
+        context.set_limit(Limit::Stack, 32 << 10).unwrap();
+        descend(200).unwrap();
+        let expected =
+            (1..=200u32).fold(0u32, |sum, depth| sum.wrapping_mul(3).wrapping_add(depth));
+        assert_eq!(out.to_vec::<u32>().unwrap(), [expected]);
+        assert_fails(descend(100_000), ErrorKind::StackOverflow, &["`recurse`"]);
+    });
+}

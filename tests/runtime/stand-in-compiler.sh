@@ -1,0 +1,24 @@
+#!/bin/sh
+# Stands in for the `ptxe` program as the runtime's compiler child. It is started through a link,
+# whose name says how it fails, and whose folder has links to `ptxe` and, perhaps, a `launcher`.
+folder=${0%/*}
+input=$(mktemp "$folder/input.XXXXXX")
+cat >"$input"
+echo $$ >>"$folder/runs"
+
+# Inline vISA for a directed rounding sets the control register cr0.
+if [ "${0##*-}" = always ] || grep -q cr0 "$input"; then
+    case ${0##*/} in
+    segfault*) kill -SEGV $$ ;;
+    exit*) exit 1 ;;
+    sleep*)
+        sleep 1000 &
+        echo $! >>"$folder/runs"
+        wait
+        ;;
+    esac
+fi
+if [ -e "$folder/launcher" ]; then
+    exec "$(readlink "$folder/launcher")" "$folder/ptxe" "$@" <"$input"
+fi
+exec "$folder/ptxe" "$@" <"$input"
