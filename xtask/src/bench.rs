@@ -20,9 +20,7 @@ pub fn run(options: &Options) -> Result<()> {
     let profile = Profile::from_env();
     workspace::build_product(profile)?;
     let mut bench = cargo("run");
-    bench
-        .args([profile.flag(), "--package=ptxe-tests", "--bin=bench", "--"])
-        .args(&options.arguments);
+    bench.args([profile.flag(), "--package=ptxe-bench", "--"]).args(&options.arguments);
     let Some(device) = &options.device else { return execute(&mut bench) };
     bench.args(["--device", device]);
     report::record(report::BENCHMARKS, device, profile, bench)

@@ -1,0 +1,163 @@
+//! `cuLaunchKernel` beside the Level Zero calls that it stands for.
+
+use std::ffi::{CString, c_void};
+use std::path::Path;
+use std::process::Command;
+use std::ptr::null_mut;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ptxe_tests::level_zero::{Argument, Gpu};
+use ptxe_tests::{Run, built};
+use ptxe_tools::LevelZero;
+
+use crate::report::{Targets, print_table};
+
+const LAUNCHES: u32 = 2000;
+const TURNS: usize = 15;
+
+/// With these, Intel's driver starts without a GPU and only records commands.
+const RECORDING_MODE: [(&str, &str); 7] = [
+    ("NEOReadDebugKeys", "1"),
+    ("SetCommandStreamReceiver", "1"),
+    ("UseAubStream", "0"),
+    ("UseBindlessMode", "0"),
+    ("UseExternalAllocatorForSshAndDsh", "0"),
+    ("ProductFamilyOverride", "bmg"),
+    ("HardwareInfoOverride", "5x4x8"),
+];
+
+/// Each device is measured in a child, since Intel's driver needs a launcher and an environment.
+pub fn run(targets: &mut Targets) -> Result<()> {
+    let (this, folder) = (std::env::current_exe()?, tempfile::tempdir()?);
+    let twin = folder.path().join("twin.spv");
+    std::fs::write(&twin, crate::opencl_to_spirv(include_str!("kernels.cl"))?)?;
+    let mut recording = LevelZero::find()?.command(&this);
+    recording.envs(RECORDING_MODE);
+    let mut rows = Vec::new();
+    for (name, device, mut command) in
+        [("Intel's driver, recording", "gpu", recording), ("`cpu`", "cpu", Command::new(&this))]
+    {
+        command
+            .env("PTXE_DEVICE", device)
+            .env("PTXE_COMPILER", built("ptxe"))
+            .current_dir(folder.path());
+        command
+            .arg("--time-launches")
+            .arg(built("libcuda.so"))
+            .arg(crate::twins::cuda_kernels())
+            .arg(&twin);
+        let printed = command.run().success();
+        let (cuda, bare) = printed.trim().split_once(' ').context("the child printed no times")?;
+        let (cuda, bare): (f64, f64) = (cuda.parse()?, bare.parse()?);
+        rows.push(vec![
+            name.to_owned(),
+            format!("{cuda:.2} / {bare:.2}"),
+            format!("{:.2}", cuda / bare),
+        ]);
+        targets.at_most(format!("`cuLaunchKernel` on {name}"), cuda / bare, 1.2);
+    }
+    print_table("`cuLaunchKernel` / bare Level Zero", &["Device", "Microseconds", "Ratio"], &rows);
+    Ok(())
+}
+
+/// Calls a function of the CUDA driver API. Each argument is followed by its C type.
+macro_rules! cuda {
+    ($library:expr, $name:ident($($argument:expr => $type:ty),*)) => {{
+        // SAFETY: these are the types of cuda.h, and the pointers are to live values.
+        let result = unsafe { $library.get::<unsafe extern "C" fn($($type),*) -> i32>(stringify!($name).as_bytes())?($($argument),*) };
+        ensure!(result == 0, "{} failed with {result}", stringify!($name));
+    }};
+}
+
+type Handle = *mut c_void;
+type LaunchKernel = unsafe extern "C" fn(
+    Handle,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    u32,
+    Handle,
+    *mut Handle,
+    *mut Handle,
+) -> i32;
+
+/// Prints the microseconds of one launch of `saxpy` each way, in batches that end with a wait. One
+/// argument changes from launch to launch.
+pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<()> {
+    // SAFETY: it is ptxe's own library, and it is never unloaded.
+    let library = Box::leak(Box::new(unsafe { libloading::Library::new(libcuda) }?));
+    let ptx = CString::new(std::fs::read(ptx)?)?;
+    let (mut context, mut module, mut function, mut stream, mut data) =
+        (null_mut(), null_mut(), null_mut(), null_mut(), 0);
+    cuda!(library, cuInit(0 => u32));
+    cuda!(library, cuDevicePrimaryCtxRetain(&mut context => *mut Handle, 0 => i32));
+    cuda!(library, cuCtxSetCurrent(context => Handle));
+    cuda!(library, cuModuleLoadData(&mut module => *mut Handle, ptx.as_ptr() => *const _));
+    cuda!(library, cuModuleGetFunction(&mut function => *mut Handle, module => Handle, c"saxpy".as_ptr() => *const _));
+    cuda!(library, cuStreamCreate(&mut stream => *mut Handle, 0 => u32));
+    cuda!(library, cuMemAlloc_v2(&mut data => *mut u64, 128 => usize));
+    // SAFETY: the type is that of cuda.h.
+    let launch_kernel = *unsafe { library.get::<LaunchKernel>(b"cuLaunchKernel") }?;
+    let through_cuda = || {
+        for turn in 0..LAUNCHES {
+            let (factor, count) = (turn as f32, 32);
+            let data = (&raw const data) as Handle;
+            let mut arguments =
+                [data, data, data, (&raw const factor) as Handle, (&raw const count) as Handle];
+            // SAFETY: the arguments are those of saxpy.
+            let result = unsafe {
+                launch_kernel(
+                    function,
+                    1,
+                    1,
+                    1,
+                    32,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    arguments.as_mut_ptr(),
+                    null_mut(),
+                )
+            };
+            ensure!(result == 0, "cuLaunchKernel failed with {result}");
+        }
+        cuda!(library, cuStreamSynchronize(stream => Handle));
+        Ok(())
+    };
+
+    let failed = |text: String| anyhow!(text);
+    let gpu = Gpu::open(&std::env::var("PTXE_DEVICE")?).map_err(failed)?;
+    let module = gpu.compile(&std::fs::read(twin)?, crate::OPENCL_FLAGS).map_err(failed)?;
+    let data = gpu.upload(&[0; 128]).map_err(failed)?;
+    let mut arguments = Vec::from([data; 3].map(Argument::Buffer));
+    arguments.extend([0u32, 32].map(|value| Argument::Value(value.to_le_bytes().into())));
+    let call = gpu.prepare(module, "saxpy", [1; 3], [32, 1, 1], &arguments).map_err(failed)?;
+    let mut bare = || {
+        for turn in 0..LAUNCHES {
+            if let Argument::Value(factor) = &mut arguments[3] {
+                factor.copy_from_slice(&(turn as f32).to_le_bytes());
+            }
+            gpu.bind(&call, [32, 1, 1], &arguments)?;
+            gpu.launch(&call)?;
+        }
+        gpu.wait()
+    };
+
+    let mut least = [f64::MAX; 2];
+    for _ in 0..TURNS {
+        let start = Instant::now();
+        through_cuda()?;
+        let middle = Instant::now();
+        bare().map_err(failed)?;
+        let times = [middle - start, middle.elapsed()]
+            .map(|time| 1e6 * time.as_secs_f64() / f64::from(LAUNCHES));
+        least = [least[0].min(times[0]), least[1].min(times[1])];
+    }
+    println!("{} {}", least[0], least[1]);
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! `./x bench`: prints the figures of docs/performance.md, each as a ratio within one run.
+
+mod chart;
+mod launch;
+mod report;
+mod routes;
+mod simulator;
+mod translation;
+mod twins;
+mod workloads;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::{Parser, ValueEnum};
+use ptxe_igc::{Igc, Job, Source};
+use ptxe_runtime::compiler::Prefer;
+use ptxe_runtime::{Context, Device, Settings};
+use ptxe_tests::level_zero::{Gpu, Module};
+
+/// The twins get what ptxe asks of IGC: 64-bit addresses, and IEEE division and roots.
+const OPENCL_FLAGS: &str = "-cl-std=CL2.0 -cl-intel-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt";
+
+#[derive(Parser)]
+#[command(name = "./x bench")]
+struct Options {
+    /// The parts to run [default: all, or `kernels` with --device or --kernel]
+    parts: Vec<Part>,
+    /// Measure the kernels on this device alone, such as `gpu`
+    #[arg(long)]
+    device: Option<String>,
+    /// Measure this kernel alone; may be repeated
+    #[arg(long, value_parser = workloads::KERNELS.map(|(name, _)| name))]
+    kernel: Vec<String>,
+    /// The child of the `launch` part: libcuda, the PTX, and its twin's SPIR-V
+    #[arg(long, hide = true, num_args = 3)]
+    time_launches: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// PTX to SPIR-V, beside ptxas
+    Translation,
+    /// The simulator's speed and memory
+    Simulator,
+    /// CUDA kernels beside their OpenCL C twins
+    Kernels,
+    /// vISA routes beside their portable twins
+    Routes,
+    /// cuLaunchKernel beside bare Level Zero
+    Launch,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    if let [libcuda, ptx, twin] = &options.time_launches[..] {
+        return launch::time_in_this_process(libcuda, ptx, twin);
+    }
+    let is_whole = options.device.is_none() && options.kernel.is_empty();
+    let wants = |part| match options.parts[..] {
+        [] => is_whole || part == Part::Kernels,
+        _ => options.parts.contains(&part),
+    };
+    let mut targets = report::Targets::default();
+    if wants(Part::Translation) {
+        translation::run(&mut targets)?;
+    }
+    if wants(Part::Simulator) {
+        simulator::run(&mut targets)?;
+    }
+    if wants(Part::Kernels) {
+        let devices = options
+            .device
+            .as_deref()
+            .map_or(vec!["sim:bmg", "sim:dg2", "cpu"], |device| vec![device]);
+        let series = twins::run(&devices, &options.kernel, &mut targets)?;
+        if is_whole {
+            twins::draw(&series)?;
+        }
+    }
+    if wants(Part::Routes) {
+        routes::run(&mut targets)?;
+    }
+    if wants(Part::Launch) {
+        launch::run(&mut targets)?;
+    }
+    targets.print();
+    Ok(())
+}
+
+fn open(device: &str, prefer: Option<Prefer>) -> Result<Context> {
+    let mut settings = Settings::from_env()?;
+    settings.device = Some(device.to_owned());
+    settings.prefer = prefer.or(settings.prefer);
+    Ok(Context::new(&Device::open(&settings)?)?)
+}
+
+fn opencl_to_spirv(source: &str) -> Result<Vec<u8>> {
+    let igc = Igc::select(std::env::var("PTXE_IGC").ok().as_deref())?;
+    Ok(igc.to_spirv(&Job::new(Source::OpenClC(source), "dg2", OPENCL_FLAGS))?)
+}
+
+/// Builds OpenCL C for a device, through the SPIR-V that Intel's front end makes of it.
+fn build_opencl(device: &str, source: &str) -> Result<(Gpu, Module)> {
+    let gpu = Gpu::open(device).map_err(|text| anyhow!(text))?;
+    let module =
+        gpu.compile(&opencl_to_spirv(source)?, OPENCL_FLAGS).map_err(|text| anyhow!(text))?;
+    Ok((gpu, module))
+}

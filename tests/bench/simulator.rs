@@ -1,0 +1,116 @@
+//! The simulator's speed beside the `cpu` device, and its memory.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ptxe_tests::level_zero::Argument;
+
+use crate::report::{Targets, print_table};
+
+const SOURCE: &str = "
+kernel void integer(global uint *out, int rounds) {
+    uint a = get_global_id(0), b = 0x9e3779b9;
+    for (int round = 0; round < rounds; round++) {
+        a = (a ^ a >> 15) * 0x85ebca6b + b;
+        b = rotate(b, 13u) ^ (a & 0xff00ff);
+    }
+    out[get_global_id(0) & 0xffff] = rounds ? a ^ b : 0;
+}
+
+kernel void floating(global float *out, int rounds) {
+    float x = get_global_id(0) * 1e-5f, y = 0.5f;
+    for (int round = 0; round < rounds; round++) {
+        x = fma(x, 0.75f, y);
+        y = fmin(fma(x, -0.125f, y), 0.75f) + 0.0625f;
+    }
+    out[get_global_id(0)] = x + y;
+}";
+
+const SIMULATED: [&str; 2] = ["sim:bmg", "sim:dg2"];
+const THREADS: u32 = 1 << 16;
+const ROUNDS: i32 = 500;
+
+struct Run {
+    wall: Duration,
+    /// The time of all threads, which other programs disturb less.
+    processor: Duration,
+    output: Vec<u8>,
+}
+
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live timespec.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// The best of `turns` launches.
+fn launch(device: &str, kernel: &str, threads: u32, rounds: i32, turns: usize) -> Result<Run> {
+    let (gpu, module) = crate::build_opencl(device, SOURCE)?;
+    let measure = || {
+        let output = gpu.upload(&vec![0; 4 * THREADS as usize])?;
+        let arguments = [Argument::Buffer(output), Argument::Value(rounds.to_le_bytes().into())];
+        let call = gpu.prepare(module, kernel, [threads / 256, 1, 1], [256, 1, 1], &arguments)?;
+        let (mut wall, mut processor) = (Duration::MAX, Duration::MAX);
+        for _ in 0..turns {
+            let start = processor_time();
+            wall = wall.min(gpu.run(&call)?);
+            processor = processor.min(processor_time() - start);
+        }
+        Ok(Run { wall, processor, output: gpu.download(output)? })
+    };
+    measure().map_err(|text: String| anyhow!(text))
+}
+
+fn peak_memory_kib() -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(line.trim_end_matches("kB").trim().parse()?)
+}
+
+pub fn run(targets: &mut Targets) -> Result<()> {
+    // This resets the peak.
+    std::fs::write("/proc/self/clear_refs", "5")?;
+    let mut peaks = [0.0; 2];
+    for (peak, threads) in peaks.iter_mut().zip([THREADS, 256 * THREADS]) {
+        launch(SIMULATED[0], "integer", threads, 0, 1)?;
+        *peak = peak_memory_kib()?;
+    }
+    targets.at_most(
+        "Simulator's peak memory, for a grid 256 times larger",
+        peaks[1] / peaks[0],
+        1.1,
+    );
+
+    let mut rows = Vec::new();
+    for (kernel, limit) in [("integer", 150.0), ("floating", 1000.0)] {
+        let cpu = launch("cpu", kernel, THREADS, ROUNDS, 20)?;
+        for device in SIMULATED {
+            let simulated = launch(device, kernel, THREADS, ROUNDS, 3)?;
+            ensure!(simulated.output == cpu.output, "{kernel} differs between {device} and cpu");
+            let wall = simulated.wall.div_duration_f64(cpu.wall);
+            let processor = simulated.processor.div_duration_f64(cpu.processor);
+            let pair = |a: Duration, b: Duration| {
+                format!("{:.0} / {:.1}", 1e3 * a.as_secs_f64(), 1e3 * b.as_secs_f64())
+            };
+            rows.push(vec![
+                format!("{kernel}, `{device}`"),
+                pair(simulated.wall, cpu.wall),
+                format!("{wall:.0}"),
+                pair(simulated.processor, cpu.processor),
+                format!("{processor:.0}"),
+            ]);
+            targets.at_most(
+                format!("Processor time of `{device}` beside `cpu`, {kernel}"),
+                processor,
+                limit,
+            );
+        }
+    }
+    print_table(
+        "Simulator / `cpu`",
+        &["Kernel", "Wall ms", "Ratio", "Processor ms", "Ratio"],
+        &rows,
+    );
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! CUDA through ptxe, beside its OpenCL C twin on the same device and compiler.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use ptxe_runtime::{Arg, Context, Launch, Module};
+use ptxe_software_driver::sim::{self, LaunchReport};
+use ptxe_tests::level_zero::{self, Argument, Gpu};
+use ptxe_tests::{in_repository, nvcc};
+
+use crate::chart::{self, Series};
+use crate::report::{Targets, geometric_mean, print_table};
+use crate::workloads::{Input, KERNELS, Maker, Workload};
+
+/// How much larger the work is where it is timed than where it is simulated.
+const CPU_SCALE: usize = 256;
+const GPU_SCALE: usize = 4096;
+const TIMED_RUNS: usize = 25;
+
+/// The PTX that nvcc makes of kernels.cu.
+pub fn cuda_kernels() -> PathBuf {
+    nvcc(&in_repository("tests/bench/kernels.cu"), &["-ptx", "-arch=sm_80"], "kernels.ptx")
+}
+
+/// Both builds of all kernels, on one device.
+struct Builds {
+    context: Context,
+    cuda: Module,
+    gpu: Gpu,
+    twin: level_zero::Module,
+}
+
+impl Builds {
+    fn new(device: &str) -> Result<Builds> {
+        let context = crate::open(device, None)?;
+        let cuda = context.load("kernels.ptx", &std::fs::read(cuda_kernels())?)?;
+        let (gpu, twin) = crate::build_opencl(device, include_str!("kernels.cl"))?;
+        Ok(Builds { context, cuda, gpu, twin })
+    }
+
+    /// Runs CUDA and then the twin, compares their results, and returns the least time of each in
+    /// `timed_runs` more turns.
+    fn run(&self, name: &str, workload: &Workload, timed_runs: usize) -> Result<[Duration; 2]> {
+        let zeros = Input::Buffer(vec![0; 4 * workload.output_words]);
+        let (mut buffers, mut arguments, mut twin_arguments) =
+            (Vec::new(), Vec::<Arg>::new(), Vec::new());
+        for input in [&zeros].into_iter().chain(&workload.inputs) {
+            match input {
+                Input::Buffer(bytes) => {
+                    let (own, twins) = (
+                        self.context.upload(bytes)?,
+                        self.gpu.upload(bytes).map_err(|text| anyhow!(text))?,
+                    );
+                    arguments.push(own.address().into());
+                    twin_arguments.push(Argument::Buffer(twins));
+                    buffers.push((own, twins));
+                }
+                Input::Value(bytes) => {
+                    arguments.push(u32::from_le_bytes(*bytes).into());
+                    twin_arguments.push(Argument::Value(bytes.into()));
+                }
+            }
+        }
+        let (kernel, stream) = (self.cuda.kernel(name)?, self.context.stream()?);
+        let call =
+            self.gpu.prepare(self.twin, name, workload.grid, workload.block, &twin_arguments);
+        let call = call.map_err(|text| anyhow!(text))?;
+        let turn = || -> Result<[Duration; 2]> {
+            let start = Instant::now();
+            stream.launch(&kernel, &Launch::new(workload.grid, workload.block), &arguments)?;
+            stream.synchronize()?;
+            Ok([start.elapsed(), self.gpu.run(&call).map_err(|text| anyhow!(text))?])
+        };
+
+        turn()?;
+        let twins_output = self.gpu.download(buffers[0].1).map_err(|text| anyhow!(text))?;
+        let twins_output: Vec<_> =
+            twins_output.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
+        compare(&buffers[0].0.to_vec()?, &twins_output, workload.output_is_float)?;
+        let mut least = [Duration::MAX; 2];
+        for _ in 0..timed_runs {
+            let times = turn()?;
+            least = [least[0].min(times[0]), least[1].min(times[1])];
+        }
+        buffers
+            .iter()
+            .try_for_each(|(_, twins)| self.gpu.free(*twins))
+            .map_err(|text| anyhow!(text))?;
+        Ok(least)
+    }
+}
+
+fn compare(cuda: &[u32], twin: &[u32], are_floats: bool) -> Result<()> {
+    ensure!(twin.iter().any(|word| *word != 0), "the twin wrote nothing");
+    let largest = twin.iter().map(|bits| f32::from_bits(*bits).abs()).fold(0.0, f32::max);
+    let agree = |a: u32, b: u32| {
+        a == b || are_floats && (f32::from_bits(a) - f32::from_bits(b)).abs() <= 1e-5 * largest
+    };
+    match cuda.iter().zip(twin).position(|(a, b)| !agree(*a, *b)) {
+        Some(index) => {
+            Err(anyhow!("word {index} is {:#x}, and the twin's is {:#x}", cuda[index], twin[index]))
+        }
+        None => Ok(()),
+    }
+}
+
+fn chosen(only: &[String]) -> impl Iterator<Item = (&'static str, Maker)> {
+    KERNELS
+        .into_iter()
+        .filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name))
+}
+
+pub fn run(devices: &[&str], only: &[String], targets: &mut Targets) -> Result<Vec<Series>> {
+    let measure = |device: &&str| match device.starts_with("sim:") {
+        true => count(device, only, targets),
+        false => time(device, only, targets),
+    };
+    devices.iter().map(measure).collect()
+}
+
+pub fn draw(series: &[Series]) -> Result<()> {
+    let path = in_repository("docs/performance.svg");
+    std::fs::write(&path, chart::svg(&KERNELS.map(|(name, _)| name), series))?;
+    println!("The chart is in {}.\n", path.display());
+    Ok(())
+}
+
+fn count(device: &str, only: &[String], targets: &mut Targets) -> Result<Series> {
+    sim::configure(sim::Settings {
+        keep_reports: true,
+        ..sim::Settings::from_env().map_err(|text| anyhow!(text))?
+    });
+    let builds = Builds::new(device)?;
+    let (mut rows, mut instructions, mut messages, mut new_spills) =
+        (Vec::new(), Vec::new(), Vec::new(), 0);
+    for (name, make) in chosen(only) {
+        sim::take_reports();
+        builds.run(name, &make(1), 0).with_context(|| format!("{name} on {device}"))?;
+        let reports: Result<[LaunchReport; 2], _> = sim::take_reports().try_into();
+        let [cuda, twin] = reports.map_err(|_| anyhow!("{name} did not make two launches"))?;
+        let (instruction_ratio, message_ratio) = (
+            cuda.instructions as f64 / twin.instructions as f64,
+            cuda.memory_messages() as f64 / twin.memory_messages() as f64,
+        );
+        instructions.push(instruction_ratio);
+        messages.push(message_ratio);
+        new_spills += u32::from(cuda.spill_bytes > 0 && twin.spill_bytes == 0);
+        rows.push(vec![
+            name.to_owned(),
+            format!("{} / {}", cuda.instructions, twin.instructions),
+            format!("{instruction_ratio:.2}"),
+            format!("{} / {}", cuda.memory_messages(), twin.memory_messages()),
+            format!("{message_ratio:.2}"),
+            format!("{} / {}", cuda.spill_bytes, twin.spill_bytes),
+            format!("{} / {}", cuda.simd_size, twin.simd_size),
+        ]);
+    }
+    let header = ["Kernel", "Instructions", "Ratio", "Messages", "Ratio", "Spill bytes", "SIMD"];
+    print_table(&format!("`{device}`: ptxe / OpenCL C"), &header, &rows);
+    targets.at_most(
+        format!("Instructions on `{device}`, geometric mean"),
+        geometric_mean(&instructions),
+        1.0,
+    );
+    targets.at_most(
+        format!("Instructions on `{device}`, worst"),
+        instructions.iter().copied().fold(0.0, f64::max),
+        1.2,
+    );
+    targets.at_most(
+        format!("Memory messages on `{device}`, geometric mean"),
+        geometric_mean(&messages),
+        1.0,
+    );
+    targets.at_most(
+        format!("Kernels that spill on `{device}` where the twin does not"),
+        new_spills.into(),
+        0.0,
+    );
+    Ok(Series { name: format!("{device} instructions"), ratios: instructions })
+}
+
+fn time(device: &str, only: &[String], targets: &mut Targets) -> Result<Series> {
+    let builds = Builds::new(device)?;
+    let (mut rows, mut ratios) = (Vec::new(), Vec::new());
+    for (name, make) in chosen(only) {
+        let workload = make(if device == "cpu" { CPU_SCALE } else { GPU_SCALE });
+        let times = builds
+            .run(name, &workload, TIMED_RUNS)
+            .with_context(|| format!("{name} on {device}"))?;
+        let [cuda, twin] = times.map(|time| 1e3 * time.as_secs_f64());
+        ratios.push(cuda / twin);
+        rows.push(vec![
+            name.to_owned(),
+            format!("{cuda:.2} / {twin:.2}"),
+            format!("{:.2}", cuda / twin),
+        ]);
+    }
+    print_table(
+        &format!("`{device}`: ptxe / OpenCL C"),
+        &["Kernel", "Milliseconds", "Ratio"],
+        &rows,
+    );
+    targets.at_most(format!("Time on `{device}`, geometric mean"), geometric_mean(&ratios), 1.1);
+    targets.at_most(
+        format!("Time on `{device}`, worst"),
+        ratios.iter().copied().fold(0.0, f64::max),
+        2.0,
+    );
+    Ok(Series { name: format!("{device} time"), ratios })
+}
