@@ -1,3 +1,110 @@
-//! Runs PTX, and so CUDA programs, on Intel GPUs.
+//! The `ptxe` program. Each subcommand has a file of its name.
 
-fn main() {}
+#[macro_use]
+mod failure;
+#[macro_use]
+mod terminal;
+
+mod argument;
+mod binary;
+mod check;
+mod compile;
+mod devices;
+mod exec;
+mod explain;
+mod files;
+mod generate;
+mod input;
+mod options;
+mod progress;
+mod reduce;
+mod run;
+mod setup;
+mod subject;
+mod workarounds;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use options::Options;
+
+const ENVIRONMENT: &str = "\
+Environment:
+  PTXE_DEVICE, PTXE_IGC, PTXE_PREFER, PTXE_TABLE   defaults for the options of those names
+  PTXE_LOG     off, error, warn, info, debug or trace
+  PTXE_HOME    fetched tools [default: ~/.local/share/ptxe]
+  PTXE_CACHE   compiled kernels [default: ~/.cache/ptxe]
+
+Exit status: 0 success, 1 the input or the kernel failed, 2 wrong usage.";
+
+#[derive(Parser)]
+#[command(name = "ptxe", version, about, after_help = ENVIRONMENT)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Fetch the tools that ptxe needs, without root
+    Setup(setup::Arguments),
+    /// List what can run here, and how to fix what cannot
+    Devices,
+    /// Launch one kernel
+    Run(run::Arguments),
+    /// Run a CUDA program, or the command that builds one
+    Exec {
+        /// The program and its arguments
+        #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// Say whether each kernel will run, and if not, why
+    Check(check::Arguments),
+    /// Translate to SPIR-V or to machine code
+    Compile(compile::Arguments),
+    /// Show each instruction's route, and the reason
+    Explain(explain::Arguments),
+    /// List, show, verify and extend the catalogue of compiler bugs
+    Workarounds(workarounds::Arguments),
+    /// Shrink a PTX or SPIR-V file while a compiler keeps failing on it
+    Reduce(reduce::Arguments),
+    /// Print the manual page, or completions for a shell
+    Generate(generate::Arguments),
+}
+
+fn main() -> ExitCode {
+    ptxe_runtime::log_to_stderr();
+    // ptxe starts itself as the process in which a native compiler or a kernel may crash.
+    match env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {
+        Some(ptxe_runtime::COMPILER_SUBCOMMAND) => {
+            ptxe_runtime::serve_compiler(env::args_os().skip(2))
+        }
+        Some(ptxe_lab::child::SUBCOMMAND) => ptxe_lab::child::serve(),
+        _ => match dispatch(CommandLine::parse()) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => failure::report(&error),
+        },
+    }
+}
+
+fn dispatch(CommandLine { command, options }: CommandLine) -> Result<()> {
+    ptxe_software_driver::exit_on_cpu_fault();
+    match command {
+        Command::Setup(arguments) => setup::run(&arguments),
+        Command::Devices => devices::run(&options),
+        Command::Run(arguments) => run::run(&arguments, &options),
+        Command::Exec { command } => exec::run(&options.settings()?, &command[0], &command[1..]),
+        Command::Check(arguments) => check::run(&arguments, &options),
+        Command::Compile(arguments) => compile::run(&arguments, &options),
+        Command::Explain(arguments) => explain::run(&arguments, &options),
+        Command::Workarounds(arguments) => workarounds::run(&arguments, &options),
+        Command::Reduce(arguments) => reduce::run(&arguments, &options),
+        Command::Generate(arguments) => generate::run(&arguments, CommandLine::command()),
+    }
+}

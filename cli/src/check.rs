@@ -1,0 +1,129 @@
+//! `ptxe check`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use ptxe_runtime::compiler::{self, Config, Diagnostic, Module, Variant};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::input::Input;
+use crate::options::{Options, config_for_device};
+use crate::terminal::{BAD, GOOD, WARNING, counted, say_json};
+use crate::{binary, files};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// PTX, fatbins, libraries or programs; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Check for this target instead of the device's
+    #[arg(long, value_name = "T")]
+    target: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+struct FileVerdict {
+    file: String,
+    runs: bool,
+    /// What stops the file, or one of its modules, as a whole.
+    errors: Vec<String>,
+    warnings: Vec<String>,
+    kernels: Vec<KernelVerdict>,
+}
+
+#[derive(Serialize)]
+struct KernelVerdict {
+    name: String,
+    runs: bool,
+    errors: Vec<Diagnostic>,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let config = match arguments.target.as_deref() {
+        None => config_for_device(&options.settings()?)?,
+        target => options.config(target)?,
+    };
+    let target = &config.target().name;
+    let mut verdicts = Vec::new();
+    for path in &arguments.files {
+        let verdict = judge_file(path, &config);
+        if !options.json {
+            print(&verdict, target)?;
+        }
+        verdicts.push(verdict);
+    }
+    if options.json {
+        say_json(&serde_json::json!({ "target": target, "files": verdicts }))?;
+    }
+    let failures = verdicts.iter().filter(|verdict| !verdict.runs).count();
+    ensure!(failures == 0, "{} will not run in full", counted(failures, "file"));
+    Ok(())
+}
+
+fn judge_file(path: &Path, config: &Config) -> FileVerdict {
+    let mut verdict = FileVerdict { file: files::name(path), ..FileVerdict::default() };
+    let input = match Input::read(path) {
+        Ok(input) => input,
+        Err(error) => return FileVerdict { errors: vec![format!("{error:#}")], ..verdict },
+    };
+    if let Some(binary) = &input.binary {
+        verdict.errors.extend(binary::linkage_problems(binary));
+        let lacking = binary::unsupported_imports(binary).join(", ");
+        if !lacking.is_empty() {
+            verdict
+                .warnings
+                .push(format!("it imports {lacking}, which ptxe lacks: those calls fail"));
+        }
+    }
+    for module in &input.modules {
+        match module {
+            Err(error) => verdict.errors.push(format!("{error:#}")),
+            Ok(module) => {
+                let kernels = judge_kernels(module, config);
+                // No kernel reaches the functions in which this can still find something.
+                if kernels.iter().all(|kernel| kernel.runs) {
+                    verdict
+                        .errors
+                        .extend(module.check_syntax().err().map(|errors| errors.to_string()));
+                }
+                verdict.kernels.extend(kernels);
+            }
+        }
+    }
+    verdict.runs = verdict.errors.is_empty() && verdict.kernels.iter().all(|kernel| kernel.runs);
+    verdict
+}
+
+fn judge_kernels(module: &Module, config: &Config) -> Vec<KernelVerdict> {
+    let judge = |kernel: &compiler::KernelSignature| {
+        let outcome = compiler::compile(module, &[&kernel.name], config, Variant::default());
+        let errors = outcome.err().map_or_else(Vec::new, |errors| errors.0);
+        KernelVerdict { name: kernel.name.clone(), runs: errors.is_empty(), errors }
+    };
+    module.kernels().par_iter().map(judge).collect()
+}
+
+fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
+    let (file, all) = (&verdict.file, counted(verdict.kernels.len(), "kernel"));
+    let failing: Vec<_> = verdict.kernels.iter().filter(|kernel| !kernel.runs).collect();
+    match failing.len() {
+        _ if verdict.runs => say!("{file}: {GOOD}ok{GOOD:#}: {all} for {target}")?,
+        0 => say!("{file}: {BAD}will not run{BAD:#}")?,
+        count => say!("{file}: {count} of {all} {BAD}will not run{BAD:#} on {target}")?,
+    }
+    let indented = |text: &str, margin: &str| text.replace('\n', &format!("\n{margin}"));
+    for error in &verdict.errors {
+        say!("  {}", indented(error, "  "))?;
+    }
+    for warning in &verdict.warnings {
+        say!("  {WARNING}warning{WARNING:#}: {}", indented(warning, "  "))?;
+    }
+    for kernel in failing {
+        say!("  {}:", kernel.name)?;
+        for error in &kernel.errors {
+            say!("    {}", indented(&error.to_string(), "    "))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! `ptxe devices`
+
+use anyhow::Result;
+use ptxe_igc::Igc;
+use ptxe_runtime::{Device, Settings};
+use serde_json::json;
+
+use crate::options::Options;
+use crate::terminal::{GOOD, WARNING, say_json};
+
+pub fn run(options: &Options) -> Result<()> {
+    let settings = options.settings()?;
+    let devices = Device::list(&settings);
+    let default = Device::open(&settings).ok();
+    let default = default.as_ref().map(Device::name);
+    let igcs: Vec<_> = Igc::installed().iter().map(|igc| igc.version().to_string()).collect();
+
+    if options.json {
+        let describe = |(name, device): &(String, ptxe_runtime::Result<Device>)| match device {
+            Ok(device) => {
+                json!({ "name": name, "available": true, "target": device.target(), "properties": device.properties() })
+            }
+            Err(error) => json!({ "name": name, "available": false, "reason": error.to_string() }),
+        };
+        let devices: Vec<_> = devices.iter().map(describe).collect();
+        return say_json(&json!({ "default": default, "devices": devices, "igc": igcs }));
+    }
+    for (name, device) in &devices {
+        let mark = if default == Some(name) { " (default)" } else { "" };
+        match device {
+            Ok(device) => {
+                say!("{name:8} {GOOD}ready{GOOD:#}        {}{mark}", summary(device, &settings))?
+            }
+            Err(error) => say!("{name:8} {WARNING}unavailable{WARNING:#}  {error}")?,
+        }
+    }
+    if igcs.is_empty() { Ok(()) } else { say!("\nInstalled IGC versions: {}", igcs.join(", ")) }
+}
+
+fn summary(device: &Device, settings: &Settings) -> String {
+    let properties = device.properties();
+    let what = match device.name() {
+        "cpu" => format!("Intel's OpenCL CPU runtime, {} cores", properties.cores),
+        name if name.starts_with("sim:") => {
+            let igc = Igc::select(settings.igc.as_deref()).map(|igc| igc.to_string());
+            format!("simulated {}, {}", device.target(), igc.unwrap_or_default())
+        }
+        _ => format!("{}, target {}", properties.model, device.target()),
+    };
+    let (memory, shared) = (properties.memory_bytes >> 20, properties.max_shared_bytes >> 10);
+    format!("{what}, {memory} MiB of memory, {shared} KiB shared")
+}

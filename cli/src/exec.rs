@@ -1,0 +1,105 @@
+//! `ptxe exec`: becomes the program, so its streams, signals and exit status are the user's own.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::ErrorKind;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+
+use anyhow::{Context, Result, ensure};
+use ptxe_runtime::Settings;
+use ptxe_runtime::image::{Format, HostBinary};
+
+use crate::{binary, terminal};
+
+pub fn run(settings: &Settings, program: &OsStr, arguments: &[OsString]) -> Result<()> {
+    let ptxe = env::current_exe().context("cannot find ptxe's own folder")?;
+    let lib = library_folder(&ptxe)?;
+    let mut command = Command::new(program);
+    command.args(arguments).env("PTXE_COMPILER", &ptxe);
+    pass_settings(&mut command, settings)?;
+
+    prepend(&mut command, "LD_LIBRARY_PATH", ":", &lib);
+    // The linker tries this after a toolkit's own folders, for `-lcuda` and `-lcudart`.
+    prepend(&mut command, "LIBRARY_PATH", ":", &lib);
+    let static_runtime = format!("-L\"{}\"", lib.join("static").display());
+    prepend(&mut command, "NVCC_PREPEND_FLAGS", " ", static_runtime);
+
+    // Each client's way to hand over PTX, or a cubin that carries it.
+    prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
+    prepend(&mut command, "PYCUDA_DEFAULT_NVCC_FLAGS", " ", "-lineinfo");
+    command.env("CUPY_COMPILE_WITH_PTX", "1").env("TRITON_LIBCUDA_PATH", &lib);
+    command.env_remove("TRITON_DISABLE_LINE_INFO");
+
+    if let Some(mut linkage) = read_linkage(program) {
+        // libcuda reports this one, when that runtime first calls it.
+        linkage.has_nvidia_runtime = false;
+        for problem in binary::linkage_problems(&linkage) {
+            terminal::complain(&format!("warning: {}: {problem}", program.display()));
+        }
+        // The loader tries an RPATH before our folder, but what is loaded already comes first.
+        let ours = linkage.libraries.iter().filter(|name| name.starts_with("libcuda"));
+        for library in
+            ours.map(|name| lib.join(name)).filter(|path| linkage.has_rpath && path.exists())
+        {
+            prepend(&mut command, "LD_PRELOAD", ":", library);
+        }
+    }
+
+    let error = command.exec();
+    terminal::complain(&format!("error: cannot run {}: {error}", program.display()));
+    // As shells have it, and so apart from any status that programs commonly give.
+    process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
+}
+
+/// `../lib` in an installation, and `lib` in cargo's folder.
+fn library_folder(ptxe: &Path) -> Result<PathBuf> {
+    let mut folders = ptxe.ancestors().skip(1).take(2).map(|folder| folder.join("lib"));
+    let lib = folders.find(|lib| lib.join("libcuda.so.1").exists()).with_context(|| {
+        format!(
+            "ptxe's CUDA libraries are not in a `lib` folder beside {}; `./x dist` builds them",
+            ptxe.display()
+        )
+    })?;
+    ensure!(
+        !lib.as_os_str().as_encoded_bytes().iter().any(|byte| b":;\"".contains(byte)),
+        "{} cannot be on a search path, as its name holds `:`, `;` or `\"`",
+        lib.display()
+    );
+    Ok(lib)
+}
+
+fn pass_settings(command: &mut Command, settings: &Settings) -> Result<()> {
+    // Wrong settings are reported now, not at the program's first CUDA call.
+    settings.config("generic", None)?;
+    if settings.device.is_some() {
+        ptxe_runtime::Device::open(settings)?;
+    }
+    command.envs(settings.to_env());
+    Ok(())
+}
+
+/// Puts `value` before what the variable holds, unless an outer `ptxe exec` has done so.
+fn prepend(command: &mut Command, name: &str, separator: &str, value: impl AsRef<OsStr>) {
+    let pending = command.get_envs().find(|(key, _)| *key == name).and_then(|(_, value)| value);
+    let old = pending.map(OsStr::to_owned).or_else(|| env::var_os(name)).unwrap_or_default();
+    let mut new = value.as_ref().to_owned();
+    if old.is_empty() || old == new {
+        command.env(name, new);
+        return;
+    }
+    new.push(separator);
+    if !old.as_encoded_bytes().starts_with(new.as_encoded_bytes()) {
+        new.push(old);
+        command.env(name, new);
+    }
+}
+
+fn read_linkage(program: &OsStr) -> Option<HostBinary> {
+    let is_path = program.as_encoded_bytes().contains(&b'/');
+    let path = if is_path { program.into() } else { ptxe_tools::on_path(program.to_str()?)? };
+    let bytes = path.is_file().then(|| fs::read(&path).ok())??;
+    (Format::of(&bytes) == Format::Host).then(|| HostBinary::read_linkage("", &bytes).ok())?
+}

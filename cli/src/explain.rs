@@ -1,0 +1,89 @@
+//! `ptxe explain`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use ptxe_runtime::compiler::{self, Config, Diagnostics, RouteChoice};
+use serde::Serialize;
+
+use crate::input::Input;
+use crate::options::Options;
+use crate::terminal::{HEADING, say_json};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// PTX, or a fatbin or program that holds it; - is standard input
+    file: PathBuf,
+    /// generic, cpu, tgllp, dg2, mtl, pvc, bmg, lnl or ptl [default: generic]
+    #[arg(long, value_name = "T")]
+    target: Option<String>,
+    /// Only this kernel
+    #[arg(long, value_name = "K")]
+    kernel: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Explanation {
+    name: String,
+    routes: Vec<RouteChoice>,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let config = options.config(arguments.target.as_deref())?;
+    let (mut kernels, mut errors) = (Vec::new(), Vec::new());
+    for selection in Input::read(&arguments.file)?.select(arguments.kernel.as_deref())? {
+        for name in selection.kernels {
+            match compiler::explain(&selection.module, &name, &config) {
+                Ok(routes) => kernels.push(Explanation { name, routes }),
+                Err(diagnostics) => errors.extend(diagnostics.0),
+            }
+        }
+    }
+    // A kernel that fails does not hide the others.
+    print(&kernels, &config, options)?;
+    if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors).into()) }
+}
+
+fn print(kernels: &[Explanation], config: &Config, options: &Options) -> Result<()> {
+    let (target, version) = (&config.target().name, &config.compiler_version);
+    if options.json {
+        return say_json(
+            &serde_json::json!({ "target": target, "compiler_version": version, "kernels": kernels }),
+        );
+    }
+    let compiler = match config.target().igc_device {
+        Some(_) => format!(", IGC {}", version.as_deref().unwrap_or("of unknown version")),
+        None => String::new(),
+    };
+    for kernel in kernels {
+        say!("{HEADING}{}{HEADING:#} for {target}{compiler}", kernel.name)?;
+        print_routes(&kernel.routes)?;
+    }
+    Ok(())
+}
+
+fn print_routes(routes: &[RouteChoice]) -> Result<()> {
+    /// One long route does not push every reason off the screen.
+    const WIDEST_COLUMN: usize = 36;
+    let actions: Vec<_> = routes.iter().map(describe_action).collect();
+    let form_width =
+        routes.iter().map(|route| route.form.len()).max().unwrap_or(0).min(WIDEST_COLUMN);
+    let action_width = actions.iter().map(String::len).max().unwrap_or(0).min(WIDEST_COLUMN);
+    for (RouteChoice { line, form, reason, .. }, action) in routes.iter().zip(actions) {
+        say!(
+            "{}",
+            format!("{line:6}  {form:form_width$}  {action:action_width$}  {reason}").trim_end()
+        )?;
+    }
+    Ok(())
+}
+
+fn describe_action(route: &RouteChoice) -> String {
+    let words = [route.kind].into_iter().chain(route.name.split_whitespace());
+    let action = words.collect::<Vec<_>>().join(" ");
+    if route.kind == "visa" || route.snippets.is_empty() {
+        action
+    } else {
+        format!("{action} (visa {})", route.snippets.join(", "))
+    }
+}
