@@ -1,0 +1,116 @@
+//! Each way of installing gives a ptxe that works outside the checkout, for a user without root.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use ptxe_tests::{Run, built, in_repository, is_full_run, nvcc};
+use ptxe_tools::Package;
+
+use crate::{Folder, SAXPY_LAUNCH, SAXPY_RESULT};
+
+const NOBODY: u32 = 65534;
+
+/// A folder that any user can work in, with the CPU runtime in its `tools`.
+fn public_folder() -> Folder {
+    let folder = Folder::new();
+    fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o1777)).unwrap();
+    fs::create_dir(folder.path("tools")).unwrap();
+    if let Some(runtime) = Package::CpuRuntime.fetched() {
+        // Root's own folder is closed to others. Hard links are quicker, where they are possible.
+        let copy =
+            |flags| Command::new("cp").arg(flags).arg(&runtime).arg(folder.path("tools")).run();
+        if copy("-RLl").code != Some(0) {
+            copy("-RL").success();
+        }
+    }
+    folder
+}
+
+fn as_plain_user(folder: &Folder, ptxe: &Path, line: &str) -> String {
+    let mut command = Command::new(ptxe);
+    command
+        .args(line.split(' '))
+        .current_dir(folder.path(""))
+        .env_clear()
+        .env("PATH", "/usr/bin:/bin");
+    command
+        .env("HOME", folder.path("user"))
+        .env("PTXE_HOME", folder.path("tools"))
+        .env("PTXE_DEVICE", "cpu");
+    let is_root = fs::metadata(folder.path("")).unwrap().uid() == 0;
+    if is_root {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command.run().success()
+}
+
+#[test]
+fn the_tarball_and_the_deb_run_kernels_and_programs() {
+    let folder = public_folder();
+    let mut dist = Command::new(built("xtask"));
+    dist.args(["dist", "--no-compression", "--built"])
+        .arg(built(""))
+        .arg("--out")
+        .arg(folder.path("dist"));
+    dist.run().success();
+
+    let version = env!("CARGO_PKG_VERSION");
+    fs::create_dir(folder.path("any place")).unwrap();
+    let tarball = folder.path(&format!("dist/ptxe-{version}-x86_64-linux.tar"));
+    Command::new("tar")
+        .arg("-xf")
+        .arg(tarball)
+        .arg("-C")
+        .arg(folder.path("any place"))
+        .run()
+        .success();
+    let deb = folder.path(&format!("dist/ptxe_{version}_amd64.deb"));
+    Command::new("dpkg-deb").arg("--extract").arg(deb).arg(folder.path("system")).run().success();
+    fs::remove_dir_all(folder.path("dist")).unwrap();
+
+    let libraries = ptxe_tools::cuda_toolkit().unwrap().library_dir();
+    let flags = ["-arch=compute_80", "-cudart", "shared", "-L", libraries.to_str().unwrap()];
+    let program = nvcc(&in_repository("examples/saxpy.cu"), &flags, "saxpy");
+    Command::new("cp").arg(program).arg(folder.path("saxpy")).run().success();
+
+    for prefix in ["any place/ptxe", "system/usr"].map(|prefix| folder.path(prefix)) {
+        let ptxe = |line: &str| as_plain_user(&folder, &prefix.join("bin/ptxe"), line);
+        assert_eq!(ptxe("--version"), format!("ptxe {version}\n"));
+        assert_eq!(ptxe(&format!("run saxpy.ptx {SAXPY_LAUNCH}")), SAXPY_RESULT);
+        assert_eq!(ptxe("exec -- ./saxpy"), "12 24 36 48\n");
+        for document in ["man/man1/ptxe.1", "bash-completion/completions/ptxe"] {
+            assert!(
+                fs::read_to_string(prefix.join("share").join(document))
+                    .unwrap()
+                    .contains("workaround")
+            );
+        }
+    }
+    for library in ["libcuda.so.1", "libcudart.so.12", "libcudart.so.13", "libcudart_static.a"] {
+        assert!(folder.path("any place/ptxe/lib").join(library).is_file(), "{library}");
+    }
+}
+
+/// Cargo builds the last commit anew, which takes minutes. So the quick run installs nothing, and
+/// takes the same lone file from this build.
+#[test]
+fn the_lone_program_that_cargo_installs_runs_kernels() {
+    let folder = public_folder();
+    if is_full_run() {
+        let mut install = Command::new(env!("CARGO"));
+        install.args(["install", "--debug", "--locked", "ptxe", "--git"]);
+        install
+            .arg(format!("file://{}", in_repository(".git").display()))
+            .arg("--root")
+            .arg(folder.path(""));
+        install.env("CARGO_TARGET_DIR", in_repository("target/install")).run().success();
+    } else {
+        fs::create_dir(folder.path("bin")).unwrap();
+        Command::new("cp").arg(built("ptxe")).arg(folder.path("bin")).run().success();
+    }
+    let line = format!("run saxpy.ptx {SAXPY_LAUNCH}");
+    assert_eq!(as_plain_user(&folder, &folder.path("bin/ptxe"), &line), SAXPY_RESULT);
+}

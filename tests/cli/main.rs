@@ -1,0 +1,62 @@
+//! The `ptxe` program, driven as users drive it.
+
+mod compile;
+mod inputs;
+mod install;
+mod manual;
+mod run;
+mod tools;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use ptxe_tests::in_repository;
+use tempfile::TempDir;
+
+const PREAMBLE: &str = ".version 7.8\n.target sm_80\n.address_size 64\n";
+/// A launch of examples/saxpy.ptx, which prints [`SAXPY_RESULT`].
+const SAXPY_LAUNCH: &str = "--grid 1 --block 4 u32=4 f32=2 f32:1,2,3,4 f32:10,20,30,40 --print 3";
+const SAXPY_RESULT: &str = "12.0 24.0 36.0 48.0\n";
+
+/// A user's working folder, with `saxpy.ptx` in it.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("saxpy.ptx", std::fs::read(in_repository("examples/saxpy.ptx")).unwrap());
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Writes a module whose kernel `k` has the address of its one buffer in `%out`.
+    fn write_kernel(&self, name: &str, body: &str) {
+        self.write(name, format!("{PREAMBLE}{}", kernel("k", body)));
+    }
+
+    /// `ptxe` with the words of `line`, on `cpu` unless they say otherwise.
+    fn ptxe(&self, line: &str) -> Command {
+        let mut command = ptxe_tests::ptxe();
+        command.current_dir(self.0.path()).env("PTXE_DEVICE", "cpu").args(line.split_whitespace());
+        command
+    }
+}
+
+/// Its body starts on the fourth line.
+fn kernel(name: &str, body: &str) -> String {
+    format!(
+        ".visible .entry {name}(.param .u64 out) {{\n.reg .b32 %r<4>; .reg .b64 %out;\n\
+         ld.param.u64 %out, [out];\n{body}\nret;\n}}\n"
+    )
+}

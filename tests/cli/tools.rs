@@ -1,0 +1,134 @@
+//! Tools that are missing, the system's own, or misbehaving.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+
+use ptxe_tests::Run;
+
+use crate::{Folder, SAXPY_LAUNCH, SAXPY_RESULT};
+
+/// `ptxe` on a machine whose only tools are those in the folder.
+fn on_bare_machine(folder: &Folder, line: &str) -> Command {
+    let mut command = folder.ptxe(line);
+    command.env_remove("OCL_ICD_FILENAMES").env("PTXE_HOME", folder.path("home"));
+    command.env("PTXE_CACHE", folder.path("cache"));
+    for search_path in ["PATH", "OCL_ICD_VENDORS", "LD_LIBRARY_PATH"] {
+        command.env(search_path, folder.path(""));
+    }
+    command
+}
+
+fn install_script(folder: &Folder, name: &str, body: &str) {
+    // Written by a child: a file that any of our threads holds open for writing cannot be run.
+    let script = format!("#!/bin/sh\n{body}\n");
+    let mut writer = Command::new("tee");
+    writer.arg(folder.path(name)).run_with_input(script.as_bytes()).success();
+    fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn install_system_igc(folder: &Folder, ocloc: &str) {
+    install_script(folder, "ocloc", ocloc);
+    folder.write("libigc.so.2.99.1", "");
+    symlink("libigc.so.2.99.1", folder.path("libigc.so.2")).unwrap();
+}
+
+#[test]
+fn a_missing_tool_is_named_with_the_command_that_fetches_it() {
+    let folder = Folder::new();
+    let run = |line: &str| on_bare_machine(&folder, line).run();
+    run(&format!("run saxpy.ptx {SAXPY_LAUNCH}")).failure(1, &["CPU runtime", "ptxe setup cpu"]);
+    run(&format!("run saxpy.ptx --device sim:bmg {SAXPY_LAUNCH}")).failure(1, &["ptxe setup igc"]);
+    run("compile saxpy.ptx --target bmg --emit zebin -o out")
+        .failure(1, &["ocloc", "ptxe setup igc"]);
+    let listing = run("devices").success();
+    assert!(listing.contains("ptxe setup cpu") && listing.contains("ptxe setup igc"), "{listing}");
+
+    // Translation itself needs no tool.
+    run("compile saxpy.ptx --target bmg -o out").success();
+    run("explain saxpy.ptx --target bmg").success();
+    run("check saxpy.ptx").success();
+    let line = "compile saxpy.ptx --target bmg --igc 0.1 --emit zebin -o out";
+    folder.ptxe(line).run().failure(1, &["version 0.1", "1.0."]);
+}
+
+#[test]
+fn devices_lists_what_can_run() {
+    let listing = Folder::new().ptxe("devices --json").run().success();
+    let listing: serde_json::Value = serde_json::from_str(&listing).unwrap();
+    for name in ["cpu", "sim:bmg", "sim:dg2"] {
+        let device =
+            listing["devices"].as_array().unwrap().iter().find(|device| device["name"] == name);
+        assert_eq!(device.unwrap()["available"], true, "{listing}");
+    }
+}
+
+#[test]
+fn the_system_s_cpu_runtime_is_used_and_nothing_is_fetched() {
+    let folder = Folder::new();
+    folder.write("intel.icd", format!("{}\n", ptxe_tools::cpu_runtime().unwrap().display()));
+    assert!(on_bare_machine(&folder, "setup cpu").run().success().contains("the system's"));
+    let result = on_bare_machine(&folder, &format!("run saxpy.ptx {SAXPY_LAUNCH}")).run();
+    assert_eq!(result.success(), SAXPY_RESULT);
+    assert!(!folder.path("home").exists());
+}
+
+#[test]
+fn set_up_without_pip_or_apt_says_what_to_install() {
+    let folder = Folder::new();
+    on_bare_machine(&folder, "setup all")
+        .run()
+        .failure(1, &["Intel's proprietary licence", "pip", "apt-get"]);
+    assert!(!folder.path("home/cpu-runtime").exists());
+}
+
+#[test]
+fn a_wheel_with_another_hash_is_refused() {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.path("wheels")).unwrap();
+    let pins = fs::read_to_string(ptxe_tests::in_repository("devices/setup/pins/cpu-runtime.txt"))
+        .unwrap();
+    for pin in pins.lines().filter_map(|line| line.split_once(" --hash")) {
+        let stem = pin.0.replace('-', "_").replace("==", "-");
+        folder.write(&format!("wheels/{stem}-py3-none-any.whl"), "forged");
+    }
+    let mut setup = folder.ptxe("setup cpu --force");
+    setup
+        .env("PTXE_HOME", folder.path("home"))
+        .env("PIP_NO_INDEX", "1")
+        .env("PIP_FIND_LINKS", folder.path("wheels"));
+    setup.run().failure(1, &["DO NOT MATCH THE HASHES"]);
+    assert!(!folder.path("home/cpu-runtime").exists());
+}
+
+#[test]
+fn a_hung_compiler_is_stopped_and_reported() {
+    let folder = Folder::new();
+    install_system_igc(&folder, "exec /bin/sleep 999");
+    let mut compile =
+        on_bare_machine(&folder, "compile saxpy.ptx --target bmg --emit zebin -o out");
+    compile.env("PTXE_COMPILE_TIMEOUT", "0.2").run().failure(1, &["IGC 2.99.1", "did not finish"]);
+}
+
+#[test]
+fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
+    for signal in ["INT", "KILL"] {
+        let folder = Folder::new();
+        folder.write("out", "precious");
+        let note = folder.path("pid");
+        let ocloc =
+            format!("echo $$ > '{}'; kill -{signal} $PPID; exec /bin/sleep 999", note.display());
+        install_system_igc(&folder, &ocloc);
+        let mut compile =
+            on_bare_machine(&folder, "compile saxpy.ptx --target bmg --emit zebin -o out");
+        assert_eq!(compile.env("TMPDIR", folder.path("")).run().code, None);
+        assert_eq!(folder.read("out"), b"precious");
+
+        let status = format!("/proc/{}/stat", fs::read_to_string(note).unwrap().trim());
+        let has_ended = || {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            fs::read_to_string(&status).map_or(true, |status| status.contains(") Z "))
+        };
+        assert!((0..6000).any(|_| has_ended()), "the compiler is still running");
+    }
+}

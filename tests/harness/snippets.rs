@@ -1,0 +1,106 @@
+//! Every file in visa_snippets must be executed, against its twin, by a case that can tell.
+//!
+//! That a case's code holds a snippet does not show that it runs, or that its result matters. So
+//! the case must also notice when one instruction of the snippet is taken out.
+
+use std::fs;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, bail, ensure};
+use libtest_mimic::Trial;
+
+use crate::case::Case;
+use crate::translation::snippets_on;
+use crate::{trial, values};
+
+/// A case, and the snippets in its code for one device.
+struct Use {
+    case: Case,
+    device: &'static str,
+    snippets: Vec<String>,
+}
+
+pub fn trials(cases: Vec<Case>) -> Vec<Trial> {
+    let shared = Arc::new((cases, OnceLock::new()));
+    let trials = ptxe_visa_snippets::EMBEDDED.iter().map(|&(name, text)| {
+        let shared = shared.clone();
+        trial(format!("snippet::{name}"), move || {
+            check(name, text, shared.1.get_or_init(|| uses(&shared.0)))
+        })
+    });
+    trials.collect()
+}
+
+fn uses(cases: &[Case]) -> Vec<Use> {
+    let pairs = ["sim:bmg", "sim:dg2"]
+        .into_iter()
+        .flat_map(|device| cases.iter().map(move |case| (case, device)));
+    let runnable = pairs.filter(|(case, device)| case.runs_on(device) && !case.launches.is_empty());
+    // A case that does not compile fails its own tests.
+    let uses = runnable.filter_map(|(case, device)| {
+        Some(Use { case: case.clone(), device, snippets: snippets_on(case, device).ok()? })
+    });
+    uses.collect()
+}
+
+fn check(name: &str, text: &str, uses: &[Use]) -> Result<()> {
+    let mut users: Vec<_> =
+        uses.iter().filter(|it| it.snippets.iter().any(|used| used == name)).collect();
+    ensure!(!users.is_empty(), "no file in tests/cases makes a simulated device run it");
+    // A case with few snippets is most likely about this one.
+    users.sort_by_key(|it| it.snippets.len());
+    for Use { case, device, .. } in &users {
+        if notices_a_missing_instruction(case, device, name, text)? {
+            return check_twin(case, device, name)
+                .with_context(|| format!("its twin, in {}", case.name));
+        }
+    }
+    let names: Vec<_> = users.iter().map(|it| &it.case.name).collect();
+    bail!("whichever instruction is taken out of it, {names:?} still pass")
+}
+
+fn check_twin(case: &Case, device: &str, name: &str) -> Result<()> {
+    let portable = case.with_options(&["--prefer", "spirv"]);
+    let has_twin_here = !snippets_on(&portable, device)?.iter().any(|used| used == name);
+    values::check(&portable, if has_twin_here { device } else { "cpu" })
+}
+
+fn notices_a_missing_instruction(
+    case: &Case,
+    device: &str,
+    name: &str,
+    text: &str,
+) -> Result<bool> {
+    values::check(case, device)?;
+    let lines: Vec<_> = text.lines().collect();
+    // Hints and pauses change no value: only the count of executed instructions shows that they ran.
+    let has_results = lines.iter().any(|line| {
+        line.starts_with("//!") && line.contains("outputs: [") && !line.contains("outputs: []")
+    });
+    let is_instruction =
+        |line: &str| !line.trim().is_empty() && !line.trim().starts_with(['/', '#', '.', '{', '}']);
+    for index in (0..lines.len()).rev().filter(|&index| is_instruction(lines[index])) {
+        let table = tempfile::tempdir()?;
+        let mutated = [&lines[..index], &lines[index + 1..]].concat().join("\n");
+        fs::write(table.path().join(format!("{name}.visa")), mutated)?;
+        let mutant = case.with_options(&["--table", &table.path().to_string_lossy(), "--stats"]);
+        for launch in &case.launches {
+            let (output, buffers) = values::run(&mutant, launch, device)?;
+            // A mutant that does not compile, or that is replaced by its twin, shows nothing.
+            let ran = output.code == Some(0) || output.stderr.contains("block (");
+            if !ran || output.stderr.contains("warning") {
+                break;
+            }
+            let counts_differ = || {
+                let (original, _) = values::run(&case.with_options(&["--stats"]), launch, device)?;
+                anyhow::Ok(original.stderr != output.stderr)
+            };
+            if values::compare(launch, &output, &buffers).is_err()
+                || (!has_results && counts_differ()?)
+            {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
