@@ -1,0 +1,1 @@
+#include "triple_part.cuh"

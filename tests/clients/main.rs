@@ -1,0 +1,40 @@
+//! Real CUDA programs and clients under `ptxe exec`, and the images that they hand over.
+
+mod exec;
+mod images;
+mod nvcc_programs;
+mod packages;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::Command;
+
+use ptxe_tests::{built, in_repository, is_full_run, nvcc, ptxe};
+
+fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
+    let mut command = ptxe();
+    command.args(["exec", "--device", device, "--"]).arg(program);
+    command
+}
+
+/// The devices for whole programs, each with the number of elements that suits its speed.
+fn devices_and_sizes() -> Vec<(String, &'static str)> {
+    let devices =
+        ptxe_tests::devices().into_iter().filter(|name| name != "sim:dg2" || is_full_run());
+    devices
+        .map(|name| (name.clone(), if name.starts_with("sim:") { "256" } else { "65536" }))
+        .collect()
+}
+
+fn source(name: &str) -> PathBuf {
+    in_repository("tests/clients/cuda").join(name)
+}
+
+/// Builds `triple.cu`, which prints 42.
+fn triple(flags: &[&str], name: &str) -> PathBuf {
+    nvcc(&source("triple.cu"), flags, name)
+}
+
+fn library(name: &str) -> PathBuf {
+    built("lib").join(name)
+}

@@ -1,0 +1,185 @@
+//! Programs that nvcc builds, linked with the shared runtime or relinked with our static one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ptxe_tests::{Run, gxx, is_full_run, nvcc};
+
+use crate::{devices_and_sizes, exec, library, source, triple};
+
+const SHARED: [&str; 3] = ["-arch=compute_80", "-cudart", "shared"];
+
+fn nvcc_13() -> PathBuf {
+    ptxe_tools::cuda_toolkit().unwrap().program("nvcc")
+}
+
+fn tour_passes(program: &Path, device: &str) {
+    let output = exec(device, program).run();
+    let complaints = output.stderr.clone();
+    assert_eq!(output.success(), "thread 0 has 5 and 1.25\nthread 0 has -2 and -0.50\npassed\n");
+    assert!(complaints.contains("Assertion `value > 0` failed"), "{complaints}");
+    assert!(complaints.contains("cudaIpcCloseMemHandle is not supported"), "{complaints}");
+}
+
+/// Links as a build does that knows nothing of ptxe.
+fn relinked(nvcc: &Path, object: &Path, folder: &Path) -> PathBuf {
+    let makefile = "program: program.o\n\t\"$(NVCC)\" -arch=compute_80 program.o -o program\n";
+    fs::write(folder.join("Makefile"), makefile).unwrap();
+    fs::copy(object, folder.join("program.o")).unwrap();
+    exec("cpu", "make").env("NVCC", nvcc).current_dir(folder).run().success();
+    folder.join("program")
+}
+
+#[test]
+fn the_runtime_api_works_shared() {
+    let program = nvcc(&source("runtime_api.cu"), &SHARED, "runtime_api");
+    for (device, _) in devices_and_sizes() {
+        tour_passes(&program, &device);
+    }
+}
+
+#[test]
+fn the_runtime_api_works_relinked_with_per_thread_streams() {
+    let flags = ["-c", "-arch=compute_80", "--default-stream=per-thread"];
+    let object = nvcc(&source("runtime_api.cu"), &flags, "runtime_api.o");
+    let folder = tempfile::tempdir().unwrap();
+    let program = relinked(&nvcc_13(), &object, folder.path());
+    for (device, _) in devices_and_sizes() {
+        tour_passes(&program, &device);
+    }
+}
+
+#[test]
+fn thrust_sorts_scans_and_reduces() {
+    let program = nvcc(&source("thrust.cu"), &SHARED, "thrust");
+    for (device, _) in devices_and_sizes() {
+        let count = if device.starts_with("sim:") { "10000" } else { "1000000" };
+        assert_eq!(exec(&device, &program).arg(count).run().success(), "passed\n");
+    }
+}
+
+#[test]
+fn separately_compiled_device_code_runs() {
+    let part = source("triple_part.cu");
+    let flags =
+        ["-arch=sm_80", "-cudart", "shared", "-rdc=true", "-DSEPARATE", part.to_str().unwrap()];
+    let program = triple(&flags, "separate");
+    assert_eq!(exec("cpu", &program).run().success(), "42\n");
+    ptxe_tests::ptxe().arg("check").arg(program).run().success();
+}
+
+#[test]
+fn an_rpath_to_nvidias_runtime_is_overridden() {
+    let toolkit = ptxe_tools::cuda_toolkit().unwrap().library_dir();
+    let rpath = format!("--disable-new-dtags,-rpath,{}", toolkit.display());
+    let program = triple(&[&SHARED[..], &["-Xlinker", &rpath]].concat(), "rpath");
+    assert_eq!(exec("cpu", program).run().success(), "42\n");
+}
+
+#[test]
+fn a_program_without_ptx_is_told_the_flag() {
+    let program = triple(&["-gencode=arch=compute_80,code=sm_80", "-cudart", "shared"], "no_ptx");
+    let advice = "-gencode arch=compute_80,code=compute_80";
+    exec("cpu", &program).run().failure(3, &["cudaErrorNoKernelImageForDevice", "sm_80", advice]);
+    let verdict = ptxe_tests::ptxe().arg("check").arg(program).run();
+    assert!(verdict.code == Some(1) && verdict.to_string().contains(advice), "{verdict}");
+}
+
+#[test]
+fn a_program_with_nvidias_runtime_is_told_to_relink() {
+    let program = triple(&["-arch=compute_80", "-Xlinker", "--strip-all"], "nvidia_static");
+    exec("cpu", &program).run().failure(3, &["ptxe exec -- make", "-cudart shared"]);
+    let verdict = ptxe_tests::ptxe().arg("check").arg(program).run();
+    assert!(verdict.code == Some(1) && verdict.to_string().contains("Relink"), "{verdict}");
+}
+
+#[test]
+fn compile_takes_executables_libraries_and_fatbins() {
+    let library = [&SHARED[..], &["-shared", "-Xcompiler", "-fPIC"]].concat();
+    let fatbin = ["-fatbin", "-arch=compute_80"];
+    for binary in [
+        triple(&SHARED, "triple"),
+        triple(&library, "libtriple.so"),
+        triple(&fatbin, "triple.fatbin"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let out = folder.path().join("info.json");
+        ptxe_tests::ptxe()
+            .arg("compile")
+            .arg(&binary)
+            .args(["--emit", "info", "-o"])
+            .arg(&out)
+            .run()
+            .success();
+        assert!(fs::read_to_string(out).unwrap().contains("triple_in_place"));
+        ptxe_tests::ptxe().arg("check").arg(binary).run().success();
+    }
+}
+
+#[test]
+fn the_shared_runtimes_export_every_function_with_its_version() {
+    for (major, symbols) in [(12, cuda_abi::runtime_12::SYMBOLS), (13, cuda_abi::runtime::SYMBOLS)]
+    {
+        let name = format!("libcudart.so.{major}");
+        let listing =
+            Command::new("nm").args(["-D", "--defined-only"]).arg(library(&name)).run().success();
+        for symbol in symbols.lines().chain(["__cudaRegisterFatBinary"]) {
+            assert!(listing.contains(&format!(" {symbol}@@{name}\n")), "{name} lacks {symbol}");
+        }
+    }
+}
+
+#[test]
+fn cuda_12_host_code_gets_cuda_12s_structs_and_signatures() {
+    let wheel = ["--no-deps", "nvidia-cuda-runtime-cu12==12.9.79"];
+    let runtime =
+        ptxe_setup::python_packages("cuda-12-headers", &wheel).unwrap().join("nvidia/cuda_runtime");
+    // The wheel lacks the `crt` folder, which CUDA 13's toolkit supplies.
+    let includes =
+        [runtime.join("include"), ptxe_tools::cuda_toolkit().unwrap().root.join("include")];
+    let [own, crt] = includes.map(|folder| format!("-I{}", folder.display()));
+    let nvidias = runtime.join("lib/libcudart.so.12");
+    let program = gxx(
+        &source("cuda_12_host.cpp"),
+        &["-w", &own, &crt, nvidias.to_str().unwrap()],
+        "cuda_12_host",
+    );
+    assert_eq!(exec("cpu", program).run().success(), "passed\n");
+
+    if is_full_run() {
+        nvcc_12_programs_pass();
+    }
+}
+
+/// No wheel has nvcc 12, so this needs `micromamba`.
+fn nvcc_12_programs_pass() {
+    let toolkit = ptxe_tools::home().join("cuda-12");
+    let nvcc = toolkit.join("bin/nvcc");
+    if !nvcc.exists() {
+        let packages = [
+            "nvcc-tools",
+            "nvcc-dev_linux-64",
+            "nvvm-tools",
+            "nvvm-impl",
+            "cudart-dev",
+            "cudart-static",
+        ];
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--channel", "conda-forge", "--prefix"]).arg(&toolkit);
+        create.args(packages.map(|name| format!("cuda-{name}=12.9"))).run().success();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (object, shared) = (folder.path().join("tour.o"), folder.path().join("shared"));
+    Command::new(&nvcc)
+        .args(["-c", "-arch=compute_80", "-o"])
+        .arg(&object)
+        .arg(source("runtime_api.cu"))
+        .run()
+        .success();
+    Command::new(&nvcc).args(SHARED).arg(&object).arg("-o").arg(&shared).run().success();
+    for (device, _) in devices_and_sizes() {
+        tour_passes(&shared, &device);
+    }
+    tour_passes(&relinked(&nvcc, &object, folder.path()), "cpu");
+}
