@@ -80,7 +80,10 @@ fn on_intels_driver(platform: &str, slices: &str) {
         "NEOReadDebugKeys=1 SetCommandStreamReceiver=1 UseAubStream=0 UseBindlessMode=0 \
          UseExternalAllocatorForSshAndDsh=0 ProductFamilyOverride={platform} HardwareInfoOverride={slices}"
     );
-    if !under_the_loader(&variables, |_| {}) {
+    let folder = LevelZero::find().unwrap().library_dir();
+    if !under_the_loader(&variables, |command| {
+        _ = command.env("ZE_ENABLE_ALT_DRIVERS", folder.join("libze_intel_gpu.so.1"))
+    }) {
         assert_eq!(exercise(platform).unwrap().len(), 4);
     }
 }

@@ -269,6 +269,10 @@ impl Loaded {
                     self.set(index, &launch.shared_bytes.to_le_bytes(), 4)?;
                     continue;
                 }
+                Argument::Multiprocessors => {
+                    self.set(index, &context.device.properties().cores.to_le_bytes(), 4)?;
+                    continue;
+                }
                 Argument::BlockExtent { axis } => {
                     self.set(index, &launch.block[usize::from(axis)].to_le_bytes(), 4)?;
                     continue;
