@@ -1,0 +1,130 @@
+//! Sizes far beyond what real modules have cost little, or are refused by name.
+
+use std::fs;
+use std::process::Command;
+
+use ptxe_compiler::Variant;
+use ptxe_tests::{Output, Run};
+
+/// A module whose kernel computes `%x` in `body`, and stores it.
+fn module(items: &str, body: &str) -> String {
+    format!(
+        ".version 8.0\n.target sm_80\n.address_size 64\n{items}
+.visible .entry k(.param .u64 out) {{
+.reg .b64 %out; .reg .b32 %x; .reg .pred %p;
+ld.param.u64 %out, [out];
+ld.global.u32 %x, [%out];
+{body}
+st.global.u32 [%out], %x;
+ret;
+}}\n"
+    )
+}
+
+fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| item(index) + "\n").collect()
+}
+
+/// Functions of which each calls the one before it `calls` times, and a call of the last.
+fn call_chain(length: usize, calls: usize) -> String {
+    let function = |index: usize| {
+        let body = match index {
+            0 => "mul.lo.u32 r, r, r; add.u32 r, r, 1;".to_owned(),
+            _ => format!("call (r), f{}, (r);", index - 1).repeat(calls),
+        };
+        format!(".func (.reg .b32 r) f{index}(.reg .b32 a) {{ mov.b32 r, a; {body} ret; }}")
+    };
+    module(&repeated(length, function), &format!("call (%x), f{}, (%x);", length - 1))
+}
+
+fn compile_in_2_gib(text: &str) -> Output {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    fs::write(folder.path().join("a.ptx"), text).expect("it is writable");
+    let script =
+        "ulimit -v 2097152 && exec \"$0\" compile a.ptx --target bmg --no-validate -o a.spv";
+    Command::new("sh")
+        .args(["-c", script])
+        .arg(ptxe_tests::built("ptxe"))
+        .current_dir(&folder)
+        .run()
+}
+
+fn compile_on_a_small_stack(text: String) {
+    let compile = move || crate::compile(&text, "bmg", Variant::default());
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(compile);
+    thread.expect("a thread starts").join().expect("no panic").expect("it compiles");
+}
+
+#[test]
+fn what_is_only_declared_costs_nothing() {
+    for text in [
+        module(
+            "",
+            ".reg .b32 %r<2000000000>; mov.b32 %r1999999999, %x; add.u32 %x, %r1999999999, 1;",
+        ),
+        module(".global .b8 big[68719476736];", "ld.global.u32 %x, [big+64];"),
+        module(
+            "",
+            &("{ .reg .b32 t; ".repeat(10_000) + "add.u32 %x, %x, 1;" + &"}".repeat(10_000)),
+        ),
+    ] {
+        compile_in_2_gib(&text).success();
+    }
+}
+
+#[test]
+fn sizes_past_a_limit_are_refused() {
+    for (items, body, cause) in [
+        (".global .b64 a[4611686018427387904][8];", "", "large"),
+        (".global .b8 a[2000000000000];", "", "large"),
+        (".global .align 4611686018427387904 .b8 a;", "", "align"),
+        ("", ".local .b8 a[4000000000]; cvt.u64.u32 %out, %x; ld.local.u32 %x, [a];", "local"),
+        ("", ".shared .b8 a[4294967300]; ld.shared.u32 %x, [a];", "shared"),
+        (".entry other(.param .b8 a[4294967300]) { ret; }", "", "parameter"),
+        (".func f(.reg .b32 a<2000000000>) { ret; }", "call f, (%x);", "registers"),
+        ("", &format!("mov.u32 %x, {}1{};", "(".repeat(10_000), ")".repeat(10_000)), "nest"),
+    ] {
+        compile_in_2_gib(&module(items, body)).failure(1, &["a.ptx:", cause]);
+    }
+}
+
+#[test]
+fn calls_that_double_at_each_level_do_not_explode() {
+    let output = compile_in_2_gib(&call_chain(60, 2));
+    if output.code != Some(0) {
+        output.failure(1, &["inlin"]);
+    }
+}
+
+/// Fewer in a quick run: any recursion over them would still overflow the small stack.
+fn many() -> usize {
+    if ptxe_tests::is_full_run() { 50_000 } else { 5000 }
+}
+
+#[test]
+fn many_blocks_overflow_no_stack() {
+    let step = |index| {
+        format!("setp.eq.u32 %p, %x, {index}; @%p bra L{index}; add.u32 %x, %x, 3; L{index}:")
+    };
+    compile_on_a_small_stack(module("", &repeated(many() / 2, step)));
+}
+
+#[test]
+fn deeply_nested_branches_and_loops_overflow_no_stack() {
+    let depth = many() / 5;
+    let opening = repeated(depth, |index| {
+        format!("setp.eq.u32 %p, %x, {index}; @%p bra E{index}; L{index}: add.u32 %x, %x, 3;")
+    });
+    let closing = repeated(depth, |index| {
+        format!("setp.lt.u32 %p, %x, {index}; @%p bra L{0}; E{0}:", depth - 1 - index)
+    });
+    compile_on_a_small_stack(module("", &(opening + &closing)));
+}
+
+#[test]
+fn long_chains_of_values_and_calls_overflow_no_stack() {
+    let step =
+        |_| "mad.wide.u32 %out, %x, 4, %out; xor.b32 %x, %x, 5; add.u32 %x, %x, 1;".to_owned();
+    compile_on_a_small_stack(module("", &repeated(many() / 2, step)));
+    compile_on_a_small_stack(call_chain(many() / 5, 1));
+}

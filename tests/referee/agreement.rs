@@ -1,0 +1,81 @@
+//! ptxe and ptxas for sm_80 must agree, but for the differences that `differences.txt` lists.
+
+use std::collections::BTreeMap;
+
+use crate::candidates::{self, Candidate};
+use crate::judges::{self, Verdict};
+
+fn texts(candidates: &[Candidate]) -> Vec<String> {
+    candidates.iter().map(Candidate::text).collect()
+}
+
+/// The spellings that ptxas accepts, and those that it rejects.
+fn judged_spellings() -> (Vec<Candidate>, Vec<Candidate>) {
+    let spellings = candidates::spellings();
+    let mut verdicts = judges::ptxas("sm_80", &texts(&spellings)).into_iter();
+    spellings.into_iter().partition(|_| verdicts.next() == Some(None))
+}
+
+/// All of them in a full run, and else each `step`th.
+fn sampled(candidates: Vec<Candidate>, step: usize) -> Vec<String> {
+    let step = if ptxe_tests::is_full_run() { 1 } else { step };
+    candidates.iter().step_by(step).map(Candidate::text).collect()
+}
+
+/// Whether `text` fits a pattern in which `*` stands for any text.
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    text.strip_prefix(head).is_some_and(|rest| (0..=rest.len()).any(|at| fits(tail, &rest[at..])))
+}
+
+fn assert_agreement(instructions: &[String], by_ptxas: &[Verdict]) {
+    let known: Vec<String> = (include_str!("differences.txt").lines())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .flat_map(ptxe_tests::expand_braces)
+        .collect();
+    let mut differences: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for ((text, ours), theirs) in instructions.iter().zip(judges::ptxe(instructions)).zip(by_ptxas)
+    {
+        let (verb, reason) = match (ours, theirs) {
+            (Some(reason), None) => ("rejects", reason),
+            (None, Some(reason)) => ("accepts", reason.clone()),
+            _ => continue,
+        };
+        if !known.iter().any(|pattern| fits(pattern, &format!("{verb} {text}"))) {
+            let opcode = text.split(['.', ' ']).next().unwrap_or_default();
+            let kind: String = reason.split('`').step_by(2).collect();
+            differences.entry(format!("ptxe {verb} {opcode}: {kind}")).or_default().push(text);
+        }
+    }
+    for (kind, instructions) in &differences {
+        println!("{kind} ({})\n    {}", instructions.len(), instructions.join("\n    "));
+    }
+    assert!(differences.is_empty(), "ptxe and ptxas differ in {} ways", differences.len());
+}
+
+#[test]
+fn what_ptxas_accepts_is_accepted() {
+    let accepted = judged_spellings().0;
+    assert!(accepted.len() > 4000, "ptxas accepted only {}", accepted.len());
+    let instructions = sampled(accepted, 1);
+    assert_agreement(&instructions, &vec![None; instructions.len()]);
+}
+
+/// ptxe also takes the forms of later targets, whatever `.target` says.
+#[test]
+fn what_ptxas_rejects_for_every_target_is_rejected() {
+    let instructions = sampled(judged_spellings().1, 3);
+    let verdicts = judges::ptxas("sm_100a", &instructions);
+    let (rejected, verdicts): (Vec<String>, Vec<Verdict>) =
+        instructions.into_iter().zip(verdicts).filter(|(_, verdict)| verdict.is_some()).unzip();
+    assert!(rejected.len() > 3000, "ptxas rejected only {}", rejected.len());
+    assert_agreement(&rejected, &verdicts);
+}
+
+#[test]
+fn operand_types_and_counts_are_judged_alike() {
+    let instructions = sampled(candidates::variations(&judged_spellings().0), 7);
+    let verdicts = judges::ptxas("sm_80", &instructions);
+    assert!(verdicts.iter().any(Option::is_some) && verdicts.iter().any(Option::is_none));
+    assert_agreement(&instructions, &verdicts);
+}

@@ -1,0 +1,56 @@
+//! Runs every scalar form over edge values and seeded random ones, against a host model.
+//!
+//! By default a sample of the forms runs, and under `PTXE_TEST_FULL=1` all of them, with more
+//! values. `PTXE_SWEEP=cvt.rn.f16,bfe` runs all forms with one of these opcodes and modifiers.
+
+mod exact;
+mod form;
+mod kernel;
+mod model;
+mod rows;
+mod run;
+mod sample;
+mod values;
+
+use form::Form;
+use run::{Bench, Trial};
+
+const FORMS_PER_KERNEL: usize = 64;
+
+fn cases(form: &Form) -> usize {
+    match (ptxe_tests::is_full_run(), values::is_exhaustible(&form.inputs)) {
+        (false, _) => 512,
+        (true, false) => 4096,
+        (true, true) => 1 << 16,
+    }
+}
+
+#[test]
+fn forms_give_the_values_of_the_model() {
+    let all = model::all_forms();
+    let mut forms = match std::env::var("PTXE_SWEEP") {
+        Ok(filter) => sample::matching(&all, &filter),
+        Err(_) if ptxe_tests::is_full_run() => all.iter().collect(),
+        Err(_) => sample::quick(&all),
+    };
+    assert!(!forms.is_empty(), "PTXE_SWEEP matches no form");
+    forms.sort_by_key(|form| cases(form));
+    let benches: Vec<Bench> = ptxe_tests::devices().iter().map(|name| Bench::open(name)).collect();
+    let mut faults = 0;
+    for batch in
+        forms.chunk_by(|a, b| cases(a) == cases(b)).flat_map(|alike| alike.chunks(FORMS_PER_KERNEL))
+    {
+        let trials: Vec<Trial<'_>> =
+            batch.iter().map(|form| Trial::new(form, cases(form))).collect();
+        let found: Vec<String> = benches.iter().flat_map(|bench| bench.faults(&trials)).collect();
+        if !found.is_empty() {
+            println!("in {}:\n{}", run::keep(batch).display(), found.join("\n"));
+        }
+        faults += found.len();
+    }
+    println!("{} of {} forms ran on {} devices", forms.len(), all.len(), benches.len());
+    assert_eq!(
+        faults, 0,
+        "forms failed; operands and lanes are listed first to last, in hexadecimal"
+    );
+}
