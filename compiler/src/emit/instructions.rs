@@ -70,7 +70,9 @@ impl KernelWriter<'_, '_> {
             }
             Spv::ShiftLeftLogical | Spv::ShiftRightLogical | Spv::ShiftRightArithmetic
                 if self.function.ty(inst.args[1]) != inst.ty
-                    && config.has_bug("shift-width-mismatch-crash") =>
+                    && ["shift-width-mismatch-crash", "cpu-shift-width-mismatch"]
+                        .iter()
+                        .any(|id| config.has_bug(id)) =>
             {
                 args[1] = match self.function.constant_of(inst.args[1]) {
                     Some(count) => self.module.constant(inst.ty, count & inst.ty.mask()),

@@ -226,7 +226,7 @@ impl<'a> Translator<'_, 'a, '_> {
     pub fn module_symbol(&self, name: &str) -> Option<&'a Symbol> {
         match self.origin {
             Origin::User(source) => self.context.module.symbol(source, name),
-            Origin::Routine(_) => None,
+            Origin::Routine { .. } => None,
         }
     }
 }

@@ -18,8 +18,8 @@ pub type Outcome<T = ()> = Result<T, Problem>;
 pub enum Origin<'t> {
     /// The module's source with this index.
     User(usize),
-    /// The table. Routines that it calls see these groups.
-    Routine(&'t ptxe_intrinsics::Groups),
+    /// The table. Routines that it calls see these groups, and these arguments are constant.
+    Routine { groups: &'t ptxe_intrinsics::Groups, constants: &'t [Option<u64>] },
 }
 
 pub struct Translator<'c, 'a, 't> {
@@ -32,8 +32,10 @@ pub struct Translator<'c, 'a, 't> {
     /// The first variable of each register that was used.
     registers: FxHashMap<(u32, u64), Var>,
     declarations: u32,
-    /// For each variable, its value as last seen, and the block in which that holds.
-    current: Vec<Option<(Block, Value)>>,
+    /// For each variable, its value as last seen, and the run in which that holds.
+    current: Vec<Option<(u32, Value)>>,
+    /// Counts the runs of statements between labels. Each statement dominates the rest of its run.
+    run: u32,
     carry: Option<Var>,
 }
 
@@ -74,6 +76,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             registers: FxHashMap::default(),
             declarations: 0,
             current: Vec::new(),
+            run: 0,
             carry: None,
         }
     }
@@ -101,8 +104,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             }
         }
         self.scopes.close();
-        self.function.jump(self.epilogue);
-        self.function.cursor = self.epilogue;
+        self.fall_into(self.epilogue);
         if is_kernel {
             self.function.end_with(Flow::Exit, &[]);
         } else {
@@ -143,8 +145,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             Statement::CloseScope => self.scopes.close(),
             Statement::Label(name) => {
                 let block = self.label(name.text, name.span)?;
-                self.function.jump(block);
-                self.function.cursor = block;
+                self.fall_into(block);
             }
             Statement::Variable(variable) => {
                 self.declare(variable).map_err(|fault| self.error(variable.name.span, fault))?
@@ -226,7 +227,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     pub fn read(&mut self, var: Var) -> Value {
         match self.current.get(var.index()) {
-            Some(&Some((block, value))) if block == self.function.cursor => value,
+            Some(&Some((run, value))) if run == self.run => value,
             _ => {
                 let value = self.function.get(var);
                 self.remember(var, value);
@@ -241,9 +242,20 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         self.remember(var, value);
     }
 
+    /// After a write that only some threads made.
+    pub fn forget(&mut self, var: Var) {
+        self.current[var.index()] = None;
+    }
+
+    fn fall_into(&mut self, block: Block) {
+        self.function.jump(block);
+        self.function.cursor = block;
+        self.run += 1;
+    }
+
     fn remember(&mut self, var: Var, value: Value) {
         self.current.resize(self.function.vars.len(), None);
-        self.current[var.index()] = Some((self.function.cursor, value));
+        self.current[var.index()] = Some((self.run, value));
     }
 
     pub fn label(&self, name: &str, span: Span) -> Outcome<Block> {
@@ -255,14 +267,14 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
     }
 
     pub fn is_routine(&self) -> bool {
-        matches!(self.origin, Origin::Routine(_))
+        matches!(self.origin, Origin::Routine { .. })
     }
 
     /// In a routine, this is the offset in its text.
     pub fn locate(&self, span: Span) -> Location {
         match self.origin {
             Origin::User(source) => self.context.module.source(source).location(span),
-            Origin::Routine(_) => Location(span.start),
+            Origin::Routine { .. } => Location(span.start),
         }
     }
 

@@ -91,7 +91,14 @@ impl<'t> Translator<'_, '_, 't> {
             match (self.formal_storage(formal)?, Passing::of(formal)) {
                 (Binding::Register(register), Passing::Values(ty, _)) => {
                     self.vars_of(register).for_each(|var| {
-                        let value = self.function.new_param(entry, ty);
+                        let constant = match self.origin {
+                            Origin::Routine { constants, .. } => {
+                                constants.get(self.function[entry].params.len()).copied().flatten()
+                            }
+                            Origin::User(_) => None,
+                        };
+                        let param = self.function.new_param(entry, ty);
+                        let value = constant.map_or(param, |bits| self.function.constant(ty, bits));
                         self.write(var, value);
                     })
                 }
@@ -199,6 +206,7 @@ impl<'t> Translator<'_, '_, 't> {
                 self.branch(instruction, exit)?;
             }
             ("indexed_branch", [index, list]) => {
+                let index = self.scalar(index, PtxType::U32)?;
                 self.guarded(instruction.guard, &[], |this| this.indexed_branch(index, list))?
             }
             ("call", _) => self.call(instruction)?,
@@ -229,7 +237,7 @@ impl<'t> Translator<'_, '_, 't> {
         Ok(())
     }
 
-    fn indexed_branch(&mut self, index: &Operand, list: &Operand) -> Outcome<Values> {
+    fn indexed_branch(&mut self, index: Value, list: &Operand) -> Outcome<Values> {
         let Some(Binding::BranchTargets(labels)) =
             name_of(list).and_then(|name| self.scopes.find(name))
         else {
@@ -241,7 +249,6 @@ impl<'t> Translator<'_, '_, 't> {
             .collect::<Outcome<Vec<_>>>()?;
         let out_of_range = self.function.new_block();
         targets.push(out_of_range);
-        let index = self.scalar(index, PtxType::U32)?;
         self.function.switch(index, &targets);
         self.function.cursor = out_of_range;
         self.bad_target().map_err(|fault| self.error(list.span, fault))?;
@@ -267,12 +274,11 @@ impl<'t> Translator<'_, '_, 't> {
             );
         };
         let at = self.locate(callee.span);
-        if let Origin::Routine(groups) = self.origin {
-            let (routine, signature) =
-                self.context.routine_with_signature(name, groups).map_err(|fault| fault.at(at))?;
-            let site = self.call_site(&signature, results, arguments, callee)?;
+        if let Origin::Routine { groups, .. } = self.origin {
+            let routine = self.context.routine_named(name, groups).map_err(|fault| fault.at(at))?;
+            let site = self.call_site(&routine.signature, results, arguments, callee)?;
             return self.finish_call(instruction, &site, |this| {
-                Ok(this.function.inline(&routine, &site.args, true))
+                this.context.inline_routine(&mut this.function, &routine, &site.args)
             });
         }
         let module = self.context.module;

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Field, Groups, PtxType, Role, Row};
+use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Role, Row};
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::routines::Lowering;
+use super::lowering::Lowering;
 use crate::diagnostic::Fault;
 use crate::ir::Type;
 
@@ -16,6 +16,8 @@ pub struct Instance<'a> {
     pub groups: Groups,
     /// One for each field of the row's operands.
     pub fields: Vec<TypedField<'a>>,
+    /// Whether a route depends on an operand being constant.
+    pub asks_for_constants: bool,
     /// For each route, why it cannot be taken whatever the operands hold.
     pub obstacles: Vec<OnceCell<Option<String>>>,
     pub lowerings: Vec<OnceCell<Lowering>>,
@@ -101,7 +103,12 @@ impl<'a> Context<'a> {
             .map_err(|message| in_row(row, &message))?;
         let obstacles = row.routes.iter().map(|_| OnceCell::new()).collect();
         let lowerings = row.routes.iter().map(|_| OnceCell::new()).collect();
-        let instance = Rc::new(Instance { row, groups, fields, obstacles, lowerings });
+        let mut conditions = row.routes.iter().flat_map(|route| route.conditions());
+        let asks_for_constants = conditions.any(|condition| {
+            matches!(condition.positive(), Condition::Constant(_) | Condition::Equals(..))
+        });
+        let instance =
+            Rc::new(Instance { row, groups, fields, asks_for_constants, obstacles, lowerings });
         self.instances.by_groups.insert(key, instance.clone());
         Ok(instance)
     }

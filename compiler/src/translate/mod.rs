@@ -8,6 +8,7 @@ mod body;
 mod builders;
 mod calls;
 mod instance;
+mod lowering;
 mod operands;
 mod route;
 mod routines;
@@ -17,8 +18,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+pub use lowering::Lowering;
 pub use route::{UPPER_LANES_BUG, check_route_name};
-pub use routines::Lowering;
 
 use crate::diagnostic::Fault;
 use crate::ir::Location;
@@ -52,7 +53,9 @@ pub struct Context<'a> {
     /// The rows that routed anything, in routines too.
     pub rows_used: BTreeSet<usize>,
     instances: instance::Cache<'a>,
-    routines: FxHashMap<(ptxe_intrinsics::Groups, String), routines::CompiledRoutine>,
+    routines: FxHashMap<(ptxe_intrinsics::Groups, String), std::rc::Rc<routines::Routine>>,
+    /// The routine that is being compiled took a route that depends on constant operands.
+    asks_for_constants: bool,
     route_depth: u32,
     slot_origins: u32,
 }
@@ -77,6 +80,7 @@ impl<'a> Context<'a> {
             rows_used: BTreeSet::new(),
             instances: instance::Cache::default(),
             routines: FxHashMap::default(),
+            asks_for_constants: false,
             route_depth: 0,
             slot_origins: 0,
         }

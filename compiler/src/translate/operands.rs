@@ -132,6 +132,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             self.function.cursor = before;
             self.function.branch(condition, body, after);
             self.function.cursor = after;
+            outputs.iter().flatten().for_each(|&(var, _)| self.forget(var));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use ptxe_intrinsics::{Condition, Groups, Pattern, Route, TypeKind, Wrapper, expa
 
 use super::body::Translator;
 use super::instance::{Instance, in_row};
-use super::routines::{Lowering, opencl_named, spirv_named};
+use super::lowering::{Lowering, opencl_named, spirv_named};
 use super::{CONVERGED_WARPS, Context, builders};
 use crate::diagnostic::Fault;
 use crate::ir::{Function, Location, Op, Type, Value, Values};
@@ -80,6 +80,7 @@ impl<'a> Context<'a> {
         subject: Subject,
     ) -> Result<Values, Fault> {
         let row = instance.row;
+        self.asks_for_constants |= instance.asks_for_constants;
         let wrapper = [Wrapper::Packed, Wrapper::Relu, Wrapper::Sat, Wrapper::Ftz]
             .into_iter()
             .find(|wrapper| row.wrappers.contains(wrapper) && wraps(*wrapper, &instance.groups));
@@ -341,7 +342,11 @@ impl<'a> Context<'a> {
         };
         let snippets = match instance.lowerings[index].get() {
             Some(Lowering::Op(Op::Visa(snippet))) => vec![snippet.name.clone()],
-            Some(Lowering::Routine(routine)) => crate::emit::snippet_names(routine),
+            Some(Lowering::Routine(routine)) => {
+                let body =
+                    function.and_then(|function| self.routine_body(function, routine, inputs).ok());
+                body.map(|body| crate::emit::snippet_names(&body)).unwrap_or_default()
+            }
             _ => Vec::new(),
         };
         let (kind, name) = route_name(route, &instance.groups);

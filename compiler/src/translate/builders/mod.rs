@@ -110,6 +110,6 @@ fn repack(site: &mut Site) -> Built {
 }
 
 fn contractible(site: &mut Site) -> Built {
-    let op = super::routines::spirv_named(site.group("OP")?)?;
+    let op = super::lowering::spirv_named(site.group("OP")?)?;
     site.plain(Op::Contractible(op), &site.outputs.repeat(2))
 }

@@ -1,0 +1,223 @@
+//! Turns a route into something that can be appended to a function: an operation, a builder or a
+//! routine.
+
+use std::fmt::Write as _;
+use std::rc::Rc;
+
+use ptxe_intrinsics::{Groups, PtxType, Route, expand};
+use ptxe_visa_snippets::Snippet;
+use rspirv::grammar::{ExtInstOp, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
+
+use super::instance::{Instance, in_row};
+use super::routines::Routine;
+use super::{Context, builders};
+use crate::diagnostic::Fault;
+use crate::ir::{Cl, FPRoundingMode, Function, Op, Spv, Type, Value, Values};
+use crate::module::Formal;
+
+#[derive(Clone)]
+pub enum Lowering {
+    Op(Op),
+    Routine(Rc<Routine>),
+    Builder(builders::Builder),
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn lowering<'i>(
+        &mut self,
+        instance: &'i Instance<'a>,
+        index: usize,
+    ) -> Result<&'i Lowering, Fault> {
+        if let Some(lowering) = instance.lowerings[index].get() {
+            return Ok(lowering);
+        }
+        let lowering = self
+            .new_lowering(instance, instance.row.routes[index].action())
+            .map_err(|fault| blame(instance.row, fault))?;
+        Ok(instance.lowerings[index].get_or_init(|| lowering))
+    }
+
+    fn new_lowering(&mut self, instance: &Instance, action: &Route) -> Result<Lowering, Fault> {
+        let groups = &instance.groups;
+        let text = expand(action.kind_and_text().1, groups)?;
+        let lowering = match action {
+            Route::Spirv(_) => Lowering::Op(Op::Spirv(spirv_named(&text)?)),
+            Route::OpenCl(_) => Lowering::Op(Op::OpenCl(opencl_named(&text)?)),
+            Route::Rounded(_, mode) => Lowering::Op(Op::Rounded(
+                spirv_named(&text)?,
+                rounding_named(&expand(mode, groups)?)?,
+            )),
+            Route::Builtin(_) => Lowering::Op(Op::Builtin(Rc::new(text))),
+            Route::Visa(_) => Lowering::Op(Op::Visa(Rc::new(self.snippet(&text, groups)?))),
+            Route::Builder(_) => Lowering::Builder(
+                builders::named(&text).ok_or_else(|| format!("there is no builder `{text}`"))?,
+            ),
+            Route::Routine(_) => Lowering::Routine(self.routine_named(&text, groups)?),
+            Route::Ptx(_) => Lowering::Routine(self.routine_from(
+                with_signature(instance, &text),
+                groups,
+                None,
+            )?),
+            _ => return Err(Fault::unsupported(text)),
+        };
+        let (inputs, outputs) = match &lowering {
+            Lowering::Op(Op::Visa(snippet)) => {
+                (snippet_types(&snippet.header.inputs), snippet_types(&snippet.header.outputs))
+            }
+            Lowering::Routine(routine) => (
+                register_types(&routine.signature.parameters),
+                register_types(&routine.signature.results),
+            ),
+            _ => return Ok(lowering),
+        };
+        let widths = |types: &[Type]| types.iter().map(|ty| ty.bits()).collect::<Vec<_>>();
+        let (found, wanted) = (
+            (widths(&inputs), widths(&outputs)),
+            (widths(&instance.types(false)), widths(&instance.types(true))),
+        );
+        if found != wanted {
+            return Err(format!(
+                "the route's inputs and outputs have {found:?} bits, but the row's have {wanted:?}"
+            )
+            .into());
+        }
+        Ok(lowering)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        function: &mut Function,
+        lowering: &Lowering,
+        instance: &Instance,
+        inputs: &[Value],
+    ) -> Result<Values, Fault> {
+        let outputs = instance.types(true);
+        let results = match lowering {
+            Lowering::Op(op @ Op::Visa(snippet)) => {
+                let types = snippet_types(&snippet.header.inputs);
+                let inputs: Values = inputs
+                    .iter()
+                    .zip(types)
+                    .map(|(&input, ty)| function.bitcast(input, ty))
+                    .collect();
+                function.push_with_results(
+                    op.clone(),
+                    &snippet_types(&snippet.header.outputs),
+                    &inputs,
+                )
+            }
+            Lowering::Op(op) => function.push_with_results(op.clone(), &outputs, inputs),
+            Lowering::Routine(routine) => self
+                .inline_routine(function, routine, inputs)
+                .map_err(|fault| blame(instance.row, fault))?,
+            Lowering::Builder(build) => {
+                let mut site = builders::Site {
+                    context: self,
+                    function,
+                    groups: &instance.groups,
+                    inputs,
+                    outputs: &outputs,
+                };
+                build(&mut site).map_err(|message| in_row(instance.row, &message))?
+            }
+        };
+        if !results
+            .iter()
+            .map(|&result| function.ty(result).bits())
+            .eq(outputs.iter().map(|ty| ty.bits()))
+        {
+            return Err(in_row(instance.row, "the route does not give the row's outputs"));
+        }
+        Ok(results.iter().zip(outputs).map(|(&result, ty)| function.bitcast(result, ty)).collect())
+    }
+
+    pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
+        let (file, text) = self
+            .config
+            .tables()
+            .snippet(name)
+            .ok_or_else(|| format!("there is no snippet `{name}.visa`"))?;
+        Snippet::parse(name, &expand(text, groups)?)
+            .map_err(|error| format!("{file}:{}: {}", error.line, error.message))
+    }
+}
+
+/// Makes the instructions of a `Ptx` route a function of the row's operands.
+fn with_signature(instance: &Instance, instructions: &str) -> String {
+    let list = |is_output: bool| {
+        let mut list = String::new();
+        for field in instance
+            .fields
+            .iter()
+            .filter(|field| field.spec.is_output == is_output && field.lanes > 0)
+        {
+            let ty = if field.ty == PtxType::PRED {
+                "pred".to_owned()
+            } else {
+                format!("b{}", Type::holding(field.ty).bits())
+            };
+            let is_counted = field.spec.lanes.is_some() || field.value_count() > 1;
+            let count =
+                if is_counted { format!("<{}>", field.value_count()) } else { String::new() };
+            let _ = write!(
+                list,
+                "{}.reg .{ty} {}{count}",
+                if list.is_empty() { "" } else { ", " },
+                field.spec.name
+            );
+        }
+        list
+    };
+    let results = Some(list(true))
+        .filter(|list| !list.is_empty())
+        .map_or(String::new(), |list| format!("({list})"));
+    format!(".func {results} route({}) {{ {instructions}\n}}", list(false))
+}
+
+/// An error that is no refusal is a mistake in the row.
+fn blame(row: &ptxe_intrinsics::Row, fault: Fault) -> Fault {
+    if fault.is_unsupported { fault } else { in_row(row, &fault.message) }
+}
+
+fn register_types(formals: &[Formal]) -> Vec<Type> {
+    let types = formals.iter().map(|formal| (Type::holding(formal.shape.ty), formal.shape.size));
+    types
+        .flat_map(|(ty, size)| std::iter::repeat_n(ty, size as usize / ty.bytes() as usize))
+        .collect()
+}
+
+fn snippet_types(operands: &[ptxe_visa_snippets::OperandType]) -> Vec<Type> {
+    operands
+        .iter()
+        .map(Type::of_snippet_operand)
+        .flat_map(|(ty, count)| std::iter::repeat_n(ty, count))
+        .collect()
+}
+
+pub fn spirv_named(name: &str) -> Result<Spv, String> {
+    let found = INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
+    found
+        .map(|instruction| instruction.opcode)
+        .ok_or_else(|| format!("SPIR-V has no instruction `Op{name}`"))
+}
+
+pub fn opencl_named(name: &str) -> Result<Cl, String> {
+    match OPENCL_STD_100_INSTRUCTION_TABLE
+        .iter()
+        .find(|instruction| instruction.opname == name)
+        .map(|found| found.opcode)
+    {
+        Some(ExtInstOp::OpenclStd100(op)) => Ok(op),
+        _ => Err(format!("OpenCL.std has no instruction `{name}`")),
+    }
+}
+
+fn rounding_named(name: &str) -> Result<FPRoundingMode, String> {
+    match name.trim_end_matches('i') {
+        "rn" => Ok(FPRoundingMode::RTE),
+        "rz" => Ok(FPRoundingMode::RTZ),
+        "rm" => Ok(FPRoundingMode::RTN),
+        "rp" => Ok(FPRoundingMode::RTP),
+        _ => Err(format!("`{name}` is not a rounding mode")),
+    }
+}
