@@ -18,7 +18,7 @@ fn module(target: &str, prologue: &str, instructions: &[&str]) -> (String, usize
     let registers: String =
         expand_braces(REGISTER_TYPES).iter().map(|ty| format!(".reg .{ty} %{ty}; ")).collect();
     let head = format!(
-        ".version 9.0
+        ".version 9.1
 .target {target}
 .address_size 64
 .global .align 16 .u32 in_global[8];

@@ -14,7 +14,7 @@ const UNWRITTEN: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 
 pub struct Bench {
     name: String,
-    context: Context,
+    device: Device,
 }
 
 /// A form with its operands, and what the model makes of them.
@@ -64,11 +64,8 @@ impl Bench {
         settings.compiler = Some(ptxe_tests::built("ptxe"));
         // A compiler's crash must show here, and not be worked around.
         settings.recover = false;
-        let context = Device::open(&settings).and_then(|device| Context::new(&device));
-        Self {
-            name: name.to_owned(),
-            context: context.unwrap_or_else(|error| panic!("{name}: {error}")),
-        }
+        let device = Device::open(&settings).unwrap_or_else(|error| panic!("{name}: {error}"));
+        Self { name: name.to_owned(), device }
     }
 
     /// One line for each form that fails. A kernel that does not run is halved to find the cause.
@@ -102,20 +99,20 @@ impl Bench {
     }
 
     fn launch(&self, forms: &[&Form], trials: &[Trial<'_>]) -> ptxe_runtime::Result<Vec<u64>> {
-        let sweep =
-            self.context.load("sweep.ptx", kernel::text(forms).as_bytes())?.kernel("sweep")?;
+        // A fault ends a context, so each kernel has its own.
+        let context = Context::new(&self.device)?;
+        let sweep = context.load("sweep.ptx", kernel::text(forms).as_bytes())?.kernel("sweep")?;
         sweep.prepare([kernel::BLOCK as u32, 1, 1])?;
         let cases = trials[0].inputs.len();
         let mut records: Vec<u64> = Vec::new();
         for case in 0..cases {
             trials.iter().for_each(|trial| records.extend_from_slice(&trial.inputs[case]));
         }
-        let inputs = self.context.upload(&records)?;
-        let results =
-            self.context.upload(&vec![UNWRITTEN; cases * kernel::record_lengths(forms).1])?;
-        let cells = self.context.zeroed(32 * cases)?;
+        let inputs = context.upload(&records)?;
+        let results = context.upload(&vec![UNWRITTEN; cases * kernel::record_lengths(forms).1])?;
+        let cells = context.zeroed(32 * cases)?;
         let launch = Launch::linear((cases / kernel::BLOCK) as u32, kernel::BLOCK as u32);
-        let stream = self.context.stream()?;
+        let stream = context.stream()?;
         stream.launch(&sweep, &launch, &[(&inputs).into(), (&results).into(), (&cells).into()])?;
         stream.synchronize()?;
         results.to_vec()

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use ptxe_intrinsics::{Groups, OperandSpec, PtxType, Role, TypeKind};
-use ptxe_syntax::{Guard, Instruction, Operand, OperandKind, Span};
+use ptxe_syntax::{Guard, Instruction, Number, Operand, OperandKind, Span};
 use smallvec::SmallVec;
 
 use super::body::{Outcome, Translator};
@@ -353,6 +353,13 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                 _ if is_single && selector.is_none() => self.address_value(operand, wanted.ty)?,
                 _ => return Err(self.error(operand.span, format!("expected {wanted}"))),
             },
+            OperandKind::Number(number)
+                if !self.is_routine() && !may_stand_for(number, wanted.ty) =>
+            {
+                return Err(
+                    self.error(operand.span, format!("this constant cannot stand for {wanted}"))
+                );
+            }
             OperandKind::Number(number) if is_single => {
                 let bits = literal_bits(number, wanted.ty)
                     .map_err(|cause| self.error(operand.span, cause))?;
@@ -442,7 +449,8 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         let is_compatible = self.is_routine()
             || ty == register
             || [ty.kind, register.kind].contains(&TypeKind::Bits)
-            || (register.is_integer() && ty.kind != TypeKind::Float);
+            || (register.is_integer() && ty.kind != TypeKind::Float && !is_half(ty))
+            || (register.kind == TypeKind::Encoded && ty.is_integer());
         is_compatible && (is_same_size || is_wider)
     }
 
@@ -503,6 +511,20 @@ impl std::fmt::Display for Wanted {
             1 => write!(formatter, "a {}", self.ty),
             lanes => write!(formatter, "a vector of {lanes} {}", self.ty),
         }
+    }
+}
+
+fn is_half(ty: PtxType) -> bool {
+    matches!(ty.name, "f16" | "f16x2" | "bf16" | "bf16x2")
+}
+
+/// Halves have no constants, and a float stands only for a bit type of its own size.
+fn may_stand_for(number: Number, ty: PtxType) -> bool {
+    match number {
+        _ if is_half(ty) => false,
+        Number::Single(_) if ty.kind == TypeKind::Bits => ty.bits == 32,
+        Number::Double(_) if ty.kind == TypeKind::Bits => ty.bits == 64,
+        _ => true,
     }
 }
 

@@ -181,7 +181,9 @@ impl Decoder<'_> {
         let Some((destination, sources)) = parts.operands.split_first() else {
             return Err("an instruction with no operands".to_owned());
         };
-        let sources = sources.iter().filter(|source| !source.starts_with("null"));
+        // `null` pads a list of sources, and is a real source in instructions that only take time.
+        let is_padded = sources.len() > source_count;
+        let sources = sources.iter().filter(|source| !(is_padded && source.starts_with("null")));
         let mut decoded = sources
             .map(|source| self.operand(source, parts.lane_count))
             .collect::<Decoded<Vec<_>>>()?;
