@@ -1,5 +1,6 @@
 //! `ptxe check`
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -91,6 +92,9 @@ fn judge_file(path: &Path, config: &Config) -> FileVerdict {
             }
         }
     }
+    if verdict.kernels.is_empty() && verdict.errors.is_empty() {
+        verdict.warnings.push("it holds no kernel, so none was checked".to_owned());
+    }
     verdict.runs = verdict.errors.is_empty() && verdict.kernels.iter().all(|kernel| kernel.runs);
     verdict
 }
@@ -121,7 +125,9 @@ fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
     }
     for kernel in failing {
         say!("  {}:", kernel.name)?;
-        for error in &kernel.errors {
+        // An unrolled loop repeats one cause many times.
+        let mut causes = HashSet::new();
+        for error in kernel.errors.iter().filter(|error| causes.insert(&error.message)) {
             say!("    {}", indented(&error.to_string(), "    "))?;
         }
     }

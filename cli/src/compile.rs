@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use ptxe_igc::spirv::{self, SpirvError};
 use ptxe_igc::{Iga, Igc, Job, Source};
-use ptxe_runtime::compiler::{self, Compiled, Config, Variant};
+use ptxe_runtime::compiler::{self, Compiled, Config, KernelInfo, ModuleData, Variant};
 use ptxe_zebin::Zebin;
 
 use crate::input::{Input, Selection};
@@ -55,6 +55,14 @@ enum Emit {
     XeAsm,
 }
 
+#[derive(serde::Serialize)]
+struct Info<'a> {
+    version: u32,
+    target: &'a str,
+    kernels: &'a [KernelInfo],
+    module_data: &'a ModuleData,
+}
+
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     files::check_output(&arguments.output, &arguments.file)?;
     let config = options.config(arguments.target.as_deref())?;
@@ -96,12 +104,12 @@ fn emit(
         }
         Emit::Spirv => validated(&translate()?),
         Emit::Spvasm => Ok(spirv::disassemble(&validated(&translate()?)?)?.into_bytes()),
-        Emit::Info => terminal::json(&serde_json::json!({
-            "version": INFO_VERSION,
-            "target": config.target().name,
-            "kernels": translate()?.kernels,
-            "module_data": selection.module.data(),
-        })),
+        Emit::Info => terminal::json(&Info {
+            version: INFO_VERSION,
+            target: &config.target().name,
+            kernels: &translate()?.kernels,
+            module_data: selection.module.data(),
+        }),
         Emit::Zebin | Emit::XeAsm => {
             let platform = config.target().igc_device.as_deref();
             let platform = platform

@@ -40,7 +40,10 @@ fn manual(command: clap::Command) -> Result<Vec<u8>> {
     top.render_synopsis_section(&mut page)?;
     top.render_options_section(&mut page)?;
     for subcommand in command.get_subcommands() {
-        let (part, mut text) = (clap_mangen::Man::new(subcommand.clone()), Vec::new());
+        // The common options stand once, at the top.
+        let own =
+            subcommand.clone().mut_args(|it| if it.is_global_set() { it.hide(true) } else { it });
+        let (part, mut text) = (clap_mangen::Man::new(own), Vec::new());
         part.render_synopsis_section(&mut text)?;
         part.render_description_section(&mut text)?;
         part.render_options_section(&mut text)?;

@@ -7,6 +7,8 @@ use ptxe_igc::{Igc, Version};
 use ptxe_runtime::compiler::{Config, Prefer};
 use ptxe_runtime::{Device, ErrorKind, Settings};
 
+use crate::terminal::complain;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
@@ -36,6 +38,9 @@ impl Options {
         let mut settings = Settings::from_env()?;
         settings.device = self.device.clone().or(settings.device);
         settings.igc = self.igc.clone().or(settings.igc);
+        if let Some(prefix) = &settings.igc {
+            version_prefix(prefix).map_err(|cause| usage!("PTXE_IGC is `{prefix}`; {cause}"))?;
+        }
         settings.prefer = self.prefer.or(settings.prefer);
         settings.table = self.table.clone().or(settings.table);
         settings.workarounds = self.workarounds.clone();
@@ -58,9 +63,16 @@ impl Options {
 pub fn config_for_target(settings: &Settings, target: &str) -> Result<Config> {
     let mut config = settings.config(target, None)?;
     if config.target().igc_device.is_some() {
-        let installed = Igc::select(settings.igc.as_deref()).map(|igc| igc.version());
+        let prefix = settings.igc.as_deref();
+        let installed = Igc::select(prefix).ok().map(|igc| igc.version());
         // Translating for a version does not need it to be installed.
-        let version = installed.ok().or_else(|| Version::parse(settings.igc.as_deref()?));
+        let version = installed.or_else(|| {
+            let version = Version::parse(prefix?)?;
+            complain(&format!(
+                "warning: no such IGC is installed; translating for version {version}"
+            ));
+            Some(version)
+        });
         config.compiler_version = version.map(|version| version.to_string());
     }
     Ok(config)

@@ -76,10 +76,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let words = arguments.arguments.iter().enumerate();
     let mut values =
         words.map(|(index, word)| Argument::parse(index, word)).collect::<Result<Vec<_>>>()?;
-    // A file that is cut short should say so, before any complaint about its arguments.
-    if selection.module.kernels().len() == 1 {
-        selection.module.check_syntax()?;
-    }
     if let Some(signature) = selection.module.kernel(name) {
         argument::check(&values, signature)?;
     }

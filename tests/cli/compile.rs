@@ -157,3 +157,19 @@ fn a_full_disk_is_reported() {
         .run()
         .failure(1, &["/dev/full", "No space"]);
 }
+
+#[test]
+fn a_write_that_is_cut_short_leaves_the_old_output() {
+    let folder = Folder::new();
+    folder.write("out", "precious");
+    // Past the size limit a write fails, as on a full disk, or else its signal kills the writer.
+    for (signal_handling, code) in [("trap '' XFSZ", Some(1)), (":", None)] {
+        let script = format!(
+            "{signal_handling}; ulimit -f 1; exec \"$0\" compile saxpy.ptx --emit info -o out"
+        );
+        let mut shell = std::process::Command::new("sh");
+        shell.arg("-c").arg(script).arg(ptxe_tests::built("ptxe")).current_dir(folder.path(""));
+        assert_eq!(shell.run().code, code);
+        assert_eq!(folder.read("out"), b"precious");
+    }
+}

@@ -47,20 +47,23 @@ fn empty_binary_truncated_and_absent_files_are_refused_by_cause() {
     let ptx = folder.read("saxpy.ptx");
     folder.write("empty", "");
     folder.write("binary", (0..4096u32).map(|n| ((n * n) >> 3) as u8).collect::<Vec<_>>());
-    folder.write("truncated", &ptx[..ptx.len() * 3 / 4]);
+    folder.write("half", &ptx[..ptx.len() * 3 / 4]);
     std::fs::create_dir(folder.path("folder")).unwrap();
     folder.write("out", "precious");
     for (name, cause) in [
         ("empty", "is empty"),
         ("binary", "not PTX"),
-        ("truncated", "ends"),
+        ("half", "truncated"),
         ("absent", "No such file"),
         ("folder", "Is a directory"),
     ] {
-        for command in
-            ["compile -o out", "explain", "check", "run --grid 1 --block 1 u8:0 --save 0=out"]
-        {
-            let output = folder.ptxe(command).arg(name).run();
+        for command in [
+            "compile FILE -o out",
+            "explain FILE",
+            "check FILE",
+            "run FILE --grid 1 --block 1 u8:0 --save 0=out",
+        ] {
+            let output = folder.ptxe(&command.replace("FILE", name)).run();
             let said = format!("{}{}", output.stdout, output.stderr);
             assert!(said.contains(name) && said.contains(cause), "{output}");
             output.failure(1, &[]);

@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use ptxe_tests::{Run, built, in_repository};
 
@@ -11,9 +11,15 @@ use crate::Folder;
 
 #[test]
 fn the_manual_s_commands_print_what_it_shows() {
-    let pages = fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
-    let commands: usize = pages.chain([in_repository("README.md")]).map(|page| follow(&page)).sum();
+    let files =
+        ["", "docs"].into_iter().flat_map(|folder| fs::read_dir(in_repository(folder)).unwrap());
+    let files = files.map(|entry| entry.unwrap().path());
+    let pages = files.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
+    // A thread for each page, so that one wrong page does not hide the next.
+    let threads: Vec<_> = pages.map(|page| thread::spawn(move || follow(&page))).collect();
+    let outcomes: Vec<_> = threads.into_iter().map(thread::JoinHandle::join).collect();
+    let commands: usize =
+        outcomes.into_iter().map(|outcome| outcome.expect("a page is wrong")).sum();
     assert!(commands >= 5, "only {commands} commands were found");
 }
 

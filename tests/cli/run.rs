@@ -118,7 +118,10 @@ fn one_of_several_kernels_must_be_named() {
 fn a_fault_on_cpu_points_to_the_simulator_which_names_the_place() {
     let folder = Folder::new();
     folder.write_kernel("k.ptx", "st.global.u32 [%out], 1;");
-    folder.ptxe("run k.ptx --grid 1 --block 1 u64=16").run().failure(1, &["--device sim:bmg"]);
+    folder
+        .ptxe("run k.ptx --grid 1 --block 1 u64=16")
+        .run()
+        .failure(1, &["invalid memory access", "sim:bmg"]);
     folder
         .ptxe("run k.ptx --grid 1 --block 1 u64=16 --device sim:bmg")
         .run()

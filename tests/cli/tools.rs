@@ -112,15 +112,20 @@ fn a_hung_compiler_is_stopped_and_reported() {
 
 #[test]
 fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
-    for signal in ["INT", "KILL"] {
+    // Under `run` the compiler is a grandchild, and it is ptxe itself that gets the signal.
+    let run = format!("run saxpy.ptx --device sim:bmg {SAXPY_LAUNCH} --save 3=out");
+    let compile = "compile saxpy.ptx --target bmg --emit zebin -o out";
+    let (parent, grandparent) = ("$PPID", "$(/usr/bin/cut -d' ' -f4 /proc/$PPID/stat)");
+    for (line, signal, victim) in
+        [(compile, "INT", parent), (compile, "KILL", parent), (&run, "INT", grandparent)]
+    {
         let folder = Folder::new();
         folder.write("out", "precious");
         let note = folder.path("pid");
         let ocloc =
-            format!("echo $$ > '{}'; kill -{signal} $PPID; exec /bin/sleep 999", note.display());
+            format!("echo $$ > '{}'; kill -{signal} {victim}; exec /bin/sleep 999", note.display());
         install_system_igc(&folder, &ocloc);
-        let mut compile =
-            on_bare_machine(&folder, "compile saxpy.ptx --target bmg --emit zebin -o out");
+        let mut compile = on_bare_machine(&folder, line);
         assert_eq!(compile.env("TMPDIR", folder.path("")).run().code, None);
         assert_eq!(folder.read("out"), b"precious");
 
@@ -131,4 +136,11 @@ fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
         };
         assert!((0..6000).any(|_| has_ended()), "the compiler is still running");
     }
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_only_costs_time() {
+    let folder = Folder::new();
+    let mut run = folder.ptxe(&format!("run saxpy.ptx {SAXPY_LAUNCH}"));
+    assert_eq!(run.env("PTXE_CACHE", folder.path("saxpy.ptx/cache")).run().success(), SAXPY_RESULT);
 }

@@ -47,8 +47,8 @@ pub fn cases_with_snippets() -> impl Iterator<Item = Case> {
 }
 
 fn trigger(id: &str) -> Case {
-    Case::read(&in_repository(&format!("workarounds/{id}/trigger.ptx")))
-        .expect("the trigger is a case")
+    let case = Case::read(&in_repository(&format!("workarounds/{id}/trigger.ptx")));
+    Case { name: id.to_owned(), ..case.expect("the trigger is a case") }
 }
 
 fn upper_lanes() -> Result<()> {

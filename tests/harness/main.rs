@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use libtest_mimic::{Arguments, Trial};
 use ptxe_tests::{Run, devices, gxx, in_repository, is_full_run, nvcc};
 
@@ -22,6 +22,10 @@ fn main() -> ExitCode {
     let (mut trials, mut cases) = (Vec::new(), Vec::new());
     for path in files_below(&in_repository("tests/cases"), "ptx") {
         match Case::read(&path) {
+            Ok(case) if cases.iter().any(|other: &Case| other.name == case.name) => {
+                let clash = anyhow!("{} has the name of another case", path.display());
+                trials.push(trial(format!("{}::name", case.name), || Err(clash)));
+            }
             Ok(case) => cases.push(case),
             Err(error) => trials.push(trial(format!("{}::header", stem(&path)), || Err(error))),
         }

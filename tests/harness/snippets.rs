@@ -1,7 +1,7 @@
 //! Every file in visa_snippets must be executed, against its twin, by a case that can tell.
 //!
 //! That a case's code holds a snippet does not show that it runs, or that its result matters. So
-//! the case must also notice when one instruction of the snippet is taken out.
+//! the case must also notice when one instruction of the snippet is changed.
 
 use std::fs;
 use std::sync::{Arc, OnceLock};
@@ -50,13 +50,13 @@ fn check(name: &str, text: &str, uses: &[Use]) -> Result<()> {
     // A case with few snippets is most likely about this one.
     users.sort_by_key(|it| it.snippets.len());
     for Use { case, device, .. } in &users {
-        if notices_a_missing_instruction(case, device, name, text)? {
+        if notices_a_mutation(case, device, name, text)? {
             return check_twin(case, device, name)
                 .with_context(|| format!("its twin, in {}", case.name));
         }
     }
     let names: Vec<_> = users.iter().map(|it| &it.case.name).collect();
-    bail!("whichever instruction is taken out of it, {names:?} still pass")
+    bail!("whichever of its instructions is changed, {names:?} still pass")
 }
 
 fn check_twin(case: &Case, device: &str, name: &str) -> Result<()> {
@@ -65,23 +65,12 @@ fn check_twin(case: &Case, device: &str, name: &str) -> Result<()> {
     values::check(&portable, if has_twin_here { device } else { "cpu" })
 }
 
-fn notices_a_missing_instruction(
-    case: &Case,
-    device: &str,
-    name: &str,
-    text: &str,
-) -> Result<bool> {
+fn notices_a_mutation(case: &Case, device: &str, name: &str, text: &str) -> Result<bool> {
     values::check(case, device)?;
-    let lines: Vec<_> = text.lines().collect();
     // Hints and pauses change no value: only the count of executed instructions shows that they ran.
-    let has_results = lines.iter().any(|line| {
-        line.starts_with("//!") && line.contains("outputs: [") && !line.contains("outputs: []")
-    });
-    let is_instruction =
-        |line: &str| !line.trim().is_empty() && !line.trim().starts_with(['/', '#', '.', '{', '}']);
-    for index in (0..lines.len()).rev().filter(|&index| is_instruction(lines[index])) {
+    let has_results = text.contains("outputs: [") && !text.contains("outputs: []");
+    for mutated in mutations(text) {
         let table = tempfile::tempdir()?;
-        let mutated = [&lines[..index], &lines[index + 1..]].concat().join("\n");
         fs::write(table.path().join(format!("{name}.visa")), mutated)?;
         let mutant = case.with_options(&["--table", &table.path().to_string_lossy(), "--stats"]);
         for launch in &case.launches {
@@ -103,4 +92,20 @@ fn notices_a_missing_instruction(
         }
     }
     Ok(false)
+}
+
+/// The snippet without one instruction, or with one move that also adds. The last ones come first.
+fn mutations(text: &str) -> Vec<String> {
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+    let mut mutations = Vec::new();
+    for (index, line) in lines.iter().enumerate().rev() {
+        if line.is_empty() || line.starts_with(['/', '#', '.', '{', '}']) {
+            continue;
+        }
+        let adding = line.strip_prefix("mov ").map(|operands| format!("add {operands} 0x4:uw"));
+        for changed in adding.iter().map(String::as_str).chain([""]) {
+            mutations.push([&lines[..index], &[changed], &lines[index + 1..]].concat().join("\n"));
+        }
+    }
+    mutations
 }

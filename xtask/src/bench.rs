@@ -16,7 +16,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    test::fetch_tools()?;
+    test::fetch_what_can_be_had();
     let profile = Profile::from_env();
     workspace::build_product(profile)?;
     let mut bench = cargo("run");

@@ -64,10 +64,11 @@ fn fill_tree(built: &Path, tree: &Path) -> Result<()> {
     ] {
         write(&share.join(file), output_of(command(&ptxe).args(["generate", format]))?.as_bytes())?;
     }
-    let documents =
-        ["README.md", "SPEC_NOTES.md", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples"];
-    let folder = fresh_dir(share.join("doc/ptxe"))?;
-    execute(command("cp").arg("-R").args(documents.map(|name| root().join(name))).arg(folder))?;
+    let mut copy = command("cp");
+    copy.args(["-R", "LICENSE-MIT", "LICENSE-APACHE", "docs", "examples"]);
+    let top_level = fs::read_dir(root())?.flatten().map(|entry| entry.path());
+    copy.args(top_level.filter(|path| path.extension().is_some_and(|extension| extension == "md")));
+    execute(copy.arg(fresh_dir(share.join("doc/ptxe"))?))?;
     // Whatever the umask was, every user can run it.
     execute(command("chmod").args(["-R", "u=rwX,go=rX"]).arg(tree))
 }

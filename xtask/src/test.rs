@@ -6,8 +6,12 @@ use anyhow::Result;
 use ptxe_setup::Existing;
 use ptxe_tools::Package;
 
-use crate::workspace::{Profile, cargo, execute};
+use crate::workspace::{Profile, cargo, execute, root};
 use crate::{lint, report};
+
+/// The test programs that run on the devices which `ptxe_tests::devices` names.
+const DEVICE_SUITES: [&str; 6] =
+    ["cases", "clients", "instructions", "programs", "runtime", "sweeps"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,39 +21,54 @@ pub struct Options {
     /// Run the value tests on this device, such as `gpu`, and write a report
     #[arg(long)]
     device: Option<String>,
-    /// Run only the tests whose names contain one of these, and no linters
-    filters: Vec<String>,
+    /// Run only the tests whose names contain this, and no linters
+    filter: Option<String>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    fetch_tools()?;
+    fetch_what_can_be_had();
     let mut tests = build_tests()?;
     if options.full {
         tests.env("PTXE_TEST_FULL", "1");
     }
     if let Some(device) = &options.device {
-        tests.env("PTXE_TEST_DEVICES", device).args(["--test", "*", "--"]).args(&options.filters);
+        tests.env("PTXE_TEST_DEVICES", device);
+        tests
+            .args(DEVICE_SUITES.map(|suite| format!("--test={suite}")))
+            .arg("--")
+            .args(&options.filter);
         return report::record(report::TESTS, device, Profile::Dev, tests);
     }
-    let lints = if options.filters.is_empty() { lint::run() } else { Ok(()) };
+    let lints = if options.filter.is_none() { lint::run() } else { Ok(()) };
     if let Err(error) = &lints {
         eprintln!("error: {error:#}");
     }
-    execute(tests.arg("--").args(&options.filters)).and(lints)
+    execute(tests.arg("--").args(&options.filter)).and(lints)
 }
 
 pub fn bless() -> Result<()> {
     fetch_tools()?;
     let mut tests = build_tests()?;
+    // The goldens of removed cases go too.
+    let goldens = root().join("tests/goldens");
+    if goldens.exists() {
+        std::fs::remove_dir_all(goldens)?;
+    }
     execute(tests.env("INSTA_UPDATE", "always").args(["--test", "cases", "--", "::golden"]))
 }
 
+/// Without apt, say, much can still run. The rest will name the tool that it lacks.
+pub fn fetch_what_can_be_had() {
+    if let Err(error) = fetch_tools() {
+        eprintln!("warning: {error:#}");
+    }
+}
+
 pub fn fetch_tools() -> Result<()> {
-    // The tests need Level Zero's loader and a known disassembler, which come with this IGC.
-    ptxe_setup::fetch(Package::NewIgc, Existing::Keep)?;
-    [Package::CpuRuntime, Package::OldIgc, Package::Cuda, Package::Linters]
-        .into_iter()
-        .try_for_each(ptxe_setup::ensure)
+    let packages = [Package::CpuRuntime, Package::Cuda, Package::Linters, Package::OldIgc];
+    packages.into_iter().try_for_each(ptxe_setup::ensure)?;
+    // Even if the system has an IGC: Level Zero's loader and Intel's driver come with this one.
+    ptxe_setup::fetch(Package::NewIgc, Existing::Keep)
 }
 
 /// Builds the tests and all that they start or load, and returns the command that runs them.

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -11,10 +12,10 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout")
 }
 
-/// Cargo's build folder, wherever its settings put it: this program is `debug/xtask` in there.
+/// The build folder that `./x` chose: this program is `debug/xtask` in there.
 pub fn target_dir() -> Result<PathBuf> {
     let this = env::current_exe()?;
-    Ok(this.ancestors().nth(2).context("xtask was not started by cargo")?.to_owned())
+    Ok(this.ancestors().nth(2).context("xtask was not started by ./x")?.to_owned())
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,7 +52,12 @@ impl Profile {
 /// Builds the program and the CUDA libraries, and returns their folder.
 pub fn build_product(profile: Profile) -> Result<PathBuf> {
     let packages = ["--package=ptxe", "--package=ptxe-libcuda", "--package=ptxe-libcudart"];
-    execute(cargo("build").arg(profile.flag()).args(packages))?;
+    let mut build = cargo("build");
+    // A script that reads ptxe's messages should not get cargo's too, but a first build is long.
+    if !io::stderr().is_terminal() && profile.output_dir()?.join("ptxe").exists() {
+        build.arg("--quiet");
+    }
+    execute(build.arg(profile.flag()).args(packages))?;
     crate::libraries::link_in_place(&profile.output_dir()?)?;
     profile.output_dir()
 }
@@ -65,12 +71,8 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 
 pub fn cargo(subcommand: &str) -> Command {
     let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    // `cargo run` describes xtask in these. Build scripts that watch them would run again.
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            cargo.env_remove(name);
-        }
+    if let Ok(folder) = target_dir() {
+        cargo.env("CARGO_TARGET_DIR", folder);
     }
     cargo.arg(subcommand);
     cargo
