@@ -135,6 +135,10 @@ impl Case {
 
     pub fn with_options(&self, options: &[&str]) -> Self {
         let mut case = self.clone();
+        // ptxe takes one preference, so a new one replaces the case's own.
+        let is_replaced = |pair: &&[String]| pair[0] == "--prefer" && options.contains(&"--prefer");
+        case.options =
+            self.options.chunks(2).filter(|pair| !is_replaced(pair)).flatten().cloned().collect();
         case.options.extend(options.iter().map(|&word| word.to_owned()));
         case
     }
