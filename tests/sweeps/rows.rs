@@ -3,21 +3,28 @@
 use std::collections::HashSet;
 use std::fs;
 
-use ptxe_compiler::{Config, Module, Tables, rows_used};
+use ptxe_compiler::{Config, Module, Prefer, Tables, rows_used};
 
 use crate::{FORMS_PER_KERNEL, kernel, model, sample};
 
-/// The files of `tests/cases` that are launched; the harness sees to it that each launch is checked.
+/// The cases and the catalogue's triggers that are launched, with expected results.
 fn launched_cases() -> Vec<String> {
-    let folder = fs::read_dir(ptxe_tests::in_repository("tests/cases")).expect("the cases exist");
-    let paths = folder.flatten().map(|entry| entry.path());
-    paths
-        .filter(|path| path.extension().is_some_and(|end| end == "ptx"))
+    let entries = |folder| {
+        let entries = fs::read_dir(ptxe_tests::in_repository(folder)).expect("the folder exists");
+        entries.flatten().map(|entry| entry.path())
+    };
+    let cases =
+        entries("tests/cases").filter(|path| path.extension().is_some_and(|end| end == "ptx"));
+    let is_launch = |line: &str| line.starts_with("// run:") || line.starts_with("// threads:");
+    (cases.chain(entries("workarounds").map(|entry| entry.join("trigger.ptx"))))
         .filter_map(|path| fs::read_to_string(path).ok())
-        .filter(|text| {
-            text.lines().any(|line| line.starts_with("// run:") || line.starts_with("// threads:"))
-        })
+        .filter(|text| text.lines().any(is_launch))
         .collect()
+}
+
+fn preference(source: &str) -> Option<Prefer> {
+    let options = source.lines().find_map(|line| line.strip_prefix("// options:"))?;
+    options.split_whitespace().skip_while(|word| *word != "--prefer").nth(1)?.parse().ok()
 }
 
 #[test]
@@ -28,10 +35,12 @@ fn every_row_is_reached_by_a_value_test() {
     let tables = Tables::builtin();
     let mut reached = HashSet::new();
     for source in &sources {
-        let module = Module::parse("source.ptx", source.as_bytes()).expect("it parses");
+        let module = Module::parse("source.ptx", source.as_bytes())
+            .unwrap_or_else(|error| panic!("{error}"));
         for target in ["cpu", "bmg", "dg2"] {
             let mut config = Config::new(tables.clone(), target).expect("the target exists");
             config.verify = false;
+            config.prefer = preference(source);
             for kernel in module.kernels() {
                 // A case may be meant for other devices.
                 reached.extend(rows_used(&module, &kernel.name, &config).unwrap_or_default());

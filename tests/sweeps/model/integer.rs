@@ -92,7 +92,8 @@ fn dot_products(forms: &mut Forms) {
 }
 
 /// The last input sets the carry flag, and a second result reads it back. A form without `.cc`
-/// must leave it as it was.
+/// must leave it as it was. A subtraction is `a + !b + 1`: the ISA calls the flag a borrow, but
+/// nvcc's 128-bit division relies on its being set when there is none.
 fn carries(forms: &mut Forms) {
     let text = "add.cc.u32 $d, -1, $e; madc.hi.sat.s32 $d, $a, $b, $c;";
     let inputs = [Domain::Integer(32), Domain::Integer(32), Domain::Integer(32), Domain::Below(2)];
@@ -108,9 +109,8 @@ fn carries(forms: &mut Forms) {
         let (reads_flag, subtracts) = (name.opcode().ends_with('c'), name.0.starts_with("sub"));
         let multiplies = name.0.starts_with("mad");
         let (sources, flag) = if multiplies { ("$a, $b, $c", "$e") } else { ("$a, $b", "$c") };
-        let (set, get) =
-            if subtracts { ("sub.cc.u32 $p, 0", "subc") } else { ("add.cc.u32 $p, -1", "addc") };
-        let text = format!("{set}, {flag}; {} $d, {sources}; {get}.u32 $p, 0, 0;", name.0);
+        let text =
+            format!("add.cc.u32 $p, -1, {flag}; {} $d, {sources}; addc.u32 $p, 0, 0;", name.0);
         let mut inputs = vec![ty.domain(); if multiplies { 3 } else { 2 }];
         inputs.push(Domain::Below(2));
         forms.add_text(&name, text, &[ty.width, 32], &inputs, move |x| {
@@ -118,13 +118,11 @@ fn carries(forms: &mut Forms) {
                 [a, b, c, flag] => (product(ty, is_high, a, b) as u64 & mask(ty.width), c, flag),
                 _ => (x[0], x[1], x[2]),
             };
-            let term = i128::from(b) + i128::from(reads_flag && flag == 1);
-            let total = if subtracts { i128::from(a) - term } else { i128::from(a) + term };
-            let carries = i128::from(if writes_flag { total >> ty.width != 0 } else { flag == 1 });
-            vec![
-                Expected::integer(total),
-                Expected::integer(if subtracts { -carries } else { carries }),
-            ]
+            let term = if subtracts { !b & mask(ty.width) } else { b };
+            let carry = if reads_flag { flag } else { subtracts.into() };
+            let total = i128::from(a) + i128::from(term) + i128::from(carry);
+            let flag = if writes_flag { total >> ty.width } else { flag.into() };
+            vec![Expected::integer(total), Expected::integer(flag)]
         });
     }
 }
