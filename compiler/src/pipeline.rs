@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use crate::analysis::strong_components;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Location, Op, Space, Type};
 use crate::passes::*;
 use crate::translate::{Assumptions, Context, UPPER_LANES_BUG};
-use crate::{Argument, Config, KernelInfo, Module, RouteChoice, Variant, emit};
+use crate::{Argument, Config, KernelInfo, Module, Prefer, RouteChoice, Variant, emit};
 
 /// A kernel that is ready to be emitted.
 pub struct Lowered {
@@ -16,6 +17,14 @@ pub struct Lowered {
     pub block: Option<[u32; 3]>,
     pub explanation: Vec<RouteChoice>,
     pub rows_used: BTreeSet<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    OwnModule,
+    /// The module's build flags apply to other kernels too.
+    SharedModule,
+    Explanation,
 }
 
 enum Interruption {
@@ -35,7 +44,7 @@ pub fn lower(
     name: &str,
     config: &Config,
     variant: Variant,
-    explains: bool,
+    purpose: Purpose,
 ) -> Result<Lowered, Vec<Problem>> {
     let Some((kernel, id)) = module.kernel_function(name) else {
         return Err(Fault::from(format!("the module has no kernel `{name}`"))
@@ -46,7 +55,9 @@ pub fn lower(
     let mut assumptions = Assumptions::default();
     loop {
         let mut context = Context::new(module, config, variant, kernel, assumptions);
-        context.explanation = explains.then(Vec::new);
+        context.explanation = (purpose == Purpose::Explanation).then(Vec::new);
+        context.flushes_subnormals =
+            purpose != Purpose::SharedModule && config.prefer != Some(Prefer::Visa);
         match run_passes(&mut context, id) {
             Ok((function, local_bytes)) => return Ok(finish(context, function, local_bytes)),
             Err(Interruption::Failed(problems)) => return Err(problems),
@@ -71,10 +82,14 @@ fn run_passes(context: &mut Context, kernel: FunctionId) -> Result<(Function, u3
     simplify(&mut function);
     verify(&function, "resolving spaces")?;
 
-    let was_irreducible = make_reducible(&mut function);
+    let subnormals = lower_flushes(config, &mut function, context.flushes_subnormals);
+    context.flushes_subnormals = subnormals == Subnormals::Flushed;
+    let was_irreducible = needs_reducible_flow(config, &function) && make_reducible(&mut function);
     let mut found =
         schedule_waits(context, &mut function, was_irreducible).map_err(|fault| fault.at(at))?;
     found.observes_warp |= observes_warp(&function);
+    found.mixes_subnormals = context.assumptions.mixes_subnormals
+        || subnormals == Subnormals::Mixed && config.has("visa");
     confirm(context, &function, found)?;
     narrow_barrier_fences(&mut function);
     verify(&function, "shaping control flow")?;
@@ -83,6 +98,7 @@ fn run_passes(context: &mut Context, kernel: FunctionId) -> Result<(Function, u3
     if !config.has("coherent_caches") {
         bypass_caches(&mut function);
     }
+    apply_remedies(config, &mut function);
     let local_bytes = recover_pointers(context, &mut function).map_err(|fault| fault.at(at))?;
     route_fragile_patterns(context, &mut function)?;
     simplify(&mut function);
@@ -102,9 +118,33 @@ fn confirm(
             && function.contains(|op| matches!(op, Op::Visa(snippet) if snippet.is_per_lane()))
     };
     let was_wrong = found.mixes_barriers != presumed.mixes_barriers
+        || found.mixes_subnormals != presumed.mixes_subnormals
         || (found.is_scheduled != presumed.is_scheduled && context.relies_on_convergence)
         || (found.observes_warp != presumed.observes_warp && has_unsafe_visa());
     if was_wrong { Err(Interruption::Retry(found)) } else { Ok(()) }
+}
+
+/// The CPU runtime runs irreducible flow one thread at a time. Where threads do not interact that
+/// is right, and builds many times faster than a vectorised dispatcher.
+fn needs_reducible_flow(config: &Config, function: &Function) -> bool {
+    let interacts = |op: &Op| op.syncs_block() || matches!(op, Op::Arrive | Op::Yield);
+    !config.has("scalar_fallback")
+        || observes_warp(function)
+        || function.contains(interacts)
+        || may_poll(function)
+}
+
+/// Whether a loop holds a read of what other threads may be writing.
+fn may_poll(function: &Function) -> bool {
+    let graph: Vec<Vec<usize>> = function
+        .block_ids()
+        .map(|block| function.successors(block).map(|target| target.index()).collect())
+        .collect();
+    let cycles = strong_components(&graph)
+        .into_iter()
+        .filter(|component| component.len() > 1 || graph[component[0]].contains(&component[0]));
+    let mut looped = cycles.flatten().flat_map(|block| &function.blocks[block].insts);
+    looped.any(|&value| function[value].op.access().is_some_and(|access| access.scope.is_some()))
 }
 
 /// Old code counts on lockstep warps wherever it uses volatile shared memory.
@@ -115,7 +155,7 @@ fn observes_warp(function: &Function) -> bool {
     let has_volatile = |space| {
         function.contains(|op| matches!(op, Op::Load(access) | Op::Store(access) if access.scope.is_some() && access.space == space))
     };
-    function.contains(Op::is_collective)
+    function.contains(|op| op.is_collective() || *op == Op::Arrive)
         || is_used(Input::Lane)
         || has_volatile(Space::Shared)
         || (has_volatile(Space::Generic) && is_used(Input::SharedWindow))
@@ -136,6 +176,7 @@ fn finish(context: Context, function: Function, local_bytes: u32) -> Lowered {
         ("-cl-fp32-correctly-rounded-divide-sqrt", true),
         ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
         ("-cl-fp64-gen-emu", emulates_fp64),
+        ("-cl-denorms-are-zero", context.flushes_subnormals),
     ];
     let info = KernelInfo {
         signature: context.kernel.clone(),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::kernel::KernelWriter;
 use super::writer::ids;
-use crate::ir::{Inst, Op, Spv, Type, Value};
+use crate::ir::{Input, Inst, Op, Spv, Type, Value};
 
 type Words = SmallVec<[Word; 4]>;
 
@@ -170,6 +170,9 @@ impl KernelWriter<'_, '_> {
         self.module.require(Capability::GroupNonUniform);
         match inst.op {
             Op::Shuffle => {
+                if let Some(shifted) = self.shift_lanes(inst) {
+                    return shifted;
+                }
                 self.module.require(Capability::GroupNonUniformShuffle);
                 let scope = self.scope(Scope::Subgroup);
                 self.emit_on(Spv::GroupNonUniformShuffle, Type::I32, &[scope, args[1], args[2]])
@@ -187,6 +190,27 @@ impl KernelWriter<'_, '_> {
                 self.ballot(all)
             }
         }
+    }
+
+    /// `shfl.up` and `shfl.down` by a constant: IGC needs no indirect addressing for a rotation.
+    fn shift_lanes(&mut self, inst: &Inst) -> Option<Word> {
+        let function = self.function;
+        let &[in_range, source, own] = function.operands_of(inst.args[2], Spv::Select)? else {
+            return None;
+        };
+        let (lane, distance) = function.with_constant(source, Spv::IAdd)?;
+        if lane != own
+            || function[lane].op != Op::Input(Input::Lane)
+            || !self.module.config.has("igc")
+        {
+            return None;
+        }
+        self.module.require_extension("SPV_INTEL_subgroups", Capability::SubgroupShuffleINTEL);
+        let (value, distance) =
+            (self.id(inst.args[1]), self.module.constant(Type::I32, distance % 32));
+        let rotated =
+            self.emit_on(Spv::SubgroupShuffleDownINTEL, Type::I32, &[value, value, distance]);
+        Some(self.emit_on(Spv::Select, Type::I32, &[self.id(in_range), rotated, value]))
     }
 
     fn reduction(&mut self, op: Spv, scope: Scope, value: Word) -> Word {

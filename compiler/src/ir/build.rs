@@ -164,6 +164,19 @@ impl Function {
         self.bitcast(joined, ty)
     }
 
+    /// A 32-bit zero that no compiler can see through: a grid is at most 65,535 blocks deep.
+    pub fn opaque_zero(&mut self) -> Value {
+        let depth = self.input(Input::GridSize(2));
+        self.binary_constant(Spv::ShiftRightLogical, depth, 16)
+    }
+
+    /// Reads a variable that steers control flow. If the device's compiler could follow its
+    /// constants, it would thread the jumps and make the flow irreducible again.
+    pub fn get_opaque(&mut self, var: Var) -> Value {
+        let (value, zero) = (self.get(var), self.opaque_zero());
+        self.binary(Spv::BitwiseXor, value, zero)
+    }
+
     pub fn get(&mut self, var: Var) -> Value {
         self.push(Op::Get(var), self.vars[var.index()], &[])
     }

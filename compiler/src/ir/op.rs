@@ -28,6 +28,8 @@ pub enum Op {
     Rounded(Spv, FPRoundingMode),
     /// A float add, subtract or multiply that PTX allows to be fused.
     Contractible(Spv),
+    /// Turns a subnormal f32 into a zero of its sign.
+    Flush,
     /// Joins integers into a wider one, lowest first.
     Pack,
     /// The nth piece of an integer, as wide as the result.
@@ -65,6 +67,9 @@ pub enum Op {
     },
     /// Notes that the barrier with this id is used with a thread count.
     CountedBarrier,
+    /// Arrives at a barrier with a count. Takes the count, a vote, the id, and whether to wait;
+    /// gives the number of votes.
+    Arrive,
     /// The sum over the block's live threads, which all wait for it.
     BlockSum,
     /// Lets other threads of the block run.
@@ -192,6 +197,7 @@ impl Op {
                     | Self::OpenCl(_)
                     | Self::Rounded(..)
                     | Self::Contractible(_)
+                    | Self::Flush
                     | Self::Pack
                     | Self::Part(_)
                     | Self::Result(_)
@@ -216,9 +222,12 @@ impl Op {
             Self::Load(access) => access.scope.is_some(),
             Self::Visa(snippet) => snippet.header.memory,
             Self::Builtin(name) => name.contains("atomic"),
-            Self::Call(_) | Self::Atomic(..) | Self::BlockSum | Self::Shuffle | Self::Ballot => {
-                true
-            }
+            Self::Call(_)
+            | Self::Atomic(..)
+            | Self::Arrive
+            | Self::BlockSum
+            | Self::Shuffle
+            | Self::Ballot => true,
             _ => false,
         }
     }

@@ -1,11 +1,13 @@
-//! Translates the functions that a kernel reaches, and inlines them all, callees first.
+//! Translates the functions that a kernel reaches, and makes them one, callees first.
 //!
-//! Leaves one function with no call. Calls are where devices differ most: the CPU runtime cannot
-//! recurse, old IGC halves the subgroup around a call, and a barrier must know of every exit.
+//! A function is inlined, unless its copies would be too large; then it becomes a subroutine.
+//! Leaves no call. Calls are where devices differ most: the CPU runtime cannot recurse, old IGC
+//! halves the subgroup around a call, and a barrier must know of every exit.
 
 use rustc_hash::FxHashMap;
 
-use super::{recursion, simplify, slots};
+use super::subroutines::{Member, merge};
+use super::{simplify, slots};
 use crate::analysis::strong_components;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Op, SlotData, Space, Type, Value, Values};
@@ -14,43 +16,65 @@ use crate::translate::Context;
 
 const STACK_ALIGN: u32 = 128;
 
+/// How many instructions the further copies of one function may have. A recursive function is a
+/// loop around a choice in any case, so it gains less from a copy.
+const MAX_COPIED: usize = 8000;
+const MAX_COPIED_IF_RECURSIVE: usize = 1000;
+
 pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Function, Vec<Problem>> {
     let CallGraph { ids, mut functions, callees } = CallGraph::of(context, kernel)?;
-    let mut finished: FxHashMap<FunctionId, Function> = FxHashMap::default();
+    let at = context.module.function(kernel).location;
+    let mut call_counts = vec![0; ids.len()];
+    callees.iter().flatten().for_each(|&callee| call_counts[callee] += 1);
+    let mut inlinable: FxHashMap<FunctionId, Function> = FxHashMap::default();
+    let mut subroutines: Vec<Member> = Vec::new();
     let mut budget = MAX_INLINED_INSTRUCTIONS;
     for component in strong_components(&callees) {
+        let inner_calls = component
+            .iter()
+            .flat_map(|&caller| &callees[caller])
+            .filter(|callee| component.contains(callee));
+        let is_recursive = inner_calls.map(|&callee| call_counts[callee] -= 1).count() > 0;
         let mut members = Vec::new();
         for &index in &component {
             let mut function = std::mem::take(&mut functions[index]);
-            inline_finished(&mut function, &finished, &mut budget)?;
-            if !callees[index].is_empty() {
-                simplify(&mut function);
-            }
+            inline_finished(&mut function, &inlinable, &mut budget)?;
             if index != 0 {
                 slots::promote_slots(&mut function);
             }
-            members.push((ids[index], function));
+            members.push(Member::new(ids[index], function, is_recursive));
         }
-        if component.len() == 1 && !callees[component[0]].contains(&component[0]) {
-            finished.extend(members);
-            continue;
-        }
-        let is_entry = |&position: &usize| {
-            callees.iter().enumerate().any(|(caller, called)| {
-                called.contains(&component[position]) && !component.contains(&caller)
-            })
-        };
-        let at = context.module.function(members[0].0).location;
-        let cycle = recursion::Cycle::new(members);
-        for position in (0..component.len()).filter(is_entry) {
-            let merged = cycle.as_loop(context, position).map_err(|fault| fault.at(at))?;
-            spend(&mut budget, merged.insts.len()).map_err(|fault| fault.at(at))?;
-            finished.insert(ids[component[position]], merged);
+        let size: usize = members.iter().map(|member| size_of(&member.function)).sum();
+        let copied = size
+            * component.iter().map(|&index| call_counts[index]).sum::<usize>().saturating_sub(1);
+        let is_foreign =
+            |op: &Op| matches!(op, Op::Call(id) if members.iter().all(|member| member.id != *id));
+        if !is_recursive && copied <= MAX_COPIED {
+            inlinable.extend(members.into_iter().map(|member| (member.id, member.function)));
+        } else if copied > MAX_COPIED_IF_RECURSIVE
+            || members.iter().any(|member| member.function.contains(is_foreign))
+        {
+            subroutines.extend(members);
+        } else {
+            for position in
+                (0..members.len()).filter(|&position| call_counts[component[position]] > 0)
+            {
+                let merged = merge(context, &members, position).map_err(|fault| fault.at(at))?;
+                inlinable.insert(members[position].id, merged);
+            }
         }
     }
-    let mut function = finished.remove(&kernel).unwrap_or_default();
+    let mut function = inlinable.remove(&kernel).unwrap_or_default();
+    if !subroutines.is_empty() {
+        subroutines.insert(0, Member::new(kernel, function, false));
+        function = merge(context, &subroutines, 0).map_err(|fault| fault.at(at))?;
+    }
     add_stack(context, &mut function);
     Ok(function)
+}
+
+fn size_of(function: &Function) -> usize {
+    function.blocks.iter().map(|block| block.insts.len() + block.end.edges.len()).sum()
 }
 
 /// The kernel is first.
@@ -97,8 +121,7 @@ fn inline_finished(
         if let Op::Call(id) = function[value].op
             && let Some(callee) = finished.get(&id)
         {
-            let size =
-                *sizes.entry(id).or_insert_with(|| callee.placed().count() + callee.blocks.len());
+            let size = *sizes.entry(id).or_insert_with(|| size_of(callee));
             spend(budget, size).map_err(|fault| fault.at(function[value].location))?;
         }
     }
@@ -106,6 +129,7 @@ fn inline_finished(
         replace_calls(function, |function, id, args| {
             finished.get(&id).map(|callee| function.inline(callee, args, false))
         });
+        simplify(function);
     }
     Ok(())
 }

@@ -43,7 +43,7 @@ pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<u3
         }
     }
     function.apply_replacements();
-    compute_windows(function, &layout);
+    compute_windows(context.config, function, &layout);
     Ok(layout.total_bytes)
 }
 
@@ -61,7 +61,7 @@ fn expand_loose_copies(function: &mut Function) {
 }
 
 /// A window is the real generic address of its memory, so the device can tell the spaces apart.
-fn compute_windows(function: &mut Function, layout: &LocalLayout) {
+fn compute_windows(config: &crate::Config, function: &mut Function, layout: &LocalLayout) {
     for window in [Input::SharedWindow, Input::LocalWindow] {
         let Some(leaf) =
             function.find_input(window).filter(|&leaf| function.uses().any(|used| used == leaf))
@@ -73,6 +73,12 @@ fn compute_windows(function: &mut Function, layout: &LocalLayout) {
         let body = function.open_prologue();
         let start = match window {
             Input::SharedWindow => function.input(Input::SharedPointer),
+            _ if config.has_bug("cpu-private-address-uniform") => {
+                let (frame, _) = layout.locate(function, layout.frame);
+                let (zero, thread) = (function.opaque_zero(), function.input(Input::ThreadId(0)));
+                let varying_zero = function.binary(Spv::IMul, zero, thread);
+                indexed(function, frame, varying_zero, Type::I8)
+            }
             _ => layout.locate(function, layout.frame).0,
         };
         let generic = function.push(

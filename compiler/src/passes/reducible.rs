@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{build_ssa, simplify, ssa};
 use crate::analysis::{Dominators, is_reducible, natural_loops, strong_components};
-use crate::ir::{Block, Function, Input, Spv, Type};
+use crate::ir::{Block, Function, Spv, Type};
 
 /// Tells whether the flow was irreducible.
 pub fn make_reducible(function: &mut Function) -> bool {
@@ -100,11 +100,11 @@ fn dispatch(
         sources[entry.index()] = kept.into_iter().chain([landing]).collect();
     }
     function.cursor = header;
-    let chosen = function.get(choice);
+    let chosen = function.get_opaque(choice);
     function.switch(chosen, &landings);
 }
 
-/// Adds an exit that is never taken, though no compiler can tell, to each loop that has none.
+/// Gives each loop that has no exit one after 2^64 rounds.
 fn add_exits(function: &mut Function) {
     let dominators = Dominators::new(function);
     let is_endless = |found: &crate::analysis::Loop| {
@@ -115,12 +115,19 @@ fn add_exits(function: &mut Function) {
     };
     let endless: Vec<Block> =
         natural_loops(&dominators).filter(is_endless).map(|found| found.header).collect();
+    if endless.is_empty() {
+        return;
+    }
+    let rounds = function.new_var(Type::I64);
     for header in endless {
         let (rest, exit) = (function.new_block(), function.new_block());
         function[rest].end = std::mem::take(&mut function[header].end);
         function.cursor = header;
-        let grid_size = function.input(Input::GridSize(2));
-        let never = function.compare_constant(Spv::IEqual, grid_size, u32::MAX.into());
-        function.branch(never, exit, rest);
+        let count = function.get(rounds);
+        let count = function.binary_constant(Spv::IAdd, count, 1);
+        function.set(rounds, count);
+        let has_wrapped = function.compare_constant(Spv::IEqual, count, 0);
+        function.branch(has_wrapped, exit, rest);
     }
+    build_ssa(function);
 }

@@ -24,6 +24,7 @@ const RUNNING: u64 = 0;
 const AT_WARP_OPERATION: u64 = 1;
 const AT_BARRIER: u64 = 2;
 const DONE: u64 = 3;
+const ARRIVING: u64 = 4;
 
 /// Gives what is now known of the kernel. If routing presumed otherwise, the function is of no use.
 pub fn schedule_waits(
@@ -34,7 +35,8 @@ pub fn schedule_waits(
     let mut found = context.assumptions;
     found.mixes_barriers |= take_barrier_notes(function);
     let has_warp_operation = function.contains(Op::syncs_warp);
-    let has_barrier = function.contains(Op::syncs_block);
+    let has_counted_barrier = function.contains(|op| *op == Op::Arrive);
+    let has_barrier = has_counted_barrier || function.contains(Op::syncs_block);
     yield_in_spin_loops(context, function);
 
     let dominators = Dominators::new(function);
@@ -53,18 +55,19 @@ pub fn schedule_waits(
             function[block].insts.iter().any(|&value| function[value].op.syncs_block())
         })
     };
-    if lanes_wait || (has_barrier && has_partial_barrier()) {
+    if lanes_wait || has_counted_barrier || (has_barrier && has_partial_barrier()) {
         found.is_scheduled = true;
         let mut groups = Groups::default();
         let flags = [
             ("WARP", lanes_wait && has_warp_operation),
             ("BLOCK", has_barrier || !context.config.has("independent_warps")),
+            ("COUNTED", has_counted_barrier),
             ("SUM", function.contains(|op| *op == Op::BlockSum)),
         ];
         flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
         run_in_rounds(context, function, &groups)?;
     }
-    if context.shared.has_routine_variable("barrier_words") {
+    if has_counted_barrier {
         let body = function.open_prologue();
         context.call_routine(function, "reset_barriers", &Groups::default(), &[])?;
         function.jump(body);
@@ -131,7 +134,7 @@ struct Rounds {
     resume_points: Vec<Block>,
     resume_point: Var,
     status: Var,
-    /// What a waiting thread brings: a member mask, a value and a lane, or a number to add up.
+    /// What a waiting thread brings: the arguments of its operation; a number to add up goes last.
     operands: [Var; 4],
     /// What it gets: the shuffled value, the ballot and the sum.
     results: [Var; 3],
@@ -169,23 +172,22 @@ fn run_in_rounds(
     function.set_constant(rounds.status, RUNNING);
     function.jump(start);
     function.cursor = start;
-    let status = function.get(rounds.status);
+    let status = function.get_opaque(rounds.status);
     let is_running = function.compare_constant(Spv::IEqual, status, RUNNING);
     function.branch(is_running, resume, rounds.meeting);
     function.cursor = resume;
-    let point = function.get(rounds.resume_point);
+    let point = function.get_opaque(rounds.resume_point);
     function.switch(point, &rounds.resume_points);
 
     function.cursor = rounds.meeting;
+    let status = function.get_opaque(rounds.status);
+    function.set(rounds.status, status);
     let state: Values =
         [rounds.status].iter().chain(&rounds.operands).map(|&var| function.get(var)).collect();
     let outcome = context.call_routine(function, "schedule", groups, &state)?;
-    [rounds.status]
-        .iter()
-        .chain(&rounds.results)
-        .zip(&outcome)
-        .for_each(|(&var, &value)| function.set(var, value));
-    function.branch(outcome[4], end, start);
+    let updated = [&rounds.status, &rounds.operands[0]].into_iter().chain(&rounds.results);
+    updated.zip(&outcome).for_each(|(&var, &value)| function.set(var, value));
+    function.branch(outcome[5], end, start);
 
     ssa::demote_to_variables(function);
     build_ssa(function);
@@ -208,10 +210,22 @@ impl Rounds {
                 self.suspend(function, AT_BARRIER);
                 return Rewrite::With(function.get(self.results[2]));
             }
+            Op::Arrive => {
+                self.bring(function, &function[value].args.clone());
+                self.suspend(function, ARRIVING);
+                return Rewrite::With(function.get(self.results[2]));
+            }
             ref op if op.syncs_warp() && lanes_wait => return self.wait_for_lanes(function, value),
             _ => return Rewrite::Keep,
         }
         Rewrite::Remove
+    }
+
+    fn bring(&self, function: &mut Function, operands: &[Value]) {
+        for (&var, &operand) in self.operands.iter().zip(operands) {
+            let word = function.resize(operand, Type::I32, false);
+            function.set(var, word);
+        }
     }
 
     /// Ends the round for this thread, and leaves the cursor where it goes on.
@@ -241,10 +255,7 @@ impl Rounds {
         function.jump(passing(result));
 
         function.cursor = later;
-        for (&var, &arg) in self.operands.iter().zip(&args) {
-            let word = function.resize(arg, Type::I32, false);
-            function.set(var, word);
-        }
+        self.bring(function, &args);
         self.suspend(function, AT_WARP_OPERATION);
         let result = function.get(self.results[usize::from(op == Op::Ballot)]);
         function.jump(passing(result));

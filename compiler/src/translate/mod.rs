@@ -36,6 +36,8 @@ pub struct Assumptions {
     pub is_scheduled: bool,
     /// One barrier is used both with and without a thread count.
     pub mixes_barriers: bool,
+    /// Some f32 arithmetic flushes subnormals, and some keeps them.
+    pub mixes_subnormals: bool,
 }
 
 /// The state of one kernel's compilation.
@@ -47,6 +49,8 @@ pub struct Context<'a> {
     pub assumptions: Assumptions,
     /// A route was taken that holds only without a scheduler.
     pub relies_on_convergence: bool,
+    /// The kernel may be built to flush all subnormals; once flushes are lowered, it must be.
+    pub flushes_subnormals: bool,
     pub shared: SharedLayout,
     /// The routes of the user's instructions, if they are wanted.
     pub explanation: Option<Vec<(Location, RouteChoice)>>,
@@ -75,6 +79,7 @@ impl<'a> Context<'a> {
             kernel,
             assumptions,
             relies_on_convergence: false,
+            flushes_subnormals: false,
             shared: SharedLayout::default(),
             explanation: None,
             rows_used: BTreeSet::new(),
@@ -99,6 +104,7 @@ impl<'a> Context<'a> {
     fn has_feature(&self, feature: &str) -> bool {
         match feature {
             CONVERGED_WARPS => !self.assumptions.is_scheduled,
+            "mixed_subnormals" => self.assumptions.mixes_subnormals,
             "mixed_barriers" => self.assumptions.mixes_barriers,
             _ => self.config.has(feature),
         }
@@ -145,10 +151,6 @@ impl SharedLayout {
     /// The bytes before the dynamic array.
     pub fn static_bytes(&self) -> u32 {
         self.end.next_multiple_of(self.dynamic_align.unwrap_or(4))
-    }
-
-    pub fn has_routine_variable(&self, name: &str) -> bool {
-        self.offsets.contains_key(&SharedKey::InRoutine(name.to_owned()))
     }
 
     pub fn has_dynamic_array(&self) -> bool {

@@ -1,13 +1,14 @@
-//! Turns functions that call each other into one function with a loop and an explicit stack.
+//! Merges functions that are not to be inlined into one: a call becomes a jump, and a return a
+//! choice among the call sites.
 //!
-//! Assumes that they call nothing else. Each activation has a frame on the thread's stack: a
-//! header, the function's local variables, and the values that live across a call.
+//! Assumes that they call nothing else. Each activation of a recursive function has a frame on the
+//! thread's stack: a header, its local variables, and the values that live across a call.
 
 use ptxe_intrinsics::Groups;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::replace_calls;
-use super::slots::expand_copy;
+use super::slots::{expand_copy, used_slots};
 use super::{build_ssa, simplify, ssa};
 use crate::analysis::{predecessors, reverse_postorder};
 use crate::diagnostic::Fault;
@@ -23,145 +24,180 @@ const SAVED_DEPTH: u64 = 4;
 const CALLER_FRAME: u64 = 8;
 const HEADER_BYTES: u64 = 16;
 
-pub struct Cycle {
-    members: Vec<(FunctionId, Function)>,
+pub struct Member {
+    pub id: FunctionId,
+    pub function: Function,
+    pub is_recursive: bool,
+}
+
+impl Member {
+    pub fn new(id: FunctionId, mut function: Function, is_recursive: bool) -> Self {
+        if is_recursive {
+            spill_across_calls(&mut function);
+        }
+        Self { id, function, is_recursive }
+    }
+}
+
+/// A function without calls that does what the member at `position` does.
+pub fn merge(
+    context: &mut Context,
+    members: &[Member],
+    position: usize,
+) -> Result<Function, Fault> {
+    let outer = &members[position];
+    let mut function = Function::default();
+    function.results = outer.function.results.clone();
+    let frame = function.new_var(Type::I64);
+    let params = copy_params(&mut function, Function::ENTRY, &outer.function);
+    let results = function.push_with_results(Op::Call(outer.id), &outer.function.results, &params);
+    function.end_with(Flow::Return, &results);
+
+    let mut subroutines: FxHashMap<FunctionId, Subroutine> = FxHashMap::default();
+    for member in members {
+        subroutines.insert(member.id, Subroutine::new(&mut function, member, frame));
+    }
+    let mut failure = None;
+    replace_calls(&mut function, |function, id, args| {
+        let called = subroutines.get_mut(&id)?.call(context, function, args);
+        called.map_err(|fault| failure = Some(fault)).ok()
+    });
+    failure.map_or(Ok(()), Err)?;
+    members.iter().for_each(|member| subroutines[&member.id].finish(&mut function));
+    ssa::demote_to_variables(&mut function);
+    build_ssa(&mut function);
+    simplify(&mut function);
+    Ok(function)
+}
+
+fn copy_params(function: &mut Function, block: Block, member: &Function) -> Values {
+    member[Function::ENTRY]
+        .params
+        .iter()
+        .map(|&param| function.new_param(block, member.ty(param)))
+        .collect()
 }
 
 /// One member's place in the merged function.
-struct Activation {
+struct Subroutine {
     entry: Block,
-    /// Takes the results, and goes on where the frame says.
+    /// Goes back to the call.
     exit: Block,
-    slot_offsets: Vec<u64>,
-    frame_bytes: u64,
-    frame_align: u64,
-    /// Where each call of this member goes on.
+    results: Vec<Var>,
+    link: Link,
+    /// Where each call of it goes on.
     continuations: Vec<Block>,
 }
 
-impl Cycle {
-    pub fn new(mut members: Vec<(FunctionId, Function)>) -> Self {
-        members.iter_mut().for_each(|(_, function)| spill_across_calls(function));
-        Self { members }
-    }
-
-    /// A function without calls that does what the member at `position` does.
-    pub fn as_loop(&self, context: &mut Context, position: usize) -> Result<Function, Fault> {
-        let (id, outer) = &self.members[position];
-        let mut function = Function::default();
-        function.results = outer.results.clone();
-        let frame = function.new_var(Type::I64);
-        let params: Values = outer[Function::ENTRY]
-            .params
-            .iter()
-            .map(|&param| function.new_param(Function::ENTRY, outer.ty(param)))
-            .collect();
-        let results = function.push_with_results(Op::Call(*id), &outer.results, &params);
-        function.end_with(Flow::Return, &results);
-
-        let mut activations: FxHashMap<FunctionId, Activation> = FxHashMap::default();
-        let mut slot_offsets = Vec::new();
-        for (id, member) in &self.members {
-            let activation = Activation::new(&mut function, member);
-            slot_offsets.extend(&activation.slot_offsets);
-            activations.insert(*id, activation);
-        }
-        move_slots_to_frame(&mut function, frame, &slot_offsets);
-
-        let mut failure = None;
-        replace_calls(&mut function, |function, id, args| {
-            let activation = activations.get_mut(&id)?;
-            activation
-                .call(context, function, frame, args)
-                .map_err(|fault| failure = Some(fault))
-                .ok()
-        });
-        failure.map_or(Ok(()), Err)?;
-        self.members.iter().for_each(|(id, _)| activations[id].finish(&mut function, frame));
-        ssa::demote_to_variables(&mut function);
-        build_ssa(&mut function);
-        simplify(&mut function);
-        Ok(function)
-    }
+/// Where an activation notes which call made it.
+enum Link {
+    Variable(Var),
+    Frame { current: Var, bytes: u64, align: u64 },
 }
 
-impl Activation {
-    fn new(function: &mut Function, member: &Function) -> Self {
+impl Subroutine {
+    fn new(function: &mut Function, member: &Member, frame: Var) -> Self {
+        let first_slot = function.slots.len();
         let entry = function.new_block();
-        let params: Values = member[Function::ENTRY]
-            .params
-            .iter()
-            .map(|&param| function.new_param(entry, member.ty(param)))
-            .collect();
+        let params = copy_params(function, entry, &member.function);
         function.cursor = entry;
-        let args = function.inline(member, &params, false);
+        let args = function.inline(&member.function, &params, false);
+        let results: Vec<Var> =
+            member.function.results.iter().map(|&ty| function.new_var(ty)).collect();
+        results.iter().zip(args).for_each(|(&var, value)| function.set(var, value));
         let exit = function.new_block();
-        member.results.iter().for_each(|&ty| _ = function.new_param(exit, ty));
-        function.jump(Edge { target: exit, args });
+        function.jump(exit);
+        if !member.is_recursive {
+            return Self {
+                entry,
+                exit,
+                results,
+                link: Link::Variable(function.new_var(Type::I32)),
+                continuations: Vec::new(),
+            };
+        }
 
-        let used = super::slots::used_slots(member);
-        let (mut frame_bytes, mut frame_align, mut slot_offsets) = (HEADER_BYTES, 8, Vec::new());
-        for (slot, is_used) in member.slots.iter().zip(used) {
-            slot_offsets.push(frame_bytes.next_multiple_of(slot.align.into()));
+        let (mut bytes, mut align, mut offsets) = (HEADER_BYTES, 8, vec![0; first_slot]);
+        for (slot, is_used) in member.function.slots.iter().zip(used_slots(&member.function)) {
+            let offset = bytes.next_multiple_of(slot.align.into());
+            offsets.push(offset);
             if is_used {
-                frame_bytes =
-                    frame_bytes.next_multiple_of(slot.align.into()) + u64::from(slot.size);
-                frame_align = frame_align.max(slot.align.into());
+                (bytes, align) = (offset + u64::from(slot.size), align.max(slot.align.into()));
             }
         }
-        Self { entry, exit, slot_offsets, frame_bytes, frame_align, continuations: Vec::new() }
+        move_slots_to_frame(function, entry, frame, &offsets);
+        Self {
+            entry,
+            exit,
+            results,
+            link: Link::Frame { current: frame, bytes, align },
+            continuations: Vec::new(),
+        }
     }
 
     fn call(
         &mut self,
         context: &mut Context,
         function: &mut Function,
-        frame: Var,
         args: &[Value],
     ) -> Result<Values, Fault> {
-        let cell = function.input(Input::StackDepth);
-        let depth = function.load(Space::Local, Type::I32, cell);
-        let request = [
-            function.constant(Type::I64, self.frame_bytes),
-            function.constant(Type::I32, self.frame_align),
-        ];
-        let new_frame =
-            context.call_routine(function, "stack_allocate", &Groups::default(), &request)?[0];
         let site = function.constant(Type::I32, self.continuations.len() as u64);
-        for (field, value) in
-            [(RETURN_SITE, site), (SAVED_DEPTH, depth), (CALLER_FRAME, function.get(frame))]
-        {
-            let address = function.binary_constant(Spv::IAdd, new_frame, field);
-            function.store(Space::Local, address, value);
+        match self.link {
+            Link::Variable(var) => function.set(var, site),
+            Link::Frame { current, bytes, align } => {
+                let cell = function.input(Input::StackDepth);
+                let depth = function.load(Space::Local, Type::I32, cell);
+                let request =
+                    [function.constant(Type::I64, bytes), function.constant(Type::I32, align)];
+                let frame = context.call_routine(
+                    function,
+                    "stack_allocate",
+                    &Groups::default(),
+                    &request,
+                )?[0];
+                for (field, value) in [
+                    (RETURN_SITE, site),
+                    (SAVED_DEPTH, depth),
+                    (CALLER_FRAME, function.get(current)),
+                ] {
+                    let address = function.binary_constant(Spv::IAdd, frame, field);
+                    function.store(Space::Local, address, value);
+                }
+                function.set(current, frame);
+            }
         }
-        function.set(frame, new_frame);
         function.jump(Edge { target: self.entry, args: Values::from_slice(args) });
         function.cursor = function.new_block();
         self.continuations.push(function.cursor);
-        Ok(Values::from_slice(&function[self.exit].params))
+        Ok(self.results.iter().map(|&var| function.get(var)).collect())
     }
 
-    fn finish(&self, function: &mut Function, frame: Var) {
+    fn finish(&self, function: &mut Function) {
         function.cursor = self.exit;
-        let current = function.get(frame);
-        let [site, depth, caller] =
-            [(RETURN_SITE, Type::I32), (SAVED_DEPTH, Type::I32), (CALLER_FRAME, Type::I64)].map(
-                |(field, ty)| {
-                    let address = function.binary_constant(Spv::IAdd, current, field);
+        let site = match self.link {
+            Link::Variable(var) => function.get_opaque(var),
+            Link::Frame { current, .. } => {
+                let frame = function.get(current);
+                let fields =
+                    [(RETURN_SITE, Type::I32), (SAVED_DEPTH, Type::I32), (CALLER_FRAME, Type::I64)];
+                let [site, depth, caller] = fields.map(|(field, ty)| {
+                    let address = function.binary_constant(Spv::IAdd, frame, field);
                     function.load(Space::Local, ty, address)
-                },
-            );
-        let cell = function.input(Input::StackDepth);
-        function.store(Space::Local, cell, depth);
-        function.set(frame, caller);
+                });
+                let cell = function.input(Input::StackDepth);
+                function.store(Space::Local, cell, depth);
+                function.set(current, caller);
+                site
+            }
+        };
         if !self.continuations.is_empty() {
             function.switch(site, &self.continuations);
         }
     }
 }
 
-/// Makes each use of a slot relative to the current frame.
-fn move_slots_to_frame(function: &mut Function, frame: Var, offsets: &[u64]) {
+/// Makes each use of a slot, in the blocks from `first` on, relative to the current frame.
+fn move_slots_to_frame(function: &mut Function, first: Block, frame: Var, offsets: &[u64]) {
     let address_of = |function: &mut Function, slot: Slot| {
         let base = function.get(frame);
         function.binary_constant(Spv::IAdd, base, offsets[slot.index()])
@@ -170,7 +206,7 @@ fn move_slots_to_frame(function: &mut Function, frame: Var, offsets: &[u64]) {
         Op::SlotAddress(slot) => address_of(function, slot),
         _ => value,
     };
-    for block in function.block_ids() {
+    for block in function.block_ids().skip(first.index()) {
         function.rewrite_block(block, |function, value| {
             for index in 0..function[value].args.len() {
                 function[value].args[index] = relative(function, function[value].args[index]);

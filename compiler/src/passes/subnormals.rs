@@ -1,0 +1,210 @@
+//! Flushes f32 subnormals for a whole kernel, where that changes no result.
+//!
+//! `.ftz` arrives as [`Op::Flush`] around each operation. If no operation sees a subnormal, and
+//! none that can make one is read but through a flush, the device may do all the flushing itself.
+//! Code that nvcc makes with `--ftz=true` or `--use_fast_math` is usually like that.
+//!
+//! Assumes simplified SSA. Leaves no `Flush`.
+
+use crate::Config;
+use crate::ir::{Cl, Function, Op, Rewrite, Spv, Type, Value};
+
+const SIGN: u64 = 0x8000_0000;
+const LEAST_NORMAL: u64 = 0x0080_0000;
+const ONE: u64 = 0x3f80_0000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subnormals {
+    Kept,
+    /// Some arithmetic flushes and some does not, which snippets do more cheaply.
+    Mixed,
+    /// The kernel must be built to flush them.
+    Flushed,
+}
+
+/// How an instruction treats f32 subnormals.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It takes no f32 as a number.
+    Indifferent,
+    /// Its result is one of its operands, or an operand of an edge.
+    Copies,
+    /// It makes no subnormal out of normal operands.
+    Closed,
+    /// It may make one, which a device in flush mode flushes.
+    Arithmetic,
+    /// It may make one, and nothing is known of what the device then does.
+    Other,
+}
+
+pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: bool) -> Subnormals {
+    if !function.contains(|op| *op == Op::Flush) {
+        return Subnormals::Kept;
+    }
+    let users = users(function);
+    let may_be_subnormal =
+        spread(function, &users, false, |value| is_new_subnormal(function, value));
+    // The CPU's flush mode decides before rounding to the subnormals' grid, so it differs at the edge.
+    let in_flush_mode = may_set_mode
+        && config.has("igc")
+        && can_flush_all(config, function, &users, &may_be_subnormal);
+    // The device's compiler deletes a multiplication by one or an addition of -0, flush and all.
+    let may_be_neutral = spread(function, &users, true, |value| match function[value].op {
+        Op::Constant(bits) => bits & !SIGN == ONE || bits == SIGN,
+        Op::Spirv(Spv::ConvertSToF | Spv::ConvertUToF) => true,
+        _ => false,
+    });
+    let is_needed = |flush: Value| {
+        let operand = function[flush].args[0];
+        let is_made_flushed = role(function, operand) == Role::Arithmetic
+            && !has_neutral(function, operand, &may_be_neutral);
+        let flushes = |&user: &Value| {
+            role(function, user) == Role::Arithmetic
+                && !has_neutral(function, user, &may_be_neutral)
+        };
+        let is_done_by_device = is_made_flushed || users[flush.index()].iter().all(flushes);
+        may_be_subnormal[operand.index()] && !(in_flush_mode && is_done_by_device)
+    };
+    let flushes = || function.placed().filter(|&value| function[value].op == Op::Flush);
+    let mut needed = vec![false; function.insts.len()];
+    flushes().for_each(|flush| needed[flush.index()] = is_needed(flush));
+    let flushes_arithmetic = flushes().any(|flush| {
+        let op = &function[function[flush].args[0]].op;
+        matches!(
+            op,
+            Op::Spirv(Spv::FAdd | Spv::FSub | Spv::FMul)
+                | Op::Contractible(_)
+                | Op::OpenCl(Cl::fma)
+        )
+    });
+
+    function.rewrite(|function, value| match function[value].op {
+        Op::Flush if needed[value.index()] => {
+            Rewrite::With(flushed(function, function[value].args[0]))
+        }
+        Op::Flush => Rewrite::With(function[value].args[0]),
+        _ => Rewrite::Keep,
+    });
+    match (in_flush_mode, flushes_arithmetic) {
+        (true, _) => Subnormals::Flushed,
+        (false, true) => Subnormals::Mixed,
+        (false, false) => Subnormals::Kept,
+    }
+}
+
+fn has_neutral(function: &Function, value: Value, may_be_neutral: &[bool]) -> bool {
+    function[value].args.iter().any(|arg| may_be_neutral[arg.index()])
+}
+
+/// This holds in either mode of the device.
+fn flushed(function: &mut Function, value: Value) -> Value {
+    if let Some(bits) = function.constant_of(value) {
+        return function.constant(Type::F32, bits & SIGN);
+    }
+    let magnitude = function.push(Op::OpenCl(Cl::fabs), Type::F32, &[value]);
+    let is_subnormal = function.compare_constant(Spv::FOrdLessThan, magnitude, LEAST_NORMAL);
+    let bits = function.as_bits(value);
+    let sign = function.binary_constant(Spv::BitwiseAnd, bits, SIGN);
+    let zero = function.bitcast(sign, Type::F32);
+    function.select(is_subnormal, zero, value)
+}
+
+fn role(function: &Function, value: Value) -> Role {
+    let inst = &function[value];
+    let has_f32 =
+        inst.ty == Type::F32 || inst.args.iter().any(|&arg| function.ty(arg) == Type::F32);
+    match inst.op {
+        Op::Param | Op::Spirv(Spv::Select | Spv::Bitcast) | Op::Shuffle => Role::Copies,
+        _ if !has_f32 || inst.op.is_leaf() => Role::Indifferent,
+        Op::Flush | Op::Load(_) | Op::Store(_) | Op::Result(_) => Role::Indifferent,
+        Op::Spirv(Spv::FAdd | Spv::FSub | Spv::FMul) | Op::Contractible(_) => Role::Arithmetic,
+        Op::OpenCl(Cl::fma | Cl::exp2 | Cl::native_recip) => Role::Arithmetic,
+        Op::Spirv(Spv::FNegate | Spv::ConvertSToF | Spv::ConvertUToF)
+        | Op::Rounded(Spv::ConvertSToF | Spv::ConvertUToF, _)
+        | Op::OpenCl(
+            Cl::fabs | Cl::fmin | Cl::fmax | Cl::floor | Cl::ceil | Cl::trunc | Cl::rint,
+        )
+        | Op::OpenCl(Cl::sqrt | Cl::rsqrt | Cl::native_sqrt | Cl::native_rsqrt | Cl::native_log2) => {
+            Role::Closed
+        }
+        // Comparisons, and conversions to other types.
+        Op::Spirv(_) | Op::Rounded(..) if inst.ty != Type::F32 => Role::Closed,
+        _ => Role::Other,
+    }
+}
+
+/// Whether a value may be subnormal although none of its operands is. Integers count by their bits.
+fn is_new_subnormal(function: &Function, value: Value) -> bool {
+    match (&function[value].op, role(function, value)) {
+        (Op::Constant(bits), _) => (1..LEAST_NORMAL).contains(&(bits & !SIGN)),
+        (Op::Flush | Op::Undefined, _) | (_, Role::Copies) => false,
+        (_, Role::Closed) => !matches!(function.ty(value), Type::F32 | Type::Bool),
+        _ => true,
+    }
+}
+
+/// For each value, the instructions that use it and the parameters that it feeds.
+fn users(function: &Function) -> Vec<Vec<Value>> {
+    let mut users = vec![Vec::new(); function.insts.len()];
+    for value in function.placed() {
+        function[value].args.iter().for_each(|arg| users[arg.index()].push(value));
+    }
+    for edge in function.blocks.iter().flat_map(|block| &block.end.edges) {
+        let params = &function[edge.target].params;
+        edge.args.iter().zip(params).for_each(|(arg, &param)| users[arg.index()].push(param));
+    }
+    users
+}
+
+/// Marks the values for which `is_source` holds, and all that they are copied or passed into.
+fn spread(
+    function: &Function,
+    users: &[Vec<Value>],
+    through_flushes: bool,
+    is_source: impl Fn(Value) -> bool,
+) -> Vec<bool> {
+    let mut marked = vec![false; users.len()];
+    let used = (0..users.len() as u32).map(Value).filter(|value| !users[value.index()].is_empty());
+    let mut pending: Vec<Value> = used.filter(|&value| is_source(value)).collect();
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut marked[value.index()], true) {
+            continue;
+        }
+        let passes = |&&user: &&Value| match role(function, user) {
+            Role::Copies if function[user].op == Op::Shuffle => function[user].args[1] == value,
+            Role::Copies => function.ty(value) != Type::Bool,
+            Role::Closed => function.ty(value) == Type::F32,
+            _ => through_flushes && function[user].op == Op::Flush,
+        };
+        pending.extend(users[value.index()].iter().filter(passes));
+    }
+    marked
+}
+
+fn can_flush_all(
+    config: &Config,
+    function: &Function,
+    users: &[Vec<Value>],
+    may_be_subnormal: &[bool],
+) -> bool {
+    function.placed().all(|value| {
+        let inst = &function[value];
+        // The build flag flushes halves too, and IGC's emulation of doubles may use floats.
+        let is_affected = |ty| ty == Type::F16 || ty == Type::F64 && !config.has("fp64");
+        let sees_none = || {
+            let is_subnormal =
+                |&arg: &Value| function.ty(arg) == Type::F32 && may_be_subnormal[arg.index()];
+            // Two to a subnormal power is one.
+            inst.op == Op::OpenCl(Cl::exp2) || !inst.args.iter().any(is_subnormal)
+        };
+        let is_flushed = || users[value.index()].iter().all(|&user| function[user].op == Op::Flush);
+        !is_affected(inst.ty)
+            && !inst.args.iter().any(|&arg| is_affected(function.ty(arg)))
+            && match role(function, value) {
+                Role::Indifferent | Role::Copies => true,
+                Role::Closed => sees_none(),
+                Role::Arithmetic => sees_none() && is_flushed(),
+                Role::Other => inst.op == Op::Spirv(Spv::FDiv) && sees_none() && is_flushed(),
+            }
+    })
+}
