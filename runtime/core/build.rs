@@ -5,12 +5,13 @@ use std::path::Path;
 use std::{fs, io};
 
 fn main() -> io::Result<()> {
-    // The tables are data with a fingerprint of their own.
-    export("PTXE_COMPILER_BUILD", &["compiler/src", "compiler/syntax/src"])?;
+    // Only code: the tables' data has a fingerprint of its own.
+    let compiler = ["compiler", "compiler/syntax", "intrinsics", "visa_snippets", "workarounds"];
+    export("PTXE_COMPILER_BUILD", &compiler.map(|folder| format!("{folder}/src")))?;
     export("PTXE_DRIVER_BUILD", &["devices/software-driver/src/cpu"])
 }
 
-fn export(variable: &str, folders: &[&str]) -> io::Result<()> {
+fn export(variable: &str, folders: &[impl AsRef<Path>]) -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
     for folder in folders {

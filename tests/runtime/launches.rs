@@ -160,3 +160,28 @@ fn wrong_names_sizes_and_settings_are_refused_by_cause() {
     (missing.compiler, missing.cache) = (Some("/nowhere/ptxe".into()), None);
     assert_fails(run_affine(&open(&missing)), MissingTool, &["/nowhere/ptxe"]);
 }
+
+#[test]
+fn memory_that_only_visa_touches_is_made_resident() {
+    let context = open(&settings("sim:bmg"));
+    let (add, stream) = (kernel(&context, "add_half"), context.stream().unwrap());
+    assert!(add.info().unwrap().needs_residency);
+    // One buffer is older than the compiled kernel, and one is newer.
+    for _ in 0..2 {
+        let sum = context.zeroed(4).unwrap();
+        stream.launch(&add, &Launch::linear(1, 4), &[(&sum).into()]).unwrap();
+        assert_eq!(sum.to_vec::<u16>().unwrap(), [0x4400, 0]);
+    }
+}
+
+#[test]
+fn each_cooperative_launch_gets_a_zeroed_workspace() {
+    on_each_device(|context| {
+        let (turns, value) = (kernel(context, "take_turns"), context.upload(&[7u32]).unwrap());
+        let blocks = turns.max_cooperative_blocks([1; 3], 0).unwrap().min(2);
+        let launch = Launch { cooperative: true, ..Launch::linear(blocks, 1) };
+        let stream = context.stream().unwrap();
+        (0..2).for_each(|_| stream.launch(&turns, &launch, &[(&value).into()]).unwrap());
+        assert_eq!(value.to_vec::<u32>().unwrap(), [if blocks == 2 { 70101 } else { 700 }]);
+    });
+}

@@ -8,7 +8,7 @@ use crate::harness::in_own_process;
 
 const THREADS: usize = 16;
 const LAUNCHES_EACH: u32 = 6250;
-const WARM_UP: u32 = LAUNCHES_EACH / 5;
+const LAUNCHES_PER_WAIT: u32 = LAUNCHES_EACH / 5;
 
 /// What the process has allocated and not freed.
 fn heap_bytes() -> usize {
@@ -27,8 +27,11 @@ fn sixteen_threads_make_100_000_launches_in_flat_memory() {
     let (pause, start) = (Barrier::new(THREADS + 1), std::time::Instant::now());
     let work = |thread: u32| {
         ok!(cuCtxSetCurrent(context as _));
-        let (stream, event) = (make!(cuStreamCreate(_, 0)), make!(cuEventCreate(_, 0)));
+        let (stream, event) =
+            (make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING)), make!(cuEventCreate(_, 0)));
         let (value, mut expected) = (upload(&[thread]), thread);
+        // The first round is held back, so that every queue grows to its full size in it.
+        let mut gate = Some(hold(stream));
         for turn in 1..=LAUNCHES_EACH {
             launch_affine(affine as _, stream, value, 3, turn);
             expected = expected.wrapping_mul(3).wrapping_add(turn);
@@ -36,8 +39,11 @@ fn sixteen_threads_make_100_000_launches_in_flat_memory() {
                 ok!(cuEventRecord(event, stream));
                 ok!(cuMemFreeAsync(make!(cuMemAllocAsync(_, 4096, stream)), stream));
             }
-            if turn == WARM_UP || turn == LAUNCHES_EACH {
+            if turn % LAUNCHES_PER_WAIT == 0 {
+                drop(gate.take());
                 ok!(cuStreamSynchronize(stream));
+            }
+            if turn == LAUNCHES_PER_WAIT || turn == LAUNCHES_EACH {
                 pause.wait();
                 pause.wait();
             }

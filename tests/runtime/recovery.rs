@@ -86,6 +86,21 @@ fn a_compiler_that_always_fails_gives_a_clear_error() {
 }
 
 #[test]
+fn a_process_that_is_killed_while_it_compiles_leaves_no_child_and_no_lock() {
+    let compiler = StandIn::new("stall-always");
+    let arguments = "--device cpu --kernel count --grid 1 --block 1";
+    let mut process = compiler.run_command(arguments).spawn().unwrap();
+    while compiler.runs().is_empty() {
+        assert!(process.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    process.kill().unwrap();
+    process.wait().unwrap();
+    assert_no_child_is_left(&compiler);
+    compiler.run_command(arguments).env_remove("PTXE_COMPILER").run().success();
+}
+
+#[test]
 fn recovery_does_not_override_a_workaround_that_is_forced_off() {
     let compiler = StandIn::new("segfault");
     let mut settings = compiler.settings("sim:bmg");

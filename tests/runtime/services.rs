@@ -171,3 +171,13 @@ fn recursion_is_bounded_by_the_stack_limit() {
         assert_fails(descend(100_000), ErrorKind::StackOverflow, &["`recurse`"]);
     });
 }
+
+/// The kernel spins for as long as its process lives.
+#[test]
+fn threads_that_wait_for_a_trapped_one_do_not_hang_the_host() {
+    let mut command = ptxe_tests::ptxe();
+    command.arg("run").arg(in_repository("tests/runtime/kernels.ptx"));
+    command
+        .args("--device cpu --kernel wait_for_trapped --grid 2 --block 1 zeros:u32:2".split(' '));
+    command.run().failure(1, &["executed a trap"]);
+}

@@ -11,6 +11,7 @@ if [ "${0##*-}" = always ] || grep -q cr0 "$input"; then
     case ${0##*/} in
     segfault*) kill -SEGV $$ ;;
     exit*) exit 1 ;;
+    stall*) exec sleep 1000 ;;
     sleep*)
         sleep 1000 &
         echo $! >>"$folder/runs"

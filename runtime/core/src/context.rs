@@ -1,7 +1,7 @@
 //! A context: the owner of memory, modules and streams on one device.
 
 use std::mem;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -29,9 +29,10 @@ pub(crate) struct Shared {
     retired: Mutex<Vec<Retired>>,
     residency: Mutex<Residency>,
     fault: OnceLock<Error>,
+    /// A wait has given up on a kernel that faulted and did not end.
+    pub is_stuck: AtomicBool,
     pub allocated_bytes: AtomicU64,
     pub launches: AtomicU64,
-    /// 0 leaves the size to the compiler.
     pub stack_bytes: AtomicU64,
 }
 
@@ -50,7 +51,7 @@ struct Residency {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Limit {
-    /// Each thread's stack, for recursion and `alloca`. 0 means the compiler's default.
+    /// Each thread's stack, for recursion and `alloca`. It is never below its default.
     Stack,
     /// What one stream's kernels can print between two waits.
     Printf,
@@ -73,7 +74,8 @@ impl Context {
             fault: OnceLock::new(),
             allocated_bytes: AtomicU64::new(0),
             launches: AtomicU64::new(0),
-            stack_bytes: AtomicU64::new(0),
+            stack_bytes: AtomicU64::new(usual_stack_bytes()),
+            is_stuck: AtomicBool::new(false),
         })))
     }
 
@@ -83,7 +85,6 @@ impl Context {
 
     /// Waits for all work in all of the context's streams.
     pub fn synchronize(&self) -> Result<()> {
-        self.status()?;
         for mark in self.0.mark_busy_queues()? {
             mark.wait(&self.0)?;
         }
@@ -118,7 +119,10 @@ impl Context {
         };
         ensure!(bytes <= most, InvalidArgument, "the {limit:?} limit is at most {most} bytes");
         match limit {
-            Limit::Stack => self.0.stack_bytes.store(bytes.next_multiple_of(16), Relaxed),
+            Limit::Stack => self
+                .0
+                .stack_bytes
+                .store(bytes.next_multiple_of(16).max(usual_stack_bytes()), Relaxed),
             Limit::Printf => self.0.services.log_bytes.store(bytes.next_multiple_of(8), Relaxed),
             Limit::Heap => self.0.services.heap.resize(bytes)?,
         }
@@ -135,6 +139,10 @@ impl Context {
     pub fn take_output(&self) -> Output {
         self.0.services.captured.lock().as_mut().map(mem::take).unwrap_or_default()
     }
+}
+
+fn usual_stack_bytes() -> u64 {
+    ptxe_compiler::Variant::default().stack_bytes.into()
 }
 
 impl PartialEq for Context {
@@ -212,6 +220,18 @@ impl Shared {
             Err(error) if error.kind() == ErrorKind::DeviceFault => drop(object),
             Err(_) => mem::forget(object),
         }
+    }
+
+    /// What is due once the host has seen some work end. Gives the context's status.
+    pub fn after_wait(&self) -> Result<()> {
+        // That work may have waited for kernels in other streams, which may have printed or faulted.
+        if self.services.is_in_use() {
+            self.busy_queues().iter().try_for_each(|queue| queue.catch_up(self))?;
+        }
+        if self.has_retired() {
+            self.reap();
+        }
+        self.status()
     }
 
     pub fn has_retired(&self) -> bool {

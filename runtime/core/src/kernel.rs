@@ -174,12 +174,8 @@ impl Kernel {
     }
 
     fn usual_variant(&self) -> Variant {
-        let mut variant = Variant::default();
-        match self.context().0.stack_bytes.load(Relaxed) {
-            0 => {}
-            bytes => variant.stack_bytes = bytes as u32,
-        }
-        variant
+        let stack_bytes = self.context().0.stack_bytes.load(Relaxed) as u32;
+        Variant { stack_bytes, ..Variant::default() }
     }
 
     fn job(&self, variant: Variant) -> Job<'_> {

@@ -5,6 +5,7 @@
 //! list, so one thread can wait while others submit.
 
 use std::collections::VecDeque;
+use std::ffi::{c_int, c_void};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -337,10 +338,13 @@ impl Mark {
     /// Waits until the device has passed the mark. A kernel's fault is noted in the context.
     pub fn wait(&self, context: &Shared) -> Result<()> {
         let mut seconds_since_fault = 0;
-        while !self.wait_at_most(context, Duration::from_secs(1))? {
+        let slice = || Duration::from_secs((!context.is_stuck.load(Relaxed)).into());
+        while !self.wait_at_most(context, slice())? {
             if let Some(fault) = context.services.fault_so_far() {
                 seconds_since_fault += 1;
                 if seconds_since_fault == SECONDS_AFTER_FAULT {
+                    context.is_stuck.store(true, Relaxed);
+                    skip_exit_handlers();
                     return Err(context.note(fault));
                 }
             }
@@ -358,4 +362,21 @@ impl Mark {
         }
         Ok(is_done)
     }
+}
+
+/// A driver's exit handlers would wait for the kernel that never ends. Handlers run in reverse, so
+/// one that is added now can end the process before them.
+fn skip_exit_handlers() {
+    unsafe extern "C" {
+        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
+    }
+    extern "C" fn leave(status: c_int, _: *mut c_void) {
+        // SAFETY: null flushes every stream, and the process is already exiting.
+        unsafe {
+            libc::fflush(std::ptr::null_mut());
+            libc::_exit(status)
+        }
+    }
+    // SAFETY: the handler takes no data.
+    unsafe { on_exit(leave, std::ptr::null_mut()) };
 }

@@ -134,18 +134,18 @@ impl Stream {
 
     /// Waits for everything submitted so far, and prints what its kernels printed.
     pub fn synchronize(&self) -> Result<()> {
-        if self.queue().is_known_idle() {
-            self.context().status()
-        } else {
-            self.record()?.synchronize()
+        let Shared { context, queue } = &*self.0;
+        if !queue.is_known_idle() {
+            queue.mark(&context.0)?.wait(&context.0)?;
         }
+        context.0.after_wait()
     }
 
     /// Whether everything submitted so far is done. Does not wait.
     pub fn is_idle(&self) -> Result<bool> {
         let Shared { context, queue } = &*self.0;
         let is_idle = queue.is_known_idle() || queue.mark(&context.0)?.poll(&context.0)?;
-        context.status().map(|()| is_idle)
+        if is_idle { context.0.after_wait() } else { context.status() }.map(|()| is_idle)
     }
 
     /// A number that grows with each submission, or `None` if all work is known to be done.
@@ -170,27 +170,14 @@ pub struct Event {
 
 impl Event {
     pub fn synchronize(&self) -> Result<()> {
-        self.context.status()?;
         self.mark.wait(&self.context.0)?;
-        self.after_done()
+        self.context.0.after_wait()
     }
 
     /// Does not wait.
     pub fn is_done(&self) -> Result<bool> {
         let is_done = self.mark.poll(&self.context.0)?;
-        if is_done { self.after_done() } else { self.context.status() }.map(|()| is_done)
-    }
-
-    fn after_done(&self) -> Result<()> {
-        let context = &self.context.0;
-        // Our stream may have waited for kernels in others, whose output and faults are now due.
-        if context.services.is_in_use() {
-            context.busy_queues().iter().try_for_each(|queue| queue.catch_up(context))?;
-        }
-        if context.has_retired() {
-            context.reap();
-        }
-        context.status()
+        if is_done { self.context.0.after_wait() } else { self.context.status() }.map(|()| is_done)
     }
 
     /// The device's time from `earlier` to this event. Waits for both, which must be timed.

@@ -5,6 +5,9 @@ use ptxe_runtime::Properties;
 use crate::device::{self, COMPUTE_CAPABILITY};
 use crate::prelude::*;
 
+/// The most that any NVIDIA GPU gives a block. Triton aborts if a device claims much more.
+const MOST_SHARED_BYTES: u32 = 227 * 1024;
+
 /// Intel's compiler fits a kernel to its block, so registers never limit a launch. These are the
 /// figures of compute capability 8.0, under which programs' own arithmetic comes to the same end.
 pub const REGISTERS_PER_BLOCK: u64 = 65536;
@@ -41,7 +44,7 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => {
-            device.max_shared_bytes.into()
+            device.max_shared_bytes.min(MOST_SHARED_BYTES).into()
         }
         CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR => REGISTERS_PER_BLOCK,

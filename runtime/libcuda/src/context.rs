@@ -14,7 +14,6 @@ use crate::{event, graph, library, memory, module};
 pub static CONTEXTS: Registry<Context> = Registry::new(CUDA_ERROR_INVALID_CONTEXT);
 
 const API_VERSION: u32 = 3020;
-const USUAL_STACK_BYTES: u64 = 1024;
 
 thread_local! {
     /// It has no destructor, so that calls from a program's static destructors still find it.
@@ -249,10 +248,7 @@ pub fn cuCtxGetLimit(value: Out<usize>, limit: CUlimit) -> Result {
     value.set(match limit {
         CU_LIMIT_MAX_L2_FETCH_GRANULARITY => context.hints.lock().fetch_granularity,
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE => 0,
-        _ => match context.core.limit(core_limit(limit)?) {
-            0 if limit == CU_LIMIT_STACK_SIZE => USUAL_STACK_BYTES as usize,
-            bytes => bytes as usize,
-        },
+        _ => context.core.limit(core_limit(limit)?) as usize,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Every way to launch a kernel.
 
 use std::ptr::null_mut;
-use std::sync::Once;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -90,7 +90,12 @@ fn start(target: &Target, function: Arc<Function>, launch: Launch, parameters: &
 /// so this is called once those libraries are loaded.
 pub fn wait_at_exit() {
     const LIMIT: Duration = Duration::from_secs(10);
+    static PROCESS: OnceLock<u32> = OnceLock::new();
     extern "C" fn wait() {
+        // A forked child has the parent's streams, but none of the threads that run them.
+        if PROCESS.get() != Some(&std::process::id()) {
+            return;
+        }
         let start = Instant::now();
         for stream in CONTEXTS.all().iter().flat_map(|context| context.streams.all()) {
             while matches!(stream.core.is_idle(), Ok(false)) && start.elapsed() < LIMIT {
@@ -98,9 +103,11 @@ pub fn wait_at_exit() {
             }
         }
     }
-    static REGISTERED: Once = Once::new();
-    // SAFETY: the library is never unloaded.
-    REGISTERED.call_once(|| _ = unsafe { libc::atexit(wait) });
+    PROCESS.get_or_init(|| {
+        // SAFETY: the library is never unloaded.
+        unsafe { libc::atexit(wait) };
+        std::process::id()
+    });
 }
 
 /// # Safety

@@ -1,5 +1,8 @@
 //! Graphs, built and captured.
 
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
+
 use super::*;
 
 fn append_digit(function: CUfunction, arguments: &mut [*mut c_void; 3]) -> CUDA_KERNEL_NODE_PARAMS {
@@ -155,4 +158,27 @@ fn what_cannot_be_captured_spoils_the_capture() {
     ok!(cuMemsetD8Async(value, 1, 1, side));
     fails!(CUDA_ERROR_STREAM_CAPTURE_UNJOINED, cuStreamEndCapture(main, &mut null_mut()));
     assert_eq!(download(value, 1), [0]);
+}
+
+#[test]
+fn a_user_object_lives_until_the_last_launch_that_holds_it_is_done() {
+    unsafe extern "C" fn destroy(sender: *mut c_void) {
+        drop(unsafe { Box::from_raw(sender.cast::<Sender<()>>()) });
+    }
+    let _cuda = Session::new();
+    let (graph, stream) = (make!(cuGraphCreate(_, 0)), make!(cuStreamCreate(_, 0)));
+    let (sender, destroyed) = channel::<()>();
+    let data = Box::into_raw(Box::new(sender)).cast();
+    let object =
+        make!(cuUserObjectCreate(_, data, Some(destroy), 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    ok!(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
+    fails!(CUDA_ERROR_INVALID_VALUE, cuUserObjectRelease(object, 1));
+    let (executable, gate) = (make!(cuGraphInstantiateWithFlags(_, graph, 0)), hold(stream));
+    ok!(cuGraphDestroy(graph));
+    ok!(cuGraphLaunch(executable, stream));
+    ok!(cuGraphExecDestroy(executable));
+    let wait = |milliseconds| destroyed.recv_timeout(Duration::from_millis(milliseconds));
+    assert_eq!(wait(50), Err(RecvTimeoutError::Timeout));
+    drop(gate);
+    assert_eq!(wait(600_000), Err(RecvTimeoutError::Disconnected));
 }

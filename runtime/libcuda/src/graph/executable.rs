@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ffi::c_char;
 
-use ptxe_runtime::Recording;
+use ptxe_runtime::{Command, Recording};
 
+use super::user_objects::References;
 use super::{GRAPHS, Graph, Node, position};
 use crate::context::{self, Context};
 use crate::memory::{self, allocate::is_device_allocation};
@@ -29,6 +30,7 @@ struct State {
     steps: Option<Vec<Step>>,
     /// Each launch follows the one before, in whatever stream.
     last_launch: Option<ptxe_runtime::Event>,
+    user_objects: References,
 }
 
 /// A node as it was when its graph was instantiated.
@@ -123,6 +125,9 @@ impl State {
 pub(super) fn replace_in_executable(executable: Handle, node: Handle, work: Work) -> Result {
     let executable = EXECUTABLES.get(executable)?;
     let mut state = executable.state.lock();
+    if let Work::Child(child) = &work {
+        state.user_objects.extend(child.all_user_objects());
+    }
     let node = state.node(node)?;
     let work = work.in_place_of(&node.work)?;
     (node.inner, node.work) = (inner_work(&work)?, work);
@@ -146,8 +151,12 @@ pub fn cuGraphInstantiateWithFlags(
     }
     executable.set_with(|| {
         let (context_id, core, nodes) = (context.id, context.core.clone(), Frozen::all_of(&graph)?);
-        let state =
-            Mutex::new(State { steps: Some(record(&core, &nodes)?), nodes, last_launch: None });
+        let state = Mutex::new(State {
+            steps: Some(record(&core, &nodes)?),
+            nodes,
+            last_launch: None,
+            user_objects: graph.all_user_objects(),
+        });
         Ok(EXECUTABLES
             .add(|handle| Executable { handle, context_id, core, flags, state })
             .handle
@@ -210,7 +219,7 @@ pub fn cuGraphUpload(executable: Handle, stream: Handle) -> Result {
 pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> Result {
     let (executable, target) = (EXECUTABLES.get(executable)?, Target::of(stream)?);
     let stream = target.ordered()?;
-    let State { nodes, steps, last_launch } = &mut *executable.state.lock();
+    let State { nodes, steps, last_launch, user_objects } = &mut *executable.state.lock();
     let steps = match steps {
         Some(steps) => steps,
         None => steps.insert(record(&executable.core, nodes)?),
@@ -232,6 +241,10 @@ pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> Result {
             Step::Other(_) => {}
         }
     }
+    if !user_objects.is_empty() {
+        let held = user_objects.clone();
+        stream.submit(&Command::host(move |_| _ = held.len()))?;
+    }
     *last_launch = Some(stream.record()?);
     crate::launch::wait_at_exit();
     Ok(())
@@ -242,7 +255,8 @@ pub fn cuGraphExecUpdate_v2(
     graph: Handle,
     info: Out<CUgraphExecUpdateResultInfo>,
 ) -> Result {
-    let (executable, nodes) = (EXECUTABLES.get(executable)?, Frozen::all_of(&*GRAPHS.get(graph)?)?);
+    let (executable, graph) = (EXECUTABLES.get(executable)?, GRAPHS.get(graph)?);
+    let nodes = Frozen::all_of(&graph)?;
     let mut state = executable.state.lock();
     let difference = |(old, new): (&Frozen, &Frozen)| {
         if old.dependencies != new.dependencies {
@@ -263,6 +277,7 @@ pub fn cuGraphExecUpdate_v2(
     for (old, new) in state.nodes.iter_mut().zip(nodes) {
         (old.work, old.inner) = (new.work, new.inner);
     }
+    state.user_objects = graph.all_user_objects();
     state.steps = None;
     Ok(())
 }

@@ -6,6 +6,7 @@
 pub mod edges;
 pub mod executable;
 pub mod nodes;
+pub mod user_objects;
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,6 +21,7 @@ pub struct Graph {
     pub handle: Handle,
     /// In the order of their handles, which is that in which they were added.
     nodes: Mutex<Vec<Node>>,
+    user_objects: Mutex<user_objects::References>,
 }
 
 #[derive(Clone)]
@@ -60,13 +62,18 @@ fn give_list(list: &[Handle], out: &Out<CUgraphNode>, count: &Out<usize>) -> Res
 
 impl Graph {
     pub fn register() -> Arc<Self> {
-        GRAPHS.add(|handle| Self { handle, nodes: Mutex::default() })
+        GRAPHS.add(|handle| Self {
+            handle,
+            nodes: Mutex::default(),
+            user_objects: Mutex::default(),
+        })
     }
 
     pub fn destroy(&self) {
         let _ = GRAPHS.remove(self.handle);
         let nodes = std::mem::take(&mut *self.nodes.lock());
         nodes.into_iter().for_each(Node::destroy);
+        self.user_objects.lock().clear();
     }
 
     pub fn check_nodes(&self, handles: &[Handle]) -> Result {
@@ -108,8 +115,20 @@ impl Graph {
         self.nodes.lock().clone()
     }
 
+    /// Its own and its child graphs'.
+    fn all_user_objects(&self) -> user_objects::References {
+        let mut all = self.user_objects.lock().clone();
+        for node in self.nodes.lock().iter() {
+            if let Work::Child(child) = &node.work {
+                all.extend(child.all_user_objects());
+            }
+        }
+        all
+    }
+
     fn deep_clone(&self) -> Arc<Self> {
         let clone = Self::register();
+        clone.user_objects.lock().clone_from(&self.user_objects.lock());
         let mut clones = HashMap::new();
         for Node { handle, work, dependencies, .. } in self.snapshot() {
             let work = match work {

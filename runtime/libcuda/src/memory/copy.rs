@@ -178,6 +178,10 @@ pub unsafe fn run(copy: CUDA_MEMCPY3D, stream: Option<Handle>) -> Result {
         let source = In::from(from.place.address as *const u8);
         return Ok(unsafe { stream.write_to_address(to.place.address, source.items(width)?) }?);
     }
+    // The wait after a fault may give up, and must leave no write behind for memory that we return.
+    if to.allocation.is_none() {
+        stream.synchronize()?;
+    }
     stream.submit(&unsafe { Command::copy_box(to.place, from.place, *extent) })?;
     let is_pageable = to.allocation.is_none() || from.allocation.is_none();
     if is_pageable || !is_async {
