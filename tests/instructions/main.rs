@@ -1,7 +1,8 @@
-//! Instructions whose results depend on other threads, or show only in the machine code.
+//! Instructions whose results depend on other threads, show only in the machine code, or are refused.
 
 mod atomics;
 mod machine_code;
+mod refusals;
 mod warps;
 
 use ptxe_runtime::{Context, Device, Settings};
