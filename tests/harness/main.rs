@@ -18,6 +18,8 @@ use ptxe_tests::{Run, devices, gxx, in_repository, is_full_run, nvcc};
 
 use case::Case;
 
+type Check = Box<dyn FnOnce(&Case) -> Result<()> + Send>;
+
 fn main() -> ExitCode {
     let (mut trials, mut cases) = (Vec::new(), Vec::new());
     for path in files_below(&in_repository("tests/cases"), "ptx") {
@@ -80,7 +82,7 @@ fn trials_of_kernel(
     case: impl Fn() -> Result<Case> + Clone + Send + 'static,
 ) -> Vec<Trial> {
     let mut trials = Vec::new();
-    let mut add = |step: &str, check: Box<dyn FnOnce(&Case) -> Result<()> + Send>| {
+    let mut add = |step: &str, check: Check| {
         let case = case.clone();
         trials.push(trial(format!("{name}::{step}"), move || check(&case()?)));
     };

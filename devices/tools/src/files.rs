@@ -18,6 +18,10 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fs::write(path, contents);
     }
+    // A rename would get round the file's write protection.
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
     let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = destination.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let mut draft = tempfile::Builder::new()

@@ -73,6 +73,14 @@ fn an_atomic_write_keeps_permissions_and_links_and_leaves_no_draft() {
 }
 
 #[test]
+fn a_write_protected_file_is_not_replaced() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::set_permissions(file.path(), fs::Permissions::from_mode(0o444)).unwrap();
+    let error = write_atomically(file.path(), b"data").unwrap_err();
+    assert_eq!(error.kind(), std::io::ErrorKind::PermissionDenied);
+}
+
+#[test]
 fn a_full_device_is_reported_and_not_replaced() {
     let error = write_atomically(Path::new("/dev/full"), b"data").unwrap_err();
     assert_eq!(error.kind(), std::io::ErrorKind::StorageFull);
