@@ -136,3 +136,9 @@ pub fn cuCtxRecordEvent(context: Handle, event: Handle) -> Result {
     }
     event.record(&join)
 }
+
+pub fn cuCtxWaitEvent(context: Handle, event: Handle) -> Result {
+    let context = context::given_or_current(context)?;
+    context.streams.forbid_capture()?;
+    EVENTS.get(event)?.recorded()?.map_or(Ok(()), |point| context.streams.wait(point))
+}

@@ -52,6 +52,8 @@ pub struct Streams {
     /// Those that take turns with the legacy stream.
     blocking: RwLock<Vec<Arc<Stream>>>,
     per_thread: Mutex<HashMap<Handle, Arc<Stream>>>,
+    /// What `cuCtxWaitEvent` has named, which new streams must wait for too.
+    awaited: Mutex<Vec<ptxe_runtime::Event>>,
 }
 
 /// A stream that a call has named, with its context.
@@ -99,7 +101,12 @@ impl Stream {
 impl Streams {
     pub fn new(context: Handle, core: &ptxe_runtime::Context) -> Result<Self> {
         let legacy = Stream::new(context, core, CU_STREAM_DEFAULT, 0)?;
-        Ok(Self { legacy, blocking: RwLock::default(), per_thread: Mutex::default() })
+        Ok(Self {
+            legacy,
+            blocking: RwLock::default(),
+            per_thread: Mutex::default(),
+            awaited: Mutex::default(),
+        })
     }
 
     pub fn destroy(&self) {
@@ -123,8 +130,18 @@ impl Streams {
             .try_for_each(|stream| stream.capture.forbid(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED))
     }
 
+    /// Makes all later work in the context wait.
+    pub fn wait(&self, event: ptxe_runtime::Event) -> Result {
+        let mut awaited = self.awaited.lock();
+        awaited.retain(|earlier| matches!(earlier.is_done(), Ok(false)));
+        awaited.push(event.clone());
+        drop(awaited);
+        Ok(self.all().iter().try_for_each(|stream| stream.core.wait(&event))?)
+    }
+
     fn create(&self, flags: u32, priority: i32) -> Result<Arc<Stream>> {
         let stream = Stream::new(self.legacy.context, self.legacy.core.context(), flags, priority)?;
+        self.awaited.lock().iter().try_for_each(|event| stream.core.wait(event))?;
         if stream.is_blocking() {
             self.blocking.write().push(stream.clone());
         }

@@ -79,6 +79,9 @@ impl Work {
     pub fn in_place_of(self, old: &Work) -> Result<Work> {
         ensure(self.node_type() == old.node_type())?;
         match (&self, old) {
+            (Self::Allocate(_) | Self::Free(_), _) => {
+                refuse("changing a node that allocates or frees")
+            }
             (Self::Kernel(new), Self::Kernel(old)) if old.launch.cooperative => Self::kernel(
                 new.function.clone(),
                 Launch { cooperative: true, ..new.launch },

@@ -74,3 +74,19 @@ fn events_order_streams_and_measure_time() {
     assert!(milliseconds > 29.0 && seen == CUDA_SUCCESS);
     fails!(CUDA_ERROR_INVALID_HANDLE, cuEventElapsedTime_v2(&mut 0.0, start, untimed));
 }
+
+#[test]
+fn a_whole_context_can_wait_for_another() {
+    let (first, event) = (Session::new(), make!(cuEventCreate(_, 0)));
+    let gate = hold(make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING)));
+    ok!(cuCtxRecordEvent(first.context, event));
+    let second = Session::new();
+    let older = make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING));
+    ok!(cuCtxWaitEvent(second.context, event));
+    for stream in [older, make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING))] {
+        fails!(CUDA_ERROR_NOT_READY, cuStreamQuery(stream));
+    }
+    drop(gate);
+    ok!(cuCtxSynchronize());
+    ok!(cuEventQuery(event));
+}

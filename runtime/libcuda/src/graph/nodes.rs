@@ -218,6 +218,36 @@ pub unsafe fn cuGraphAddNode_v2(
     unsafe { cuGraphAddNode(node, graph, after, count, record) }
 }
 
+/// The newest versions add a check on a kernel node's context.
+fn check_context(record: &Out<CUgraphNodeParams>) -> Result {
+    let record = record.get()?;
+    // SAFETY: these fields are plain handles, whichever member is set.
+    let (function, context) = unsafe { (record.variant.kernel.func, record.variant.kernel.ctx) };
+    let names_both =
+        record.type_ == CU_GRAPH_NODE_TYPE_KERNEL && !function.is_null() && !context.is_null();
+    if names_both && Function::of(function.into())?.context_id != context::get(context.into())?.id {
+        return fail(CUDA_ERROR_INVALID_CONTEXT);
+    }
+    Ok(())
+}
+
+pub unsafe fn cuGraphAddNode_v3(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    _edges: In<CUgraphEdgeData>,
+    count: usize,
+    record: Out<CUgraphNodeParams>,
+) -> Result {
+    check_context(&record)?;
+    unsafe { cuGraphAddNode(node, graph, after, count, record) }
+}
+
+pub unsafe fn cuGraphNodeSetParams_v2(node: Handle, record: Out<CUgraphNodeParams>) -> Result {
+    check_context(&record)?;
+    unsafe { cuGraphNodeSetParams(node, record) }
+}
+
 pub unsafe fn cuGraphNodeSetParams(node: Handle, record: Out<CUgraphNodeParams>) -> Result {
     replace(node, unsafe { any_kind(&record) }?)
 }
