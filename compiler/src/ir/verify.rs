@@ -96,3 +96,32 @@ impl Function {
         types(&end.values) == values && end.edges.len() == edges && end.edges.iter().all(is_fitting)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_use_outside_its_definitions_dominance_is_found() {
+        let mut function = Function::default();
+        let (arm, join) = (function.new_block(), function.new_block());
+        let lane = function.input(Input::Lane);
+        let is_first = function.compare_constant(Spv::IEqual, lane, 0);
+        function.branch(is_first, arm, join);
+        function.cursor = arm;
+        let next = function.binary_constant(Spv::IMul, lane, 3);
+        function.jump(join);
+        assert_eq!(function.verify(), Ok(()));
+        function.cursor = join;
+        function.binary_constant(Spv::IMul, next, 5);
+        assert!(function.verify().unwrap_err().contains("not defined"));
+    }
+
+    #[test]
+    fn operands_of_two_widths_are_found() {
+        let mut function = Function::default();
+        let (lane, window) = (function.input(Input::Lane), function.input(Input::SharedWindow));
+        function.binary(Spv::IAdd, lane, window);
+        assert!(function.verify().unwrap_err().contains("cannot take [I32, I64]"));
+    }
+}

@@ -48,6 +48,22 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         }
     }
 
+    let nested: Vec<_> =
+        trees.iter().zip(sources).map(|(tree, source)| nested_data(tree, source)).collect();
+    for (index, variable) in nested
+        .iter()
+        .enumerate()
+        .flat_map(|(index, found)| found.iter().map(move |variable| (index, variable)))
+    {
+        let location = sources[index].location(variable.name.span);
+        // The translator reports a bad declaration, if a kernel reaches it.
+        let Ok(shape) = Shape::of(variable) else { continue };
+        if let Ok(position) = add_data(&mut module, variable, &shape) {
+            module.nested_data.insert(location.0, position);
+            initializers.push((index, variable, (position, shape)));
+        }
+    }
+
     let mut total_bytes = 0;
     for (source, declaration, (variable, shape)) in initializers {
         let Some(initializer) = &declaration.initializer else { continue };
@@ -65,6 +81,29 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         }
     }
     (module, problems)
+}
+
+/// The `.global` and `.const` variables that are declared inside functions. Compilers write none,
+/// so a body is parsed only if one of these words stands alone in it.
+fn nested_data<'t>(tree: &ast::Module, source: &'t Source) -> Vec<ast::Variable<'t>> {
+    let declares_data = |span: &ast::Span| {
+        let body = &source.text.as_bytes()[span.start as usize..span.end as usize];
+        let mut starts = [".global", ".const"]
+            .into_iter()
+            .flat_map(|word| memchr::memmem::find_iter(body, word));
+        starts.any(|start| !body[..start].last().is_some_and(u8::is_ascii_alphanumeric))
+    };
+    let bodies = tree.functions.iter().filter_map(|function| function.body).filter(declares_data);
+    let statements = bodies.flat_map(|span| ast::parse_body(&source.text, span).0);
+    let data = statements.filter_map(|statement| match statement {
+        ast::Statement::Variable(variable)
+            if matches!(variable.space, Space::Global | Space::Const) =>
+        {
+            Some(*variable)
+        }
+        _ => None,
+    });
+    data.collect()
 }
 
 fn read_directives(

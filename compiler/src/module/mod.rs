@@ -30,6 +30,8 @@ pub struct Module {
     /// By name: the position in `kernels`, and the function.
     kernel_index: FxHashMap<String, (usize, FunctionId)>,
     data: ModuleData,
+    /// By location, the position in `data` of each variable that a function declares.
+    nested_data: FxHashMap<u32, usize>,
     /// The functions that initialisers name, each with its variable.
     functions_in_data: Vec<(usize, FunctionId)>,
     address_taken: OnceLock<Vec<FunctionId>>,
@@ -170,6 +172,10 @@ impl Module {
 
     pub(crate) fn symbol(&self, source: usize, name: &str) -> Option<&Symbol> {
         self.private_symbols[source].get(name).or_else(|| self.public_symbols.get(name))
+    }
+
+    pub(crate) fn nested_data(&self, location: Location) -> Option<usize> {
+        self.nested_data.get(&location.0).copied()
     }
 
     /// The functions that an indirect call may reach. Any kernel may have stored the pointer.

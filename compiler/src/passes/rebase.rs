@@ -2,7 +2,7 @@
 //! that is one root plus an offset as that offset. The passes for spaces and slots are built on it.
 
 use crate::analysis::reverse_postorder;
-use crate::ir::{Function, Op, Rewrite, Spv, Type, Value};
+use crate::ir::{Function, Op, Rewrite, Space, Spv, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -194,7 +194,7 @@ fn origin_of(function: &Function, value: Value, origins: &[Origin], rules: Rules
             of(0)
         }
         Op::Spirv(Spv::UConvert | Spv::SConvert) => Plain,
-        _ if !rules.may_return => Plain,
+        _ if !rules.may_return || is_kernel_parameter(function, value) => Plain,
         // A shift by 32 may put the halves of a pointer together again.
         Op::Spirv(Spv::ShiftLeftLogical)
             if function.constant_of(inst.args[1]).is_none_or(|count| count >= 32) =>
@@ -209,4 +209,11 @@ fn origin_of(function: &Function, value: Value, origins: &[Origin], rules: Rules
         }
         _ => Unknown,
     }
+}
+
+/// The host cannot know an address in shared or local memory.
+fn is_kernel_parameter(function: &Function, value: Value) -> bool {
+    let inst = &function[value];
+    matches!(inst.op, Op::Load(access) if access.space == Space::Param)
+        && function.constant_of(inst.args[0]).is_some()
 }

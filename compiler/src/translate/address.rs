@@ -159,6 +159,9 @@ impl<'a> Translator<'_, 'a, '_> {
                 true,
                 shape,
             ),
+            Some(Binding::Data(index, shape)) => {
+                variable(self.data_address(index), Space::Global, false, shape)
+            }
             Some(Binding::Shared(location, shape)) => {
                 variable(self.shared_address(name, location, &shape)?, Space::Shared, false, shape)
             }
@@ -166,14 +169,7 @@ impl<'a> Translator<'_, 'a, '_> {
             None => {
                 match self.module_symbol(name).ok_or_else(|| format!("`{name}` is not declared"))? {
                     Symbol::Data { index, shape } => {
-                        let base = self.function.input(Input::Hidden(Argument::ModuleData));
-                        let offset = self.context.module.data().variables[*index].offset;
-                        variable(
-                            self.function.binary_constant(Spv::IAdd, base, offset),
-                            Space::Global,
-                            false,
-                            shape.clone(),
-                        )
+                        variable(self.data_address(*index), Space::Global, false, shape.clone())
                     }
                     Symbol::Shared(location, shape) => variable(
                         self.shared_address(name, *location, shape)?,
@@ -198,6 +194,15 @@ impl<'a> Translator<'_, 'a, '_> {
                 }
             }
         })
+    }
+
+    fn data_address(&mut self, index: usize) -> Value {
+        let base = self.function.input(Input::Hidden(Argument::ModuleData));
+        self.function.binary_constant(
+            Spv::IAdd,
+            base,
+            self.context.module.data().variables[index].offset,
+        )
     }
 
     fn shared_address(

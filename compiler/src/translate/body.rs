@@ -163,7 +163,14 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         let (name, shape) = (variable.name.text, Shape::of(variable)?);
         let binding = match variable.space {
             ast::Space::Global | ast::Space::Const | ast::Space::Tex => {
-                return Err(Fault::unsupported(format!("declare `{name}` outside the function")));
+                let found = self.context.module.nested_data(self.locate(variable.name.span));
+                let index = found.filter(|_| !self.is_routine() && variable.count.is_none());
+                Binding::Data(
+                    index.ok_or_else(|| {
+                        Fault::unsupported(format!("`{name}` cannot be declared here"))
+                    })?,
+                    shape,
+                )
             }
             _ if variable.initializer.is_some() => {
                 return Err("only `.global` and `.const` variables can have an initialiser".into());

@@ -23,6 +23,8 @@ pub enum Binding<'t> {
         shape: Shape,
     },
     Shared(Location, Shape),
+    /// The variable at this position in the module's data.
+    Data(usize, Shape),
     Prototype(Signature),
     CallTargets(Vec<&'t str>),
     BranchTargets(Vec<ptxe_syntax::Word<'t>>),
