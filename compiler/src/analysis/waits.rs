@@ -146,3 +146,33 @@ pub fn has_split_warp_operation(
     }
     false
 }
+
+/// The warp operations that lanes may reach in different rounds, because some of them yielded. A
+/// barrier, or an operation of the whole warp, brings the lanes together again.
+pub fn warp_operations_after_yield(function: &Function) -> FxHashSet<Value> {
+    let mut found = FxHashSet::default();
+    let mut entered_apart = vec![false; function.blocks.len()];
+    let mut pending: Vec<Block> = function.block_ids().collect();
+    while let Some(block) = pending.pop() {
+        let mut are_apart = entered_apart[block.index()];
+        for &value in &function[block].insts {
+            let inst = &function[value];
+            if inst.op == Op::Yield {
+                are_apart = true;
+            } else if inst.op.syncs_block() {
+                are_apart = false;
+            } else if are_apart && inst.op.syncs_warp() {
+                found.insert(value);
+                are_apart = function.constant_of(inst.args[0]) != Some(u32::MAX.into());
+            }
+        }
+        if are_apart {
+            let successors = function.successors(block);
+            pending.extend(
+                successors
+                    .filter(|next| !std::mem::replace(&mut entered_apart[next.index()], true)),
+            );
+        }
+    }
+    found
+}

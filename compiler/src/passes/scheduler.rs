@@ -13,7 +13,7 @@ use ptxe_intrinsics::Groups;
 use super::{build_ssa, make_reducible, simplify, ssa};
 use crate::analysis::{
     Divergence, Dominators, Group, has_split_warp_operation, is_spin_loop, natural_loops,
-    reachable_from,
+    reachable_from, warp_operations_after_yield,
 };
 use crate::diagnostic::Fault;
 use crate::ir::{Block, Edge, Flow, Function, Op, Rewrite, Space, Spv, Type, Value, Values, Var};
@@ -40,14 +40,17 @@ pub fn schedule_waits(
     yield_in_spin_loops(context, function);
 
     let dominators = Dominators::new(function);
-    let lanes_wait = function.contains(|op| *op == Op::Yield)
-        || (has_warp_operation
-            && (was_irreducible
-                || has_split_warp_operation(
-                    function,
-                    &dominators,
-                    &Divergence::new(function, &dominators, Group::Warp),
-                )));
+    let is_split = has_warp_operation
+        && (was_irreducible
+            || has_split_warp_operation(
+                function,
+                &dominators,
+                &Divergence::new(function, &dominators, Group::Warp),
+            ));
+    let lanes_wait = is_split || function.contains(|op| *op == Op::Yield);
+    // Each wait is a place to resume at, and native compilers choke on hundreds of them.
+    let after_yield = warp_operations_after_yield(function);
+    let may_wait = |value: Value| is_split || after_yield.contains(&value);
     let has_partial_barrier = || {
         let divergence = Divergence::new(function, &dominators, Group::Block);
         let mut partial = dominators.order().iter().filter(|&&block| divergence.is_partial(block));
@@ -59,13 +62,13 @@ pub fn schedule_waits(
         found.is_scheduled = true;
         let mut groups = Groups::default();
         let flags = [
-            ("WARP", lanes_wait && has_warp_operation),
+            ("WARP", is_split || !after_yield.is_empty()),
             ("BLOCK", has_barrier || !context.config.has("independent_warps")),
             ("COUNTED", has_counted_barrier),
             ("SUM", function.contains(|op| *op == Op::BlockSum)),
         ];
         flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
-        run_in_rounds(context, function, &groups)?;
+        run_in_rounds(context, function, &groups, &may_wait)?;
     }
     if has_counted_barrier {
         let body = function.open_prologue();
@@ -144,6 +147,7 @@ fn run_in_rounds(
     context: &mut Context,
     function: &mut Function,
     groups: &Groups,
+    may_wait: &dyn Fn(Value) -> bool,
 ) -> Result<(), Fault> {
     let body = function.open_prologue();
     let blocks: Vec<Block> = function.block_ids().skip(1).collect();
@@ -157,7 +161,7 @@ fn run_in_rounds(
     };
     for block in blocks {
         function.rewrite_block(block, |function, value| {
-            rounds.suspend_at(function, value, groups.has("WARP"))
+            rounds.suspend_at(function, value, may_wait(value))
         });
         if function[function.cursor].end.flow == Flow::Exit {
             function.set_constant(rounds.status, DONE);
