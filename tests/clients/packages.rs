@@ -1,6 +1,9 @@
 //! Clients from their own packages, unmodified. Each script checks its own numbers.
 
-use std::path::PathBuf;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use ptxe_tests::{Run, built, in_repository};
 
@@ -18,20 +21,25 @@ fn python_packages() -> PathBuf {
     ptxe_setup::python_packages("clients", &requirements).unwrap()
 }
 
+/// Makes `folder` a virtual environment with the packages, as a plain `pip install` would leave it.
+fn python_in(folder: &Path) -> PathBuf {
+    Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(folder).run().success();
+    let python = folder.join("bin/python");
+    let query = "import site; print(site.getsitepackages()[0], end='')";
+    let site_packages = Command::new(&python).args(["-c", query]).run().success();
+    fs::remove_dir(&site_packages).unwrap();
+    symlink(python_packages(), site_packages).unwrap();
+    python
+}
+
 fn script_passes(name: &str) {
-    let packages = python_packages();
+    let environment = tempfile::tempdir().unwrap();
+    let python = python_in(environment.path());
     let script = in_repository("tests/clients/python").join(name);
-    let caches = in_repository("target/test-inputs/python");
     for (device, size) in devices_and_sizes() {
-        let mut python = exec(&device, "python3");
-        // As a site folder, so that its .pth files count, as they do after a plain `pip install`.
-        python.arg("-c").arg(
-            "import os, runpy, site, sys; del sys.argv[0]; site.addsitedir(sys.argv.pop(0)); \
-             sys.path.insert(0, os.path.dirname(sys.argv[0])); runpy.run_path(sys.argv[0])",
-        );
-        python.args([&packages, &script]).arg(size).env("PYTHONPATH", &packages);
-        python.env("TRITON_CACHE_DIR", caches.join("triton")).env("PYTHONPYCACHEPREFIX", &caches);
-        assert_eq!(python.env_remove("PYTHONDONTWRITEBYTECODE").run().success(), "passed\n");
+        let mut client = exec(&device, &python);
+        client.env("TRITON_CACHE_DIR", in_repository("target/test-inputs/triton"));
+        assert_eq!(client.arg("-B").arg(&script).arg(size).run().success(), "passed\n");
     }
 }
 

@@ -19,7 +19,7 @@ TILE = 8
 
 @cuda.jit
 def transpose(source, result):
-    tile = cuda.shared.array((TILE, TILE + 1), float32)
+    tile = cuda.shared.array((TILE, TILE), float32)
     x, y = cuda.threadIdx.x, cuda.threadIdx.y
     left, top = cuda.blockIdx.x * TILE, cuda.blockIdx.y * TILE
     tile[y, x] = source[top + y, left + x]
