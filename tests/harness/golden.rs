@@ -1,7 +1,7 @@
 //! A case's snapshot: for each target, the routes that were chosen and the SPIR-V.
 //!
 //! A snapshot shows a reviewer what a change did, so it must stay short enough to read. Later
-//! targets show only the routes that differ from the first, and long modules only their opcodes.
+//! targets show only what differs from earlier ones, and long modules only their opcodes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -10,6 +10,7 @@ use anyhow::Result;
 use ptxe_compiler::{Config, Module};
 use ptxe_igc::spirv;
 use ptxe_tests::in_repository;
+use similar::{ChangeTag, TextDiff};
 
 use crate::case::Case;
 use crate::translation::{compile_all, config, parse};
@@ -50,13 +51,24 @@ fn describe(case: &Case, module: &Module) -> Result<String> {
             }
             Err(refusal) => refusal.to_string(),
         };
-        match shown.iter().find(|(_, earlier)| *earlier == code) {
-            Some((earlier, _)) => writeln!(text, "-- as for {earlier}")?,
-            None => writeln!(text, "--\n{}", code.trim_end())?,
-        }
+        text += &shortest_account(&code, &shown);
         shown.push((label, code));
     }
     Ok(text)
+}
+
+/// The code itself, or the lines in which it differs from an earlier target's.
+fn shortest_account(code: &str, shown: &[(String, String)]) -> String {
+    let comparisons = shown.iter().map(|(label, earlier)| {
+        let mut account = format!("-- as for {label}\n");
+        for change in TextDiff::from_lines(earlier.as_str(), code).iter_all_changes() {
+            if change.tag() != ChangeTag::Equal {
+                account += &format!("{} {change}", change.tag());
+            }
+        }
+        account
+    });
+    comparisons.chain([format!("--\n{code}\n")]).min_by_key(String::len).unwrap_or_default()
 }
 
 fn routes(module: &Module, config: &Config) -> Result<BTreeSet<String>> {
