@@ -30,6 +30,7 @@ pub use config::{Config, Prefer, Variant};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
 pub use module::Module;
+use pipeline::Purpose;
 pub use ptxe_intrinsics::Target;
 pub use tables::Tables;
 
@@ -53,8 +54,9 @@ pub fn compile(
     let mut writer = emit::ModuleWriter::new(config);
     let (mut infos, mut problems) = (Vec::<KernelInfo>::new(), Vec::new());
     let mut build_flags: Vec<String> = Vec::new();
+    let purpose = if kernels.len() == 1 { Purpose::OwnModule } else { Purpose::SharedModule };
     for name in kernels {
-        match pipeline::lower(module, name, config, variant, false) {
+        match pipeline::lower(module, name, config, variant, purpose) {
             Ok(lowered) => {
                 writer.add_kernel(&lowered);
                 let missing: Vec<String> = lowered
@@ -83,7 +85,7 @@ pub fn print_ir(
     config: &Config,
     variant: Variant,
 ) -> Result<String, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, variant, false)
+    let lowered = pipeline::lower(module, kernel, config, variant, Purpose::OwnModule)
         .map_err(|problems| module.diagnostics(problems))?;
     Ok(format!("kernel {kernel}\n{}", lowered.function.print(|location| module.place(location).1)))
 }
@@ -94,7 +96,7 @@ pub fn explain(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<RouteChoice>, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, Variant::default(), true);
+    let lowered = pipeline::lower(module, kernel, config, Variant::default(), Purpose::Explanation);
     Ok(lowered.map_err(|problems| module.diagnostics(problems))?.explanation)
 }
 
@@ -105,6 +107,6 @@ pub fn rows_used(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<usize>, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, Variant::default(), false);
+    let lowered = pipeline::lower(module, kernel, config, Variant::default(), Purpose::OwnModule);
     Ok(lowered.map_err(|problems| module.diagnostics(problems))?.rows_used.into_iter().collect())
 }

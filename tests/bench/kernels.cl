@@ -73,7 +73,8 @@ WARP_KERNEL reduce_shuffle(global float *out, global const float *in, int n) {
     if (t % 32 == 0) partial[t / 32] = sum;
     SYNC;
     if (t < 32) {
-        sum = warp_sum(t < 8 ? partial[t] : 0);
+        sum = partial[t % 8];
+        for (int distance = 4; distance > 0; distance >>= 1) sum += intel_sub_group_shuffle_xor(sum, distance);
         if (t == 0) out[get_group_id(0)] = sum;
     }
 }
@@ -162,14 +163,17 @@ KERNEL sparse_product(global float *restrict out, global const int *restrict sta
     out[row] = sum;
 }
 
+// This is what __expf computes. On a CPU, native_exp is far less exact.
+float fast_exp(float x) { return exp2(x * M_LOG2E_F); }
+
 WARP_KERNEL softmax(global float *restrict out, global const float *restrict in, int width) {
     int first = INDEX / 32 * width, lane = get_local_id(0) % 32;
     float most = -INFINITY, sum = 0;
     for (int j = lane; j < width; j += 32) most = fmax(most, in[first + j]);
     for (int distance = 16; distance > 0; distance >>= 1) most = fmax(most, intel_sub_group_shuffle_xor(most, distance));
-    for (int j = lane; j < width; j += 32) sum += native_exp(in[first + j] - most);
+    for (int j = lane; j < width; j += 32) sum += fast_exp(in[first + j] - most);
     float scale = 1.0f / warp_sum(sum);
-    for (int j = lane; j < width; j += 32) out[first + j] = native_exp(in[first + j] - most) * scale;
+    for (int j = lane; j < width; j += 32) out[first + j] = fast_exp(in[first + j] - most) * scale;
 }
 
 WARP_KERNEL layer_norm(global float *restrict out, global const float *restrict in, global const float *restrict gain,

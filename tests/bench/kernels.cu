@@ -75,7 +75,8 @@ KERNEL reduce_shuffle(float *out, const float *in, int n) {
     if (t % 32 == 0) partial[t / 32] = sum;
     __syncthreads();
     if (t < 32) {
-        sum = warp_sum(t < 8 ? partial[t] : 0);
+        sum = partial[t % 8];
+        for (int distance = 4; distance > 0; distance >>= 1) sum += __shfl_xor_sync(ALL_LANES, sum, distance);
         if (t == 0) out[blockIdx.x] = sum;
     }
 }

@@ -45,7 +45,7 @@ pub fn run(targets: &mut Targets) -> Result<()> {
         command
             .arg("--time-launches")
             .arg(built("libcuda.so"))
-            .arg(crate::twins::cuda_kernels())
+            .arg(crate::twins::cuda_kernels(false))
             .arg(&twin);
         let printed = command.run().success();
         let (cuda, bare) = printed.trim().split_once(' ').context("the child printed no times")?;

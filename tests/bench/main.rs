@@ -5,6 +5,7 @@ mod launch;
 mod report;
 mod routes;
 mod simulator;
+mod timing;
 mod translation;
 mod twins;
 mod workloads;
@@ -24,7 +25,7 @@ const OPENCL_FLAGS: &str = "-cl-std=CL2.0 -cl-intel-greater-than-4GB-buffer-requ
 #[derive(Parser)]
 #[command(name = "./x bench")]
 struct Options {
-    /// The parts to run [default: all, or `kernels` with --device or --kernel]
+    /// The parts to run [default: all, or `kernels` with any option]
     parts: Vec<Part>,
     /// Measure the kernels on this device alone, such as `gpu`
     #[arg(long)]
@@ -32,6 +33,9 @@ struct Options {
     /// Measure this kernel alone; may be repeated
     #[arg(long, value_parser = workloads::KERNELS.map(|(name, _)| name))]
     kernel: Vec<String>,
+    /// Build the kernels and their twins to flush subnormals
+    #[arg(long)]
+    ftz: bool,
     /// The child of the `launch` part: libcuda, the PTX, and its twin's SPIR-V
     #[arg(long, hide = true, num_args = 3)]
     time_launches: Vec<PathBuf>,
@@ -56,7 +60,7 @@ fn main() -> Result<()> {
     if let [libcuda, ptx, twin] = &options.time_launches[..] {
         return launch::time_in_this_process(libcuda, ptx, twin);
     }
-    let is_whole = options.device.is_none() && options.kernel.is_empty();
+    let is_whole = options.device.is_none() && options.kernel.is_empty() && !options.ftz;
     let wants = |part| match options.parts[..] {
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
@@ -73,7 +77,11 @@ fn main() -> Result<()> {
             .device
             .as_deref()
             .map_or(vec!["sim:bmg", "sim:dg2", "cpu"], |device| vec![device]);
-        let series = twins::run(&devices, &options.kernel, &mut targets)?;
+        let series = twins::run(
+            &devices,
+            &twins::Choice { kernels: &options.kernel, ftz: options.ftz },
+            &mut targets,
+        )?;
         if is_whole {
             twins::draw(&series)?;
         }
@@ -101,9 +109,8 @@ fn opencl_to_spirv(source: &str) -> Result<Vec<u8>> {
 }
 
 /// Builds OpenCL C for a device, through the SPIR-V that Intel's front end makes of it.
-fn build_opencl(device: &str, source: &str) -> Result<(Gpu, Module)> {
+fn build_opencl(device: &str, source: &str, more_flags: &str) -> Result<(Gpu, Module)> {
     let gpu = Gpu::open(device).map_err(|text| anyhow!(text))?;
-    let module =
-        gpu.compile(&opencl_to_spirv(source)?, OPENCL_FLAGS).map_err(|text| anyhow!(text))?;
-    Ok((gpu, module))
+    let module = gpu.compile(&opencl_to_spirv(source)?, &format!("{OPENCL_FLAGS} {more_flags}"));
+    Ok((gpu, module.map_err(|text| anyhow!(text))?))
 }

@@ -1,11 +1,10 @@
 //! The simulator's speed beside the `cpu` device, and its memory.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxe_tests::level_zero::Argument;
 
 use crate::report::{Targets, print_table};
+use crate::timing::{HEADER, Times};
 
 const SOURCE: &str = "
 kernel void integer(global uint *out, int rounds) {
@@ -30,34 +29,22 @@ const SIMULATED: [&str; 2] = ["sim:bmg", "sim:dg2"];
 const THREADS: u32 = 1 << 16;
 const ROUNDS: i32 = 500;
 
-struct Run {
-    wall: Duration,
-    /// The time of all threads, which other programs disturb less.
-    processor: Duration,
-    output: Vec<u8>,
-}
-
-fn processor_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live timespec.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-}
-
-/// The best of `turns` launches.
-fn launch(device: &str, kernel: &str, threads: u32, rounds: i32, turns: usize) -> Result<Run> {
-    let (gpu, module) = crate::build_opencl(device, SOURCE)?;
+/// The best times of `turns` launches, and the output.
+fn launch(
+    device: &str,
+    kernel: &str,
+    threads: u32,
+    rounds: i32,
+    turns: usize,
+) -> Result<(Times, Vec<u8>)> {
+    let (gpu, module) = crate::build_opencl(device, SOURCE, "")?;
     let measure = || {
         let output = gpu.upload(&vec![0; 4 * THREADS as usize])?;
         let arguments = [Argument::Buffer(output), Argument::Value(rounds.to_le_bytes().into())];
         let call = gpu.prepare(module, kernel, [threads / 256, 1, 1], [256, 1, 1], &arguments)?;
-        let (mut wall, mut processor) = (Duration::MAX, Duration::MAX);
-        for _ in 0..turns {
-            let start = processor_time();
-            wall = wall.min(gpu.run(&call)?);
-            processor = processor.min(processor_time() - start);
-        }
-        Ok(Run { wall, processor, output: gpu.download(output)? })
+        let mut times = Times::NEVER;
+        (0..turns).try_for_each(|_| times.improve(|| gpu.run(&call)))?;
+        Ok((times, gpu.download(output)?))
     };
     measure().map_err(|text: String| anyhow!(text))
 }
@@ -84,33 +71,20 @@ pub fn run(targets: &mut Targets) -> Result<()> {
 
     let mut rows = Vec::new();
     for (kernel, limit) in [("integer", 150.0), ("floating", 1000.0)] {
-        let cpu = launch("cpu", kernel, THREADS, ROUNDS, 20)?;
+        let (on_cpu, expected) = launch("cpu", kernel, THREADS, ROUNDS, 20)?;
         for device in SIMULATED {
-            let simulated = launch(device, kernel, THREADS, ROUNDS, 3)?;
-            ensure!(simulated.output == cpu.output, "{kernel} differs between {device} and cpu");
-            let wall = simulated.wall.div_duration_f64(cpu.wall);
-            let processor = simulated.processor.div_duration_f64(cpu.processor);
-            let pair = |a: Duration, b: Duration| {
-                format!("{:.0} / {:.1}", 1e3 * a.as_secs_f64(), 1e3 * b.as_secs_f64())
-            };
-            rows.push(vec![
-                format!("{kernel}, `{device}`"),
-                pair(simulated.wall, cpu.wall),
-                format!("{wall:.0}"),
-                pair(simulated.processor, cpu.processor),
-                format!("{processor:.0}"),
-            ]);
+            let (simulated, output) = launch(device, kernel, THREADS, ROUNDS, 3)?;
+            ensure!(output == expected, "{kernel} differs between {device} and cpu");
+            let ([wall, processor], cells) = simulated.beside(on_cpu);
+            rows.push([vec![format!("{kernel}, `{device}`")], cells].concat());
+            targets.at_most(format!("`{device}` beside `cpu`, {kernel}, wall time"), wall, limit);
             targets.at_most(
-                format!("Processor time of `{device}` beside `cpu`, {kernel}"),
+                format!("`{device}` beside `cpu`, {kernel}, processor time"),
                 processor,
                 limit,
             );
         }
     }
-    print_table(
-        "Simulator / `cpu`",
-        &["Kernel", "Wall ms", "Ratio", "Processor ms", "Ratio"],
-        &rows,
-    );
+    print_table("Simulator / `cpu`", &HEADER, &rows);
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! CUDA through ptxe, beside its OpenCL C twin on the same device and compiler.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use ptxe_runtime::{Arg, Context, Launch, Module};
@@ -11,16 +10,21 @@ use ptxe_tests::{in_repository, nvcc};
 
 use crate::chart::{self, Series};
 use crate::report::{Targets, geometric_mean, print_table};
+use crate::timing::{HEADER, Times};
 use crate::workloads::{Input, KERNELS, Maker, Workload};
 
 /// How much larger the work is where it is timed than where it is simulated.
-const CPU_SCALE: usize = 256;
+const CPU_SCALE: usize = 64;
 const GPU_SCALE: usize = 4096;
 const TIMED_RUNS: usize = 25;
 
 /// The PTX that nvcc makes of kernels.cu.
-pub fn cuda_kernels() -> PathBuf {
-    nvcc(&in_repository("tests/bench/kernels.cu"), &["-ptx", "-arch=sm_80"], "kernels.ptx")
+pub fn cuda_kernels(ftz: bool) -> PathBuf {
+    nvcc(
+        &in_repository("tests/bench/kernels.cu"),
+        &["-ptx", "-arch=sm_80", &format!("--ftz={ftz}")],
+        "kernels.ptx",
+    )
 }
 
 /// Both builds of all kernels, on one device.
@@ -32,16 +36,17 @@ struct Builds {
 }
 
 impl Builds {
-    fn new(device: &str) -> Result<Builds> {
+    fn new(device: &str, ftz: bool) -> Result<Builds> {
         let context = crate::open(device, None)?;
-        let cuda = context.load("kernels.ptx", &std::fs::read(cuda_kernels())?)?;
-        let (gpu, twin) = crate::build_opencl(device, include_str!("kernels.cl"))?;
+        let cuda = context.load("kernels.ptx", &std::fs::read(cuda_kernels(ftz))?)?;
+        let flags = if ftz { "-cl-denorms-are-zero" } else { "" };
+        let (gpu, twin) = crate::build_opencl(device, include_str!("kernels.cl"), flags)?;
         Ok(Builds { context, cuda, gpu, twin })
     }
 
     /// Runs CUDA and then the twin, compares their results, and returns the least time of each in
     /// `timed_runs` more turns.
-    fn run(&self, name: &str, workload: &Workload, timed_runs: usize) -> Result<[Duration; 2]> {
+    fn run(&self, name: &str, workload: &Workload, timed_runs: usize) -> Result<[Times; 2]> {
         let zeros = Input::Buffer(vec![0; 4 * workload.output_words]);
         let (mut buffers, mut arguments, mut twin_arguments) =
             (Vec::new(), Vec::<Arg>::new(), Vec::new());
@@ -66,23 +71,21 @@ impl Builds {
         let call =
             self.gpu.prepare(self.twin, name, workload.grid, workload.block, &twin_arguments);
         let call = call.map_err(|text| anyhow!(text))?;
-        let turn = || -> Result<[Duration; 2]> {
-            let start = Instant::now();
-            stream.launch(&kernel, &Launch::new(workload.grid, workload.block), &arguments)?;
-            stream.synchronize()?;
-            Ok([start.elapsed(), self.gpu.run(&call).map_err(|text| anyhow!(text))?])
+        let turn = |[cuda, twin]: &mut [Times; 2]| -> Result<()> {
+            cuda.improve(|| {
+                stream.launch(&kernel, &Launch::new(workload.grid, workload.block), &arguments)?;
+                stream.synchronize()
+            })?;
+            twin.improve(|| self.gpu.run(&call)).map_err(|text| anyhow!(text))
         };
 
-        turn()?;
+        let mut least = [Times::NEVER; 2];
+        turn(&mut least)?;
         let twins_output = self.gpu.download(buffers[0].1).map_err(|text| anyhow!(text))?;
         let twins_output: Vec<_> =
             twins_output.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
         compare(&buffers[0].0.to_vec()?, &twins_output, workload.output_is_float)?;
-        let mut least = [Duration::MAX; 2];
-        for _ in 0..timed_runs {
-            let times = turn()?;
-            least = [least[0].min(times[0]), least[1].min(times[1])];
-        }
+        (0..timed_runs).try_for_each(|_| turn(&mut least))?;
         buffers
             .iter()
             .try_for_each(|(_, twins)| self.gpu.free(*twins))
@@ -105,16 +108,25 @@ fn compare(cuda: &[u32], twin: &[u32], are_floats: bool) -> Result<()> {
     }
 }
 
-fn chosen(only: &[String]) -> impl Iterator<Item = (&'static str, Maker)> {
-    KERNELS
-        .into_iter()
-        .filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name))
+pub struct Choice<'a> {
+    /// All, if none is named.
+    pub kernels: &'a [String],
+    pub ftz: bool,
 }
 
-pub fn run(devices: &[&str], only: &[String], targets: &mut Targets) -> Result<Vec<Series>> {
+impl Choice<'_> {
+    fn workloads(&self) -> impl Iterator<Item = (&'static str, Maker)> {
+        let is_chosen = |name: &str| {
+            self.kernels.is_empty() || self.kernels.iter().any(|wanted| wanted == name)
+        };
+        KERNELS.into_iter().filter(move |(name, _)| is_chosen(name))
+    }
+}
+
+pub fn run(devices: &[&str], choice: &Choice, targets: &mut Targets) -> Result<Vec<Series>> {
     let measure = |device: &&str| match device.starts_with("sim:") {
-        true => count(device, only, targets),
-        false => time(device, only, targets),
+        true => count(device, choice, targets),
+        false => time(device, choice, targets),
     };
     devices.iter().map(measure).collect()
 }
@@ -126,15 +138,15 @@ pub fn draw(series: &[Series]) -> Result<()> {
     Ok(())
 }
 
-fn count(device: &str, only: &[String], targets: &mut Targets) -> Result<Series> {
+fn count(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> {
     sim::configure(sim::Settings {
         keep_reports: true,
         ..sim::Settings::from_env().map_err(|text| anyhow!(text))?
     });
-    let builds = Builds::new(device)?;
+    let builds = Builds::new(device, choice.ftz)?;
     let (mut rows, mut instructions, mut messages, mut new_spills) =
         (Vec::new(), Vec::new(), Vec::new(), 0);
-    for (name, make) in chosen(only) {
+    for (name, make) in choice.workloads() {
         sim::take_reports();
         builds.run(name, &make(1), 0).with_context(|| format!("{name} on {device}"))?;
         let reports: Result<[LaunchReport; 2], _> = sim::take_reports().try_into();
@@ -181,27 +193,19 @@ fn count(device: &str, only: &[String], targets: &mut Targets) -> Result<Series>
     Ok(Series { name: format!("{device} instructions"), ratios: instructions })
 }
 
-fn time(device: &str, only: &[String], targets: &mut Targets) -> Result<Series> {
-    let builds = Builds::new(device)?;
+fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> {
+    let builds = Builds::new(device, choice.ftz)?;
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
-    for (name, make) in chosen(only) {
+    for (name, make) in choice.workloads() {
         let workload = make(if device == "cpu" { CPU_SCALE } else { GPU_SCALE });
         let times = builds
             .run(name, &workload, TIMED_RUNS)
             .with_context(|| format!("{name} on {device}"))?;
-        let [cuda, twin] = times.map(|time| 1e3 * time.as_secs_f64());
-        ratios.push(cuda / twin);
-        rows.push(vec![
-            name.to_owned(),
-            format!("{cuda:.2} / {twin:.2}"),
-            format!("{:.2}", cuda / twin),
-        ]);
+        let ([wall, _], cells) = times[0].beside(times[1]);
+        ratios.push(wall);
+        rows.push([vec![name.to_owned()], cells].concat());
     }
-    print_table(
-        &format!("`{device}`: ptxe / OpenCL C"),
-        &["Kernel", "Milliseconds", "Ratio"],
-        &rows,
-    );
+    print_table(&format!("`{device}`: ptxe / OpenCL C"), &HEADER, &rows);
     targets.at_most(format!("Time on `{device}`, geometric mean"), geometric_mean(&ratios), 1.1);
     targets.at_most(
         format!("Time on `{device}`, worst"),

@@ -10,12 +10,14 @@ use smallvec::SmallVec;
 
 use super::writer::{ModuleWriter, ids};
 use crate::Argument;
-use crate::analysis::reverse_postorder;
+use crate::analysis::{reverse_postorder, streams_vectors};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
 use crate::pipeline::Lowered;
 
 /// The alignment that every access to shared memory can count on.
 const SHARED_ALIGN: u32 = 16;
+/// As a `VecTypeHint`, which keeps the CPU runtime from vectorising across threads.
+const FOUR_FLOATS: u32 = 4 << 16 | 5;
 
 pub struct KernelWriter<'w, 'c> {
     pub module: &'w mut ModuleWriter<'c>,
@@ -63,7 +65,13 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         if info.subgroup_size.is_some() {
             self.module.require(Capability::SubgroupDispatch);
         }
+        let stays_scalar = self.module.config.has("cpu")
+            && info.subgroup_size.is_none()
+            && streams_vectors(self.function);
         let builder = &mut self.module.builder;
+        if stays_scalar {
+            builder.execution_mode(id, ExecutionMode::VecTypeHint, [FOUR_FLOATS]);
+        }
         builder.entry_point(ExecutionModel::Kernel, id, &info.entry_point, &self.interface);
         builder.execution_mode(id, ExecutionMode::ContractionOff, []);
         info.subgroup_size

@@ -118,8 +118,12 @@ impl KernelWriter<'_, '_> {
             pointer = self.emit(Spv::PtrCastToGeneric, generic, ids(&[pointer]));
         }
         let relaxed = self.module.constant(Type::I32, 0);
-        let mut operands =
-            vec![pointer, self.scope(spirv_scope(access.scope.unwrap_or(Scope::Device))), relaxed];
+        // No other block sees shared memory, so the CPU needs no lock for it.
+        let scope = match self.storage(args[0]) {
+            Storage::Shared => Scope::Block,
+            _ => access.scope.unwrap_or(Scope::Device),
+        };
+        let mut operands = vec![pointer, self.scope(spirv_scope(scope)), relaxed];
         if op == Spv::AtomicCompareExchange {
             operands.push(relaxed);
         }

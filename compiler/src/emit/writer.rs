@@ -32,6 +32,10 @@ impl<'c> ModuleWriter<'c> {
     pub fn new(config: &'c Config) -> Self {
         let mut builder = dr::Builder::new();
         builder.memory_model(AddressingModel::Physical64, MemoryModel::OpenCL);
+        // Only for this language does the CPU runtime leave the lock out of shared atomics.
+        if config.has("cpu") {
+            builder.source(rspirv::spirv::SourceLanguage::OpenCL_C, 200_000, None, None::<String>);
+        }
         Self {
             config,
             builder,

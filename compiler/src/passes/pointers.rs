@@ -242,7 +242,8 @@ impl Recovery<'_> {
         collect_terms(function, address, 1, MAX_DEPTH, &mut terms);
         terms.sort_by_key(|&(term, _)| function.constant_of(term).is_some());
         let bytes = u64::from(element.bytes());
-        let [mut index, mut rest] = [function.constant(Type::I32, 0); 2];
+        // LLVM hides the stride of a sum that is extended, so indices are added in 64 bits.
+        let [mut index, mut rest] = [Type::I64, Type::I32].map(|ty| function.constant(ty, 0));
         for (term, scale) in terms {
             let (term, scale) = match function.constant_of(term) {
                 Some(constant) => (
@@ -256,11 +257,12 @@ impl Recovery<'_> {
             let (sum, scale) =
                 if is_index { (&mut index, scale / bytes) } else { (&mut rest, scale) };
             let term = function.resize(term, Type::I32, false);
+            let term = function.resize(term, function.ty(*sum), true);
             let scaled = function.binary_constant(Spv::IMul, term, scale);
             *sum = function.binary(Spv::IAdd, *sum, scaled);
         }
         let rest = function.binary_constant(Spv::ShiftRightArithmetic, rest, bytes.ilog2().into());
-        let [rest, index] = [rest, index].map(|part| function.resize(part, Type::I64, true));
+        let rest = function.resize(rest, Type::I64, true);
         let base = indexed(function, base, rest, element);
         indexed(function, base, index, element)
     }

@@ -118,6 +118,13 @@ impl Thread {
     #[cold]
     fn trace(&self, device: &mut Device, group: &Group, mask: Mask) {
         let Some(trace) = &mut device.options.trace else { return };
+        // A wait shows once, as it ends.
+        if let Operation::WaitForBarrier { id } =
+            &device.kernel.code[self.state.flow.next as usize].operation
+            && !group.barriers.is_open(self.index, self.state.registers.read::<i32, 1>(id)[0] as u8)
+        {
+            return;
+        }
         let (line, block) = (&device.kernel.lines[self.state.flow.next as usize], Triple(group.id));
         // A reader that has gone away is no reason to stop the kernel.
         let _ = writeln!(
