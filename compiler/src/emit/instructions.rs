@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::kernel::KernelWriter;
 use super::writer::ids;
+use crate::analysis::{Divergence, Dominators, Group};
 use crate::ir::{Input, Inst, Op, Spv, Type, Value};
 
 type Words = SmallVec<[Word; 4]>;
@@ -203,6 +204,11 @@ impl KernelWriter<'_, '_> {
             || function[lane].op != Op::Input(Input::Lane)
             || !self.module.config.has("igc")
         {
+            return None;
+        }
+        // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
+        let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
+        if self.divergence.get_or_insert_with(analyse).is_partial(self.block) {
             return None;
         }
         self.module.require_extension("SPV_INTEL_subgroups", Capability::SubgroupShuffleINTEL);

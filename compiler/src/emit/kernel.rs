@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::writer::{ModuleWriter, ids};
 use crate::Argument;
-use crate::analysis::{reverse_postorder, streams_vectors};
+use crate::analysis::{Divergence, reverse_postorder, streams_vectors};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
 use crate::pipeline::Lowered;
 
@@ -23,7 +23,10 @@ pub struct KernelWriter<'w, 'c> {
     pub module: &'w mut ModuleWriter<'c>,
     pub kernel: &'w Lowered,
     pub function: &'w Function,
-    /// The instructions of the block that is being written.
+    /// Among the lanes of a warp, once an instruction has asked.
+    pub divergence: Option<Divergence>,
+    /// The block that is being written, and its instructions.
+    pub block: Block,
     code: Vec<Instruction>,
     /// By value: its id, and the id of its type.
     pub ids: Vec<(Word, Word)>,
@@ -46,6 +49,8 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
             module,
             kernel,
             function,
+            divergence: None,
+            block: Function::ENTRY,
             code: Vec::new(),
             ids: vec![(0, 0); function.insts.len()],
             tuples: FxHashMap::default(),
@@ -245,6 +250,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         }
         let mut blocks: Vec<(Option<Block>, dr::Block)> = Vec::new();
         for &block in &order {
+            self.block = block;
             function[block].insts.iter().for_each(|&value| self.write_instruction(value));
             let forwarder = self.write_terminator(block);
             blocks.push((
