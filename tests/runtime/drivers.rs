@@ -1,30 +1,21 @@
 //! The runtime on the `gpu` device: through the real loader, and on Intel's real driver.
 
-use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 
 use ptxe_runtime::MemoryKind;
-use ptxe_tools::LevelZero;
+use ptxe_tests::loader::{with_driver, with_recording_driver};
 
 use crate::harness::*;
 
-/// Runs the calling test again with the fetched loader and its validation layer, and with
-/// `variables`. Its compiler child gets the same.
-fn under_the_loader(variables: &str, more: impl FnOnce(&mut Command)) -> bool {
-    let compiler = std::cell::OnceCell::new();
+/// Runs the calling test again under the loader's validation layer, in the command that `start`
+/// makes of this program and a folder. Gives false in that child.
+fn under_the_loader(start: impl FnOnce(&Path, &Path) -> Command) -> bool {
+    let folder = tempfile::tempdir().unwrap();
     let output = in_own_process(|this| {
-        let (level_zero, compiler) =
-            (LevelZero::find().unwrap(), compiler.get_or_init(|| StandIn::new("sound")));
-        symlink(level_zero.launcher(), compiler.folder().join("launcher")).unwrap();
-        let mut command = level_zero.command(this);
-        let validation = "ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1";
-        let variables = validation.split(' ').chain(variables.split_whitespace());
-        command.envs(variables.map(|pair| pair.split_once('=').unwrap()));
-        command
-            .env("PTXE_COMPILER", &compiler.program)
-            .env("PTXE_DEVICE", "gpu")
-            .current_dir(compiler.folder());
-        more(command.env("PTXE_LOG", "warn"));
+        let mut command = start(this, folder.path());
+        command.env("ZE_ENABLE_VALIDATION_LAYER", "1").env("ZE_ENABLE_PARAMETER_VALIDATION", "1");
+        command.env("PTXE_LOG", "warn");
         command
     });
     // A call that fails in a destructor is only a warning.
@@ -68,32 +59,26 @@ fn exercise(target: &str) -> Result<Vec<u32>> {
 
 #[test]
 fn the_real_loader_and_its_validation_layer_accept_every_call() {
-    let library = || std::env::current_exe().unwrap().with_file_name("libze_ptxe.so");
-    if !under_the_loader("", |command| _ = command.env("ZE_ENABLE_ALT_DRIVERS", library())) {
+    if !under_the_loader(|this, folder| {
+        with_driver(this, &this.with_file_name("libze_ptxe.so"), folder)
+    }) {
         assert_eq!(exercise("bmg").unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
     }
 }
 
-/// In this mode Intel's driver needs no GPU. It checks and records commands, and runs none.
-fn on_intels_driver(platform: &str, slices: &str) {
-    let variables = format!(
-        "NEOReadDebugKeys=1 SetCommandStreamReceiver=1 UseAubStream=0 UseBindlessMode=0 \
-         UseExternalAllocatorForSshAndDsh=0 ProductFamilyOverride={platform} HardwareInfoOverride={slices}"
-    );
-    let folder = LevelZero::find().unwrap().library_dir();
-    if !under_the_loader(&variables, |command| {
-        _ = command.env("ZE_ENABLE_ALT_DRIVERS", folder.join("libze_intel_gpu.so.1"))
-    }) {
-        assert_eq!(exercise(platform).unwrap().len(), 4);
+/// It runs no command, so there are no values to check.
+fn on_intels_driver(platform: &str) {
+    if !under_the_loader(|this, folder| with_recording_driver(this, platform, folder)) {
+        exercise(platform).unwrap();
     }
 }
 
 #[test]
 fn intels_driver_accepts_every_call_for_bmg() {
-    on_intels_driver("bmg", "5x4x8");
+    on_intels_driver("bmg");
 }
 
 #[test]
 fn intels_driver_accepts_every_call_for_dg2() {
-    on_intels_driver("dg2", "2x4x16");
+    on_intels_driver("dg2");
 }

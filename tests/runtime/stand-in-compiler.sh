@@ -1,6 +1,6 @@
 #!/bin/sh
 # Stands in for the `ptxe` program as the runtime's compiler child. It is started through a link,
-# whose name says how it fails, and whose folder has links to `ptxe` and, perhaps, a `launcher`.
+# whose name says how it fails, and whose folder has a link to `ptxe`.
 folder=${0%/*}
 input=$(mktemp "$folder/input.XXXXXX")
 cat >"$input"
@@ -18,8 +18,5 @@ if [ "${0##*-}" = always ] || grep -q cr0 "$input"; then
         wait
         ;;
     esac
-fi
-if [ -e "$folder/launcher" ]; then
-    exec "$(readlink "$folder/launcher")" "$folder/ptxe" "$@" <"$input"
 fi
 exec "$folder/ptxe" "$@" <"$input"

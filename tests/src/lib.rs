@@ -3,6 +3,7 @@
 mod braces;
 mod build;
 pub mod level_zero;
+pub mod loader;
 mod program;
 mod random;
 
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub use braces::expand_braces;
 pub use build::{gxx, nvcc};
 pub use program::{Output, Run, built, ptxe};
-pub use random::Random;
+pub use random::{Random, fuzz_seeds};
 
 /// A path in the checkout, such as `tests/cases`.
 pub fn in_repository(path: &str) -> PathBuf {
