@@ -172,6 +172,9 @@ impl Indexer<'_> {
         if !self.claims(name, variable.linkage, variable.linkage != Linkage::Extern)? {
             return Ok(None);
         }
+        if variable.count.is_some() {
+            return Err(Fault::unsupported("only registers can be declared with a count"));
+        }
         let shape = Shape::of(variable)?;
         let location = self.source.location(variable.name.span);
         let mut data = None;
