@@ -37,11 +37,13 @@ pub fn schedule_waits(
     let has_warp_operation = function.contains(Op::syncs_warp);
     let has_counted_barrier = function.contains(|op| *op == Op::Arrive);
     let has_barrier = has_counted_barrier || function.contains(Op::syncs_block);
-    yield_in_spin_loops(context, function);
+    // What counts as a whole warp spinning holds only if subgroups are warps.
+    found.observes_warp |= yield_in_spin_loops(context, function);
 
     let dominators = Dominators::new(function);
     let is_split = has_warp_operation
         && (was_irreducible
+            || context.has_subroutines
             || has_split_warp_operation(
                 function,
                 &dominators,
@@ -97,18 +99,21 @@ fn take_barrier_notes(function: &mut Function) -> bool {
     counted & whole != 0
 }
 
-fn yield_in_spin_loops(context: &Context, function: &mut Function) {
+/// Tells whether a loop was left without a yield because whole warps spin in it.
+fn yield_in_spin_loops(context: &Context, function: &mut Function) -> bool {
     if !function.contains(|op| op.access().is_some_and(|access| access.scope.is_some())) {
-        return;
+        return false;
     }
     let dominators = Dominators::new(function);
     let divergence = Divergence::new(function, &dominators, Group::Warp);
     // A whole warp may spin where the device switches between warps by itself.
     let needs_yield =
         |header: Block| divergence.is_partial(header) || !context.config.has("independent_warps");
-    let loops = natural_loops(&dominators)
-        .filter(|found| needs_yield(found.header) && is_spin_loop(function, &dominators, found));
-    for found in loops.collect::<Vec<_>>() {
+    let spinning =
+        natural_loops(&dominators).filter(|found| is_spin_loop(function, &dominators, found));
+    let (yielding, others): (Vec<_>, Vec<_>) =
+        spinning.partition(|found| needs_yield(found.header));
+    for found in yielding {
         let pause = function.new_block();
         let args: Values = function[found.header]
             .params
@@ -128,6 +133,7 @@ fn yield_in_spin_loops(context: &Context, function: &mut Function) {
                 .for_each(|edge| edge.target = pause);
         }
     }
+    !others.is_empty()
 }
 
 /// What a thread keeps between rounds.

@@ -45,6 +45,7 @@ pub fn merge(
     members: &[Member],
     position: usize,
 ) -> Result<Function, Fault> {
+    context.has_subroutines = true;
     let outer = &members[position];
     let mut function = Function::default();
     function.results = outer.function.results.clone();

@@ -51,6 +51,8 @@ pub struct Context<'a> {
     pub relies_on_convergence: bool,
     /// The kernel may be built to flush all subnormals; once flushes are lowered, it must be.
     pub flushes_subnormals: bool,
+    /// Calls became jumps, so lanes may reach one instruction in different turns of a loop.
+    pub has_subroutines: bool,
     pub shared: SharedLayout,
     /// The routes of the user's instructions, if they are wanted.
     pub explanation: Option<Vec<(Location, RouteChoice)>>,
@@ -80,6 +82,7 @@ impl<'a> Context<'a> {
             assumptions,
             relies_on_convergence: false,
             flushes_subnormals: false,
+            has_subroutines: false,
             shared: SharedLayout::default(),
             explanation: None,
             rows_used: BTreeSet::new(),
