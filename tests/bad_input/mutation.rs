@@ -1,8 +1,7 @@
-//! Mutates the files of `tests/cases`. `PTXE_FUZZ_SEEDS=1000..50000` chooses the seeds of a long run.
+//! Mutates the files of `tests/cases`. `PTXE_FUZZ_CORPUS` names another folder.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::PathBuf;
 
@@ -26,7 +25,9 @@ const NUMBERS: [&str; 12] = [
 ];
 
 fn corpus() -> Vec<String> {
-    let folder = fs::read_dir(ptxe_tests::in_repository("tests/cases")).expect("the cases exist");
+    let folder = std::env::var_os("PTXE_FUZZ_CORPUS")
+        .map_or_else(|| ptxe_tests::in_repository("tests/cases"), PathBuf::from);
+    let folder = fs::read_dir(folder).expect("the corpus exists");
     let paths: BTreeSet<PathBuf> = folder.flatten().map(|entry| entry.path()).collect();
     let texts = paths.iter().filter(|path| path.extension().is_some_and(|end| end == "ptx"));
     texts.filter_map(|path| fs::read_to_string(path).ok()).collect()
@@ -96,23 +97,14 @@ fn mutate(lines: &mut Vec<String>, donor: &str, random: &mut Random) {
     }
 }
 
-fn seeds() -> Range<u64> {
-    match std::env::var("PTXE_FUZZ_SEEDS") {
-        Ok(text) => (text.split_once(".."))
-            .and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?))
-            .expect("PTXE_FUZZ_SEEDS is a range such as 0..1000"),
-        Err(_) if ptxe_tests::is_full_run() => 0..10_000,
-        Err(_) => 0..200,
-    }
-}
-
 #[test]
 fn mutated_ptx_is_refused_or_gives_valid_spirv() {
     let corpus = corpus();
     let path =
         |name: &str| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{name}.ptx"));
     let (mut accepted, mut faults) = (0, 0);
-    for seed in seeds() {
+    let seeds = ptxe_tests::fuzz_seeds(200, 10_000);
+    for seed in seeds.clone() {
         let mut random = Random::new(seed);
         let code = random
             .pick(&corpus)
@@ -142,7 +134,7 @@ fn mutated_ptx_is_refused_or_gives_valid_spirv() {
             println!("{} for {target}, flattened: {}: {fault}", kept.display(), variant.flattened);
         }
     }
-    println!("{accepted} of {} mutants were accepted", seeds().count());
+    println!("{accepted} of {} mutants were accepted", seeds.clone().count());
     assert_eq!(faults, 0);
-    assert!(accepted * 10 > seeds().count(), "too few mutants get past the front end");
+    assert!(accepted * 10 > seeds.clone().count(), "too few mutants get past the front end");
 }

@@ -20,7 +20,7 @@ the compiler; each may use further routes. An instruction that is not on this pa
 ";
 
 #[test]
-fn the_coverage_page_is_current() {
+fn golden_page_is_current() {
     let path = ptxe_tests::in_repository("docs/coverage.md");
     let page = page(&Tables::builtin());
     if std::env::var("INSTA_UPDATE").is_ok_and(|value| value == "always") {

@@ -22,3 +22,14 @@ impl Random {
         &choices[self.below(choices.len() as u64) as usize]
     }
 }
+
+/// The seeds of a fuzzer: those of `PTXE_FUZZ_SEEDS=1000..50000`, or else so many from zero.
+pub fn fuzz_seeds(quick: u64, full: u64) -> std::ops::Range<u64> {
+    match std::env::var("PTXE_FUZZ_SEEDS") {
+        Ok(text) => (text.split_once(".."))
+            .and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?))
+            .expect("PTXE_FUZZ_SEEDS is a range such as 0..1000"),
+        Err(_) if crate::is_full_run() => 0..full,
+        Err(_) => 0..quick,
+    }
+}

@@ -7,6 +7,7 @@ mod exact;
 mod form;
 mod kernel;
 mod model;
+mod programs;
 mod rows;
 mod run;
 mod sample;
@@ -25,20 +26,22 @@ fn cases(form: &Form) -> usize {
     }
 }
 
-#[test]
-fn forms_give_the_values_of_the_model() {
-    let all = model::all_forms();
-    let mut forms = match std::env::var("PTXE_SWEEP") {
-        Ok(filter) => sample::matching(&all, &filter),
+fn chosen(all: &[Form]) -> Vec<&Form> {
+    let forms = match std::env::var("PTXE_SWEEP") {
+        Ok(filter) => sample::matching(all, &filter),
         Err(_) if ptxe_tests::is_full_run() => all.iter().collect(),
-        Err(_) => sample::quick(&all),
+        Err(_) => sample::quick(all),
     };
     assert!(!forms.is_empty(), "PTXE_SWEEP matches no form");
+    forms
+}
+
+fn sweep(mut forms: Vec<&Form>, forms_per_kernel: usize, cases: impl Fn(&Form) -> usize) {
     forms.sort_by_key(|form| cases(form));
     let benches: Vec<Bench> = ptxe_tests::devices().iter().map(|name| Bench::open(name)).collect();
     let mut faults = 0;
     for batch in
-        forms.chunk_by(|a, b| cases(a) == cases(b)).flat_map(|alike| alike.chunks(FORMS_PER_KERNEL))
+        forms.chunk_by(|a, b| cases(a) == cases(b)).flat_map(|alike| alike.chunks(forms_per_kernel))
     {
         let trials: Vec<Trial<'_>> =
             batch.iter().map(|form| Trial::new(form, cases(form))).collect();
@@ -48,9 +51,40 @@ fn forms_give_the_values_of_the_model() {
         }
         faults += found.len();
     }
-    println!("{} of {} forms ran on {} devices", forms.len(), all.len(), benches.len());
+    println!("{} forms ran on {} devices", forms.len(), benches.len());
     assert_eq!(
         faults, 0,
         "forms failed; operands and lanes are listed first to last, in hexadecimal"
     );
+}
+
+#[test]
+fn forms_give_the_values_of_the_model() {
+    sweep(chosen(&model::all_forms()), FORMS_PER_KERNEL, cases);
+}
+
+/// A kernel in which all f32 arithmetic flushes may set that mode once, and not per instruction.
+#[test]
+fn kernels_that_always_flush_give_the_values_of_the_model() {
+    let all = model::all_forms();
+    let mut forms = chosen(&all);
+    forms.retain(|form| {
+        form.words().any(|word| word == "ftz") && form.words().any(|word| word == "f32")
+    });
+    sweep(forms, FORMS_PER_KERNEL / 2, cases);
+}
+
+#[test]
+fn constant_operands_give_the_values_of_the_model() {
+    let all = model::all_forms();
+    let step = if ptxe_tests::is_full_run() { 1 } else { 3 };
+    let forms = chosen(&all).into_iter().step_by(step).zip(0..);
+    let folded: Vec<Form> = forms.map(|(form, seed)| programs::folded(form, seed)).collect();
+    sweep(folded.iter().collect(), 2 * FORMS_PER_KERNEL, |_| kernel::BLOCK);
+}
+
+#[test]
+fn random_programs_give_the_values_of_the_model() {
+    let programs = programs::programs(&model::all_forms(), ptxe_tests::fuzz_seeds(6, 600));
+    sweep(programs.iter().collect(), 3, |_| 2 * kernel::BLOCK);
 }

@@ -71,7 +71,10 @@ impl Bench {
     /// One line for each form that fails. A kernel that does not run is halved to find the cause.
     pub fn faults(&self, trials: &[Trial<'_>]) -> Vec<String> {
         let forms: Vec<&Form> = trials.iter().map(|trial| trial.form).collect();
-        let report = |form: &Form, fault: &str| format!("{} `{}` {fault}", self.name, form.text);
+        let report = |form: &Form, fault: &str| {
+            let title = if form.text.contains('\n') { &form.name } else { &form.text };
+            format!("{} `{title}` {fault}", self.name)
+        };
         match (self.launch(&forms, trials), trials) {
             (Ok(results), _) => {
                 let length = kernel::record_lengths(&forms).1;

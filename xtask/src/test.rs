@@ -54,7 +54,8 @@ pub fn bless() -> Result<()> {
     if goldens.exists() {
         std::fs::remove_dir_all(goldens)?;
     }
-    execute(tests.env("INSTA_UPDATE", "always").args(["--test", "cases", "--", "::golden"]))
+    tests.args(["--test", "cases", "--test", "referee", "--", "::golden"]);
+    execute(tests.env("INSTA_UPDATE", "always"))
 }
 
 /// Without apt, say, much can still run. The rest will name the tool that it lacks.

@@ -5,11 +5,17 @@
 use rustc_hash::FxHashSet;
 
 use crate::Config;
-use crate::ir::{Access, Cl, Function, Op, Rewrite, Scope, Space, Spv, Type, Value, Values};
+use crate::analysis::{Dominators, natural_loops};
+use crate::ir::{
+    Access, Block, Cl, Flow, Function, Op, Rewrite, Scope, Space, Spv, Type, Value, Values,
+};
 
 pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("rotate-loses-negation") && may_rotate(function) {
         hide_negations(function);
+    }
+    if config.has_bug("loop-exit-drops-select") {
+        hide_exit_conditions(function);
     }
     if config.has_bug("uniform-shared-load-64") {
         split_wide_shared_loads(function);
@@ -49,6 +55,71 @@ fn negated_operand(function: &Function, value: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Gives a `Select` in a loop a condition that the device's compiler cannot match with an exit's.
+fn hide_exit_conditions(function: &mut Function) {
+    let selects = selects_on_exit_conditions(function);
+    if selects.is_empty() {
+        return;
+    }
+    function.rewrite(|function, value| {
+        let (true, &[condition, if_true, if_false]) =
+            (selects.contains(&value), &function[value].args[..])
+        else {
+            return Rewrite::Keep;
+        };
+        let (one, zero) = (function.constant(Type::I32, 1), function.constant(Type::I32, 0));
+        let (bit, hidden_zero) = (function.select(condition, one, zero), function.opaque_zero());
+        let bit = function.binary(Spv::BitwiseOr, bit, hidden_zero);
+        let condition = function.compare_constant(Spv::IEqual, bit, 1);
+        Rewrite::With(function.select(condition, if_true, if_false))
+    });
+}
+
+fn selects_on_exit_conditions(function: &Function) -> FxHashSet<Value> {
+    let subject_of_select =
+        |value| Some(subject_of(function, function.operands_of(value, Spv::Select)?[0]));
+    let subject_of_branch = |block: Block| {
+        let end = &function[block].end;
+        (end.flow == Flow::Branch).then(|| subject_of(function, end.values[0]))
+    };
+    let mut selects = FxHashSet::default();
+    let branched: FxHashSet<Values> = function.block_ids().filter_map(subject_of_branch).collect();
+    if !function.placed().filter_map(subject_of_select).any(|subject| branched.contains(&subject)) {
+        return selects;
+    }
+    let dominators = Dominators::new(function);
+    for it in natural_loops(&dominators) {
+        let leaves = |block: &Block| function.successors(*block).any(|target| !it.contains(target));
+        let exits: Vec<Block> = it.blocks.iter().copied().filter(leaves).collect();
+        // IGC is right about a single exit that every iteration passes.
+        if matches!(exits[..], [exit] if it.latches.iter().all(|&latch| dominators.dominates(exit, latch)))
+        {
+            continue;
+        }
+        let tested: FxHashSet<Values> = exits.into_iter().filter_map(subject_of_branch).collect();
+        let values = it.blocks.iter().flat_map(|&block| &function[block].insts).copied();
+        selects.extend(
+            values.filter(|&value| subject_of_select(value).is_some_and(|it| tested.contains(&it))),
+        );
+    }
+    selects
+}
+
+/// What a condition is about: the same for its negation, and for other comparisons of its operands.
+fn subject_of(function: &Function, mut condition: Value) -> Values {
+    while let Some(&[inner]) = function.operands_of(condition, Spv::LogicalNot) {
+        condition = inner;
+    }
+    let operands = function[condition].args.iter().copied();
+    let mut subject: Values =
+        operands.filter(|&operand| function.constant_of(operand).is_none()).collect();
+    if subject.is_empty() {
+        subject.push(condition);
+    }
+    subject.sort_unstable();
+    subject
 }
 
 /// Volatile words are not joined again.
