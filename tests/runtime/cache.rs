@@ -63,3 +63,20 @@ fn kernels_run_without_a_writable_cache() {
     fs::write(compiler.cache(), "").unwrap();
     run_affine(&open(&compiler.settings("cpu"))).unwrap();
 }
+
+#[test]
+fn kernels_compile_on_a_small_thread_with_no_temporary_folder_and_sigchld_ignored() {
+    let start = |this: &_| {
+        let mut command = std::process::Command::new(this);
+        command.env("TMPDIR", "/nowhere");
+        command
+    };
+    if in_own_process(start).is_none() {
+        // SAFETY: this process runs no other test.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+        let mut settings = settings("cpu");
+        settings.cache = None;
+        let thread = std::thread::Builder::new().stack_size(64 << 10);
+        thread.spawn(move || run_affine(&open(&settings))).unwrap().join().unwrap().unwrap();
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::thread;
@@ -33,10 +34,10 @@ impl Finished {
 /// process dies first, and it leaves no core dump.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
     // Unnamed files rather than pipes: nobody can block on them, and nothing is left behind.
-    let mut stdin = tempfile::tempfile()?;
+    let mut stdin = memory_file()?;
     stdin.write_all(input)?;
     stdin.rewind()?;
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let (stdout, stderr) = (memory_file()?, memory_file()?);
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
     let mut child = tie_to_this_thread(command).spawn()?;
     let status = wait_at_most(&mut child, limit)?;
@@ -51,6 +52,7 @@ pub fn tie_to_this_thread(command: &mut Command) -> &mut Command {
         // SAFETY: plain system calls with valid arguments.
         let parent_now = unsafe {
             libc::setrlimit(libc::RLIMIT_CORE, &no_core);
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
             libc::getppid()
         };
@@ -64,8 +66,13 @@ pub fn tie_to_this_thread(command: &mut Command) -> &mut Command {
 fn wait_at_most(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     while start.elapsed() < limit {
-        if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
+        match child.try_wait() {
+            Ok(None) => {}
+            // In a program that ignores SIGCHLD the status is lost, and the output must tell.
+            Err(cause) if cause.raw_os_error() == Some(libc::ECHILD) => {
+                return Ok(Some(ExitStatus::default()));
+            }
+            outcome => return outcome,
         }
         // Waiting adds at most a twentieth to the child's own time.
         let pause = start.elapsed() / 20;
@@ -73,8 +80,17 @@ fn wait_at_most(child: &mut Child, limit: Duration) -> io::Result<Option<ExitSta
     }
     // SAFETY: the child leads this group and has not been reaped, so the id is still its own.
     unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
-    child.wait()?;
+    let _ = child.wait();
     Ok(None)
+}
+
+/// A file that needs no writable folder.
+fn memory_file() -> io::Result<File> {
+    // SAFETY: the name is a C string, and the new descriptor has no other owner.
+    match unsafe { libc::memfd_create(c"ptxe".as_ptr(), libc::MFD_CLOEXEC) } {
+        ..0 => tempfile::tempfile(),
+        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
+    }
 }
 
 fn read_back(mut file: File) -> io::Result<Vec<u8>> {

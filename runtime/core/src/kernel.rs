@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
 use smallvec::SmallVec;
 
-use crate::build::Job;
+use crate::build::{Job, on_large_stack};
 use crate::encoder::Encoder;
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::launch::threads;
@@ -71,7 +71,7 @@ impl Kernel {
 
     /// Translates the kernel to SPIR-V, and describes it. No native compiler runs.
     pub fn info(&self) -> Result<KernelInfo> {
-        Ok(self.job(self.usual_variant()).translate()?.info)
+        on_large_stack(|| Ok(self.job(self.usual_variant()).translate()?.info))
     }
 
     /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
@@ -186,7 +186,7 @@ impl Kernel {
 
     /// The index of the variant for `block`, which is built if it is not there.
     fn load(&self, state: &mut State, block: [u32; 3]) -> Result<usize> {
-        let mut variant = self.usual_variant();
+        let variant = self.usual_variant();
         let fits = |loaded: &Loaded| {
             let is_partial = !block[0].is_multiple_of(32) && (block[1] > 1 || block[2] > 1);
             let shape_fits = match loaded.info.is_flattened {
@@ -195,9 +195,13 @@ impl Kernel {
             };
             shape_fits && loaded.variant.stack_bytes == variant.stack_bytes
         };
-        if let Some(index) = state.variants.iter().position(fits) {
-            return Ok(index);
+        match state.variants.iter().position(fits) {
+            Some(index) => Ok(index),
+            None => on_large_stack(|| self.build(state, variant, block)),
         }
+    }
+
+    fn build(&self, state: &mut State, mut variant: Variant, block: [u32; 3]) -> Result<usize> {
         let mut translation = self.job(variant).translate()?;
         if translation.info.needs_flattening(block) {
             variant.flattened = true;

@@ -35,6 +35,8 @@ mod recording;
 mod services;
 mod settings;
 mod stream;
+#[doc(hidden)]
+pub mod texture;
 mod ze;
 
 pub use buffer::{Buffer, MemoryKind};

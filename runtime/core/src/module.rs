@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use ptxe_compiler::KernelSignature;
+use ptxe_compiler::{DataVariable, KernelSignature, ParameterKind};
 use ptxe_tools::cache::Key;
 
 use crate::context::ALIGNMENT;
 use crate::error::{Result, error};
+use crate::texture::{self, Descriptor};
 use crate::{Buffer, Context, Kernel, MemoryKind};
 
 /// Loading is quick: nothing is compiled until a kernel is first used.
@@ -25,6 +26,8 @@ pub(crate) struct Shared {
     ptx_hash: OnceLock<Key>,
     /// All `.global` and `.const` variables.
     pub data: Option<Buffer>,
+    /// What the opaque variables point to, in their order.
+    descriptors: Vec<Buffer>,
 }
 
 impl Context {
@@ -37,16 +40,25 @@ impl Context {
     pub fn instantiate(&self, ptx: Arc<ptxe_compiler::Module>) -> Result<Module> {
         self.status()?;
         let layout = ptx.data();
+        let (mut descriptors, mut handles) = (Vec::new(), Vec::new());
+        for (variable, offset) in opaque_variables(&ptx) {
+            let mut words = Descriptor::of_variable(variable)?.words();
+            words.resize(texture::LARGEST_BYTES / 4, 0);
+            let descriptor = self.upload(&words)?;
+            handles.push((offset, descriptor.address().to_le_bytes().to_vec()));
+            descriptors.push(descriptor);
+        }
         let mut data = None;
         if !layout.variables.is_empty() {
             let is_managed = layout.variables.iter().any(|variable| variable.is_managed);
             let kind = if is_managed { MemoryKind::Shared } else { MemoryKind::Device };
             let align = ALIGNMENT.max(layout.align as usize);
             let buffer = self.allocate_aligned(kind, layout.size as usize, align)?;
-            buffer.initialize(layout.initial_runs(buffer.address()))?;
+            buffer.initialize(layout.initial_runs(buffer.address()).into_iter().chain(handles))?;
             data = Some(buffer);
         }
-        let shared = Shared { context: self.clone(), ptx, ptx_hash: OnceLock::new(), data };
+        let shared =
+            Shared { context: self.clone(), ptx, ptx_hash: OnceLock::new(), data, descriptors };
         Ok(Module { shared: Arc::new(shared), kernels: Arc::default() })
     }
 }
@@ -92,6 +104,15 @@ impl Module {
         }
     }
 
+    /// The first state of a texture, sampler or surface variable, and the memory of its descriptor.
+    #[doc(hidden)]
+    pub fn descriptor(&self, name: &str) -> Result<(Descriptor, Buffer)> {
+        let mut all = opaque_variables(self.ptx()).zip(&self.shared.descriptors);
+        let ((variable, _), buffer) = (all.find(|((variable, _), _)| variable.name == name))
+            .ok_or_else(|| error!(NotFound, "there is no texture, sampler or surface `{name}`"))?;
+        Ok((Descriptor::of_variable(variable)?, buffer.clone()))
+    }
+
     /// The one allocation that holds every variable, if there are any.
     pub fn data(&self) -> Option<&Buffer> {
         self.shared.data.as_ref()
@@ -103,6 +124,15 @@ impl Shared {
     pub fn ptx_hash(&self) -> Key {
         *self.ptx_hash.get_or_init(|| Key::of(self.ptx.sources().map(|(_, text)| text)))
     }
+}
+
+/// Each with the offset of its handle; an array has several.
+fn opaque_variables(ptx: &ptxe_compiler::Module) -> impl Iterator<Item = (&DataVariable, u64)> {
+    let opaque =
+        ptx.data().variables.iter().filter(|variable| variable.kind != ParameterKind::Bytes);
+    opaque.flat_map(|variable| {
+        (0..variable.size / 8).map(move |index| (variable, variable.offset + 8 * index))
+    })
 }
 
 fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {

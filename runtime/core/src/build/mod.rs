@@ -253,3 +253,14 @@ fn warn_once(message: String) {
     WARNED.call_once(|| level = log::Level::Warn);
     log::log!(level, "{message}");
 }
+
+/// The caller's thread may have a small stack, and compilers and drivers want a large one.
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().name("ptxe-build".into()).stack_size(64 << 20);
+        let thread = builder.spawn_scoped(scope, work);
+        let thread = thread
+            .map_err(|cause| error!(Driver, "cannot start a thread to compile on: {cause}"))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
