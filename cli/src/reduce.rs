@@ -139,7 +139,8 @@ impl Failure<'_> {
             let mut witnesses = Vec::new();
             let compiles = || anyhow::Ok(on.site.run(&program)?.is_ok());
             if !program.launches.is_empty() && compiles()? {
-                let others = Site::installed(&["cpu", "bmg", "dg2"], None)?.into_iter().rev();
+                // The CPU runtime compiles slowly, so it comes last.
+                let others = Site::installed(&["bmg", "dg2", "cpu"], None)?.into_iter();
                 for site in others.filter(|site| *site != on.site) {
                     let mut witness = Translator::new(&settings, site)?;
                     witness.config.workarounds.clear();
@@ -170,14 +171,18 @@ impl Failure<'_> {
     fn persists(&self, subject: &Subject, text: &str) -> Result<bool> {
         // An edit that makes the file invalid has lost the failure.
         let try_on = |translator| outputs(subject, text, translator).ok();
-        let agreed = |witnesses: &'_ [Translator]| {
-            let is_defined = !subject.is_ptx
+        let is_defined = || {
+            !subject.is_ptx
                 || reads_only_written_registers(text)
-                || !reads_only_written_registers(&subject.text);
+                || !reads_only_written_registers(&subject.text)
+        };
+        // They are asked last and one by one, since most edits lose the failure.
+        let agree = |witnesses: &[Translator], unlike: Option<Vec<Vec<u8>>>| {
             let mut all =
                 witnesses.iter().map(|witness| outputs(subject, text, witness).ok()?.ok());
-            let first = is_defined.then(|| all.next()).flatten()??;
-            all.all(|other| other.as_ref() == Some(&first)).then_some(first)
+            all.next().is_none_or(|first| {
+                first.is_some() && first != unlike && all.all(|other| other == first)
+            })
         };
         Ok(match self {
             Self::Test { command, folder } => {
@@ -194,11 +199,16 @@ impl Failure<'_> {
                     .success()
             }
             Self::Fault { on, fault, witnesses } => {
-                (witnesses.is_empty() || agreed(witnesses).is_some())
+                (witnesses.is_empty() || is_defined())
                     && matches!(try_on(on), Some(Err(now)) if is_same_fault(&now, fault))
+                    && agree(witnesses, None)
             }
-            Self::Mismatch { on, witnesses } => agreed(witnesses)
-                .is_some_and(|right| matches!(try_on(on), Some(Ok(found)) if found != right)),
+            Self::Mismatch { on, witnesses } => {
+                is_defined()
+                    && try_on(on)
+                        .and_then(Result::ok)
+                        .is_some_and(|found| agree(witnesses, Some(found)))
+            }
         })
     }
 }

@@ -77,10 +77,12 @@ impl Translator {
             .kernels
             .iter()
             .filter_map(|info| Some(adapt(launch(&info.signature.name)?, info)));
+        let (name, value) = ptxe_software_driver::CPU_COMPILER_ENVIRONMENT;
         Ok(Program {
             spirv: ptxe_igc::spirv::to_bytes(&compiled.spirv),
             flags: compiled.build_flags.join(" "),
             verbatim: false,
+            environment: Some((name.into(), value.into())),
             launches: launches.collect::<Result<_>>()?,
         })
     }

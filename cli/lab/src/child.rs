@@ -29,6 +29,7 @@ pub(crate) struct Request {
     pub device: String,
     /// The build flags, for SPIR-V. A native binary has none.
     pub flags: Option<String>,
+    pub environment: Option<(String, String)>,
     pub launches: Vec<Launch>,
     /// The processor time after which a launch counts as hung. Unlike the clock's time, it does
     /// not depend on the machine's load.
@@ -45,6 +46,7 @@ pub(crate) fn run(
     loop {
         let input = [&serde_json::to_vec(&request)?[..], b"\n", code].concat();
         let mut command = Command::new(std::env::current_exe()?);
+        command.envs(request.environment.clone());
         let child = ptxe_tools::child::run(command.arg(SUBCOMMAND), &input, limit)?;
         let output = String::from_utf8_lossy(&child.stdout);
         let steps = output.lines().filter_map(|line| Some(line.split_once(MARK)?.1));

@@ -13,6 +13,8 @@ pub struct Program {
     pub flags: String,
     /// IGC gets no help with fp64 emulation beyond the flags.
     pub verbatim: bool,
+    /// A variable for the process in which the CPU runtime compiles.
+    pub environment: Option<(String, String)>,
     pub launches: Vec<Launch>,
 }
 
@@ -40,6 +42,7 @@ pub enum Argument {
 #[derive(Clone, Default)]
 pub struct Header {
     pub flags: String,
+    pub environment: Option<(String, String)>,
     pub kernel: Option<String>,
     /// The platforms that have the instructions it uses; all, if empty.
     pub needs: Vec<String>,
@@ -82,6 +85,15 @@ impl Header {
         match key {
             "flags" => self.flags = value.into(),
             "needs" => self.needs = value.split_whitespace().map(Into::into).collect(),
+            "environment" => {
+                let (name, value) = value.split_once('=').context("write NAME=VALUE")?;
+                // A reproducer from a stranger must not choose the libraries that we load.
+                ensure!(
+                    name.starts_with("CL_CONFIG_"),
+                    "only the CPU runtime's CL_CONFIG_ variables can be set"
+                );
+                self.environment = Some((name.into(), value.into()));
+            }
             "kernel" => self.kernel = Some(value.into()),
             "blocks" => self.blocks = parse_count(value)?,
             "threads" => {
@@ -138,6 +150,7 @@ impl Program {
         })?;
         let flags = format!("{LARGE_BUFFERS} {}", header.flags);
         let launches = header.launch(header.kernel.as_deref().unwrap_or("k")).into_iter().collect();
-        Ok((Self { spirv, flags, verbatim: false, launches }, header))
+        let environment = header.environment.clone();
+        Ok((Self { spirv, flags, verbatim: false, environment, launches }, header))
     }
 }

@@ -114,7 +114,9 @@ impl Site {
         let launches = program.launches.clone();
         let Some(igc) = &self.igc else {
             let flags = Some(program.flags.clone());
-            let request = Request { device: "cpu".into(), flags, launches, launch_seconds: 1 };
+            let environment = program.environment.clone();
+            let request =
+                Request { device: "cpu".into(), flags, environment, launches, launch_seconds: 1 };
             let key = self.key(&program.spirv, &serde_json::to_string(&request)?);
             return remembered(key, || child::run(request, &program.spirv, TIME_LIMIT));
         };
@@ -123,7 +125,13 @@ impl Site {
             Ok(zebin) => {
                 let device = format!("sim:{}", self.platform);
                 child::run(
-                    Request { device, flags: None, launches, launch_seconds: 20 },
+                    Request {
+                        device,
+                        flags: None,
+                        environment: None,
+                        launches,
+                        launch_seconds: 20,
+                    },
                     &zebin,
                     TIME_LIMIT,
                 )
@@ -227,8 +235,8 @@ impl fmt::Display for Site {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> =
-            self.detail.lines().map(str::trim).filter(|it| !it.is_empty()).take(3).collect();
+        let is_news = |line: &&str| !line.is_empty() && !line.starts_with("warning:");
+        let lines: Vec<_> = self.detail.lines().map(str::trim).filter(is_news).take(3).collect();
         write!(f, "{} ({})", self.symptom, lines.join("; "))
     }
 }

@@ -1,6 +1,6 @@
 //! `ptxe workarounds discover`: random kernels, compared across devices, compilers and routes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ptxe_lab::program::{Argument, Launch};
@@ -26,7 +26,7 @@ pub struct Arguments {
     seed: u32,
     #[command(flatten)]
     sites: Sites,
-    /// Compare each kernel between `cpu` and one other configuration, in turn, and not all
+    /// Compare each kernel between two configurations, taken in turn, and not between all
     #[arg(long)]
     sample: bool,
     /// The folder for the kernels that fail
@@ -52,23 +52,23 @@ struct Finding {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let settings = options.settings()?;
-    let reference = Configuration {
+    let cpu = Configuration {
         translator: Translator::new(&settings, Site::cpu()?)?,
         options: "--target cpu".into(),
     };
-    let others = configurations(&arguments.sites.find(options)?, &settings)?;
+    let mut all = configurations(&arguments.sites.find(options)?, &settings)?;
+    all.push(cpu);
     let seeds: Vec<_> =
         (0..arguments.count).map(|index| u64::from(arguments.seed) + u64::from(index)).collect();
     let batches: Vec<_> = seeds.chunks(KERNELS_IN_A_MODULE).enumerate().collect();
     let findings = progress::map("modules", &batches, |(index, seeds)| {
-        let turn = index % others.len();
-        let others = if arguments.sample { &others[turn..=turn] } else { &others[..] };
-        compare(
-            &seeds.iter().copied().map(Kernel::generate).collect::<Vec<_>>(),
-            &reference,
-            others,
-            arguments,
-        )
+        // The CPU runtime takes ten times as long as IGC, so a sample's fixed side is not `cpu`.
+        let chosen = match arguments.sample {
+            true => vec![&all[0], &all[1 + index % (all.len() - 1)]],
+            false => all.iter().collect(),
+        };
+        let kernels: Vec<_> = seeds.iter().copied().map(Kernel::generate).collect();
+        compare(&kernels, &chosen, &all[all.len() - 1], &arguments.output)
     });
     let findings: Vec<_> =
         findings.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -80,11 +80,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         findings
             .iter()
             .try_for_each(|it| say!("{} {}: {}", it.file.display(), it.options, it.failure))?;
-        let compared = if arguments.sample { "one of" } else { "each of" };
+        let compared = if arguments.sample { "2" } else { "all" };
         say!(
-            "{} kernels, on `cpu` and {compared} {} configurations: {} failures",
+            "{} kernels, each on {compared} of {} configurations: {} failures",
             seeds.len(),
-            others.len(),
+            all.len(),
             findings.len()
         )?;
     }
@@ -101,7 +101,8 @@ fn configurations(sites: &[Site], settings: &Settings) -> Result<Vec<Configurati
         None => vec![None, Some(Prefer::Visa), Some(Prefer::Spirv)],
     };
     let mut all = Vec::new();
-    for site in sites.iter().filter(|site| site.compiler() == Compiler::Igc && site.can_run()) {
+    for site in sites.iter().rev().filter(|site| site.compiler() == Compiler::Igc && site.can_run())
+    {
         for prefer in &routes {
             let flag =
                 prefer.map_or(String::new(), |it| format!(" --prefer {it:?}").to_lowercase());
@@ -120,44 +121,46 @@ fn configurations(sites: &[Site], settings: &Settings) -> Result<Vec<Configurati
     Ok(all)
 }
 
+/// Where the configurations do not all agree, `cpu` says which is wrong.
 fn compare(
     kernels: &[Kernel],
-    reference: &Configuration,
-    others: &[Configuration],
-    arguments: &Arguments,
+    chosen: &[&Configuration],
+    cpu: &Configuration,
+    folder: &Path,
 ) -> Result<Vec<Finding>> {
-    let expected = run_all(kernels, &reference.translator)?;
+    let runs =
+        chosen.iter().map(|it| run_all(kernels, &it.translator)).collect::<Result<Vec<_>>>()?;
     let mut findings = Vec::new();
-    let mut record = |index: usize, on: &Configuration, failure: String| {
-        let file = arguments.output.join(format!("{}.ptx", kernels[index].name));
-        std::fs::create_dir_all(&arguments.output)
-            .with_context(|| format!("cannot make {}", arguments.output.display()))?;
-        let text = standalone(
-            &kernels[index],
-            expected[index].as_deref().ok(),
-            &format!("{}: {failure}", on.options),
-        );
-        files::write(&file, text.as_bytes())?;
-        findings.push(Finding { file, options: on.options.clone(), failure });
-        anyhow::Ok(())
-    };
-    for (index, run) in expected.iter().enumerate() {
-        run.as_ref().err().map(|fault| record(index, reference, fault.to_string())).transpose()?;
-    }
-    for other in others {
-        for (index, run) in run_all(kernels, &other.translator)?.into_iter().enumerate() {
-            match (run, &expected[index]) {
-                (Err(fault), _) => record(index, other, fault.to_string())?,
-                (Ok(found), Ok(wanted)) if found != *wanted => {
+    for (index, kernel) in kernels.iter().enumerate() {
+        let mut results: Vec<_> =
+            chosen.iter().zip(&runs).map(|(on, runs)| (*on, runs[index].clone())).collect();
+        if results.iter().all(|(_, run)| run.is_ok() && *run == results[0].1) {
+            continue;
+        }
+        if !chosen.iter().any(|it| std::ptr::eq(*it, cpu)) {
+            results.push((cpu, run_all(std::slice::from_ref(kernel), &cpu.translator)?.remove(0)));
+        }
+        let expected =
+            results.iter().rev().find_map(|(on, run)| Some((&on.options, run.as_deref().ok()?)));
+        for (on, run) in &results {
+            let failure = match (run, expected) {
+                (Err(fault), _) => fault.to_string(),
+                (Ok(found), Some((other, wanted))) if found != wanted => {
                     let word = found.iter().zip(wanted).take_while(|(a, b)| a == b).count() / 4;
-                    record(
-                        index,
-                        other,
-                        format!("word {word} of the output differs from that on `cpu`"),
-                    )?;
+                    format!("word {word} of the output differs from that of {other}")
                 }
-                _ => {}
-            }
+                _ => continue,
+            };
+            let file = folder.join(format!("{}.ptx", kernel.name));
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
+            let text = standalone(
+                kernel,
+                expected.map(|(_, output)| output),
+                &format!("{}: {failure}", on.options),
+            );
+            files::write(&file, text.as_bytes())?;
+            findings.push(Finding { file, options: on.options.clone(), failure });
         }
     }
     Ok(findings)

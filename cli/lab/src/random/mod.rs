@@ -137,7 +137,7 @@ impl Generator {
         if self.uses_f64 {
             self.emit("cvt.f64.f32 %d0, %f1; cvt.rn.f64.s64 %d1, %l1");
         }
-        let count = 8 + self.random.below(8);
+        let count = 3 + self.random.below(8);
         self.statements(
             count,
             Place { depth: 0, is_uniform: true, in_kernel: true, in_loop: None },

@@ -88,8 +88,7 @@ impl Backend for Cpu {
         let mut kernels = Vec::new();
         for spirv::EntryPoint { info, observes_subgroup } in entry_points {
             // Each thread would be a subgroup of its own, though every query says otherwise.
-            let needs_lanes =
-                is_guarded && (observes_subgroup || info.required_subgroup_size > Some(1));
+            let needs_lanes = is_guarded && observes_subgroup;
             ensure!(
                 !(needs_lanes && log.contains(&format!("\"{}\" was not vectorized", info.name))),
                 ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,

@@ -24,6 +24,7 @@ struct Layout {
 struct Function {
     parameters: Vec<Parameter>,
     callees: Vec<u32>,
+    reads_thread_id: bool,
     observes_subgroup: bool,
 }
 
@@ -36,7 +37,8 @@ struct Reader {
     /// How a parameter of each type is passed, for types that are not plain values.
     passing: FxHashMap<u32, Parameter>,
     packed: FxHashSet<u32>,
-    subgroup_variables: FxHashSet<u32>,
+    /// The variables that are built-ins.
+    built_ins: FxHashMap<u32, u32>,
     functions: FxHashMap<u32, Function>,
     current: Option<u32>,
 }
@@ -45,7 +47,11 @@ pub fn entry_points(bytes: &[u8]) -> Result<Vec<EntryPoint>> {
     let reader = read_module(bytes)?;
     let describe = |(id, info): &(u32, KernelInfo)| EntryPoint {
         info: KernelInfo { parameters: reader.functions[id].parameters.clone(), ..info.clone() },
-        observes_subgroup: reader.observes_subgroup(*id),
+        // A required size may stand for lockstep, which shows only where threads differ.
+        observes_subgroup: reader.reaches(*id, |function| {
+            function.observes_subgroup
+                || function.reads_thread_id && info.required_subgroup_size > Some(1)
+        }),
     };
     Ok(reader.entry_points.iter().map(describe).collect())
 }
@@ -117,9 +123,9 @@ impl Reader {
                 self.packed.insert(id);
             }
             (Op::Decorate, &[id, decoration, built_in])
-                if decoration == Decoration::BuiltIn as u32 && is_subgroup_built_in(built_in) =>
+                if decoration == Decoration::BuiltIn as u32 =>
             {
-                self.subgroup_variables.insert(id);
+                self.built_ins.insert(id, built_in);
             }
             (Op::Decorate, [_, decoration, name @ .., linkage])
                 if *decoration == Decoration::LinkageAttributes as u32
@@ -203,19 +209,29 @@ impl Reader {
         function.parameters.extend(parameter);
         match (op, operands) {
             (Op::FunctionCall, [_, _, callee, ..]) => function.callees.push(*callee),
-            (Op::Load, [_, _, variable, ..]) => {
-                function.observes_subgroup |= self.subgroup_variables.contains(variable);
+            (Op::Load | Op::AccessChain | Op::InBoundsAccessChain, [_, _, variable, ..]) => {
+                let Some(&built_in) = self.built_ins.get(variable) else { return };
+                function.observes_subgroup |= is_subgroup_built_in(built_in);
+                function.reads_thread_id |= matches!(
+                    BuiltIn::from_u32(built_in),
+                    Some(
+                        BuiltIn::LocalInvocationId
+                            | BuiltIn::LocalInvocationIndex
+                            | BuiltIn::GlobalInvocationId
+                            | BuiltIn::GlobalLinearId
+                    )
+                );
             }
             _ => function.observes_subgroup |= is_subgroup_operation(op, operands, &self.constants),
         }
     }
 
-    fn observes_subgroup(&self, entry: u32) -> bool {
+    fn reaches(&self, entry: u32, is_wanted: impl Fn(&Function) -> bool) -> bool {
         let mut seen = FxHashSet::from_iter([entry]);
         let mut pending = vec![entry];
         while let Some(id) = pending.pop() {
             let function = &self.functions[&id];
-            if function.observes_subgroup {
+            if is_wanted(function) {
                 return true;
             }
             pending.extend(function.callees.iter().filter(|callee| seen.insert(**callee)));
