@@ -1,5 +1,7 @@
 // The twins of kernels.cu: the same algorithms, block shapes and accuracy, in plain OpenCL C.
 // A kernel fixes its subgroup size only where its algorithm needs 32 lanes.
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define KERNEL kernel void
 #define WARP_KERNEL __attribute__((intel_reqd_sub_group_size(32))) kernel void
 #define INDEX get_global_id(0)
@@ -229,4 +231,64 @@ KERNEL mandelbrot(global int *out, int width, float step, int limit) {
         y = fma(x + x, y, cy), x = next;
     }
     out[row * width + column] = count;
+}
+
+constant float BLUR[5] = {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f};
+
+KERNEL convolution(global float *restrict out, global const float *restrict in, int width, int height, int radius) {
+    int x = INDEX, y = get_global_id(1);
+    float sum = 0;
+    for (int dy = -radius; dy <= radius; dy++) {
+        for (int dx = -2; dx <= 2; dx++) {
+            size_t at = (size_t)min(max(y + dy, 0), height - 1) * width + min(max(x + dx, 0), width - 1);
+            sum += BLUR[dy + radius] * BLUR[dx + 2] * in[at];
+        }
+    }
+    out[(size_t)y * width + x] = sum;
+}
+
+KERNEL bitonic_sort(global uint *out, global const uint *in) {
+    local uint keys[256];
+    uint t = get_local_id(0);
+    keys[t] = in[INDEX];
+    SYNC;
+    for (uint size = 2; size <= 256; size <<= 1) {
+        for (uint distance = size / 2; distance > 0; distance >>= 1) {
+            uint other = t ^ distance;
+            if (other > t) {
+                uint a = keys[t], b = keys[other];
+                if ((a > b) == ((t & size) == 0)) keys[t] = b, keys[other] = a;
+            }
+            SYNC;
+        }
+    }
+    out[INDEX] = keys[t];
+}
+
+WARP_KERNEL compaction(global uint *out, global const uint *in) {
+    uint i = INDEX, lane = get_local_id(0) % 32, value = in[i];
+    uint kept = sub_group_ballot(value & 1).x;
+    if (value & 1) out[i - lane + popcount(kept & ((1u << lane) - 1))] = value;
+}
+
+KERNEL grey_levels(global uchar *restrict out, global const uchar4 *restrict in, int n) {
+    size_t i = INDEX;
+    if (i >= n) return;
+    uchar4 pixel = in[i];
+    out[i] = min((77 * pixel.x + 150 * pixel.y + 29 * pixel.z) * pixel.w / 40000, 255);
+}
+
+KERNEL half_dot(global float *restrict out, global const half2 *restrict a, global const half2 *restrict b, int length) {
+    int i = INDEX, n = get_global_size(0);
+    half2 sum = 0;
+    for (int j = 0; j < length; j++) sum = fma(a[j * n + i], b[j], sum);
+    out[i] = (float)sum.x + (float)sum.y;
+}
+
+KERNEL option_prices(global float *restrict out, global const float *restrict prices, global const float *restrict years) {
+    int i = INDEX;
+    float price = 10 + 5 * prices[i], time = 2 + years[i], spread = 0.3f * sqrt(time);
+    float d = (log(price / 10) + 0.065f * time) / spread;
+    float upper = 0.5f + 0.5f * erf(d * 0.70710678f), lower = 0.5f + 0.5f * erf((d - spread) * 0.70710678f);
+    out[i] = price * upper - 10 * exp(-0.02f * time) * lower;
 }

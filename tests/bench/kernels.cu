@@ -1,4 +1,6 @@
 // The benchmark's kernels as CUDA. kernels.cl holds their twins: keep the two alike, line by line.
+#include <cuda_fp16.h>
+
 #define KERNEL extern "C" __global__ void
 #define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 #define ALL_LANES 0xffffffffu
@@ -227,4 +229,65 @@ KERNEL mandelbrot(int *out, int width, float step, int limit) {
         y = fmaf(x + x, y, cy), x = next;
     }
     out[row * width + column] = count;
+}
+
+__constant__ float BLUR[5] = {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f};
+
+KERNEL convolution(float *__restrict__ out, const float *__restrict__ in, int width, int height, int radius) {
+    int x = INDEX, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float sum = 0;
+    for (int dy = -radius; dy <= radius; dy++) {
+        for (int dx = -2; dx <= 2; dx++) {
+            size_t at = (size_t)min(max(y + dy, 0), height - 1) * width + min(max(x + dx, 0), width - 1);
+            sum += BLUR[dy + radius] * BLUR[dx + 2] * in[at];
+        }
+    }
+    out[(size_t)y * width + x] = sum;
+}
+
+KERNEL bitonic_sort(uint *out, const uint *in) {
+    __shared__ uint keys[256];
+    uint t = threadIdx.x;
+    keys[t] = in[INDEX];
+    __syncthreads();
+    for (uint size = 2; size <= 256; size <<= 1) {
+        for (uint distance = size / 2; distance > 0; distance >>= 1) {
+            uint other = t ^ distance;
+            if (other > t) {
+                uint a = keys[t], b = keys[other];
+                if ((a > b) == ((t & size) == 0)) keys[t] = b, keys[other] = a;
+            }
+            __syncthreads();
+        }
+    }
+    out[INDEX] = keys[t];
+}
+
+// Each warp packs the odd numbers among its 32 to the front.
+KERNEL compaction(uint *out, const uint *in) {
+    uint i = INDEX, lane = threadIdx.x % 32, value = in[i];
+    uint kept = __ballot_sync(ALL_LANES, value & 1);
+    if (value & 1) out[i - lane + __popc(kept & ((1u << lane) - 1))] = value;
+}
+
+KERNEL grey_levels(unsigned char *__restrict__ out, const uchar4 *__restrict__ in, int n) {
+    size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n) return;
+    uchar4 pixel = in[i];
+    out[i] = min((77 * pixel.x + 150 * pixel.y + 29 * pixel.z) * pixel.w / 40000, 255);
+}
+
+KERNEL half_dot(float *__restrict__ out, const __half2 *__restrict__ a, const __half2 *__restrict__ b, int length) {
+    int i = INDEX, n = gridDim.x * blockDim.x;
+    __half2 sum = __float2half2_rn(0);
+    for (int j = 0; j < length; j++) sum = __hfma2(a[j * n + i], b[j], sum);
+    out[i] = __low2float(sum) + __high2float(sum);
+}
+
+KERNEL option_prices(float *__restrict__ out, const float *__restrict__ prices, const float *__restrict__ years) {
+    int i = INDEX;
+    float price = 10 + 5 * prices[i], time = 2 + years[i], spread = 0.3f * sqrtf(time);
+    float d = (logf(price / 10) + 0.065f * time) / spread;
+    float upper = 0.5f + 0.5f * erff(d * 0.70710678f), lower = 0.5f + 0.5f * erff((d - spread) * 0.70710678f);
+    out[i] = price * upper - 10 * expf(-0.02f * time) * lower;
 }

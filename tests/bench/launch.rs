@@ -9,39 +9,22 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxe_tests::level_zero::{Argument, Gpu};
 use ptxe_tests::{Run, built};
-use ptxe_tools::LevelZero;
 
 use crate::report::{Targets, print_table};
 
 const LAUNCHES: u32 = 2000;
 const TURNS: usize = 15;
 
-/// With these, Intel's driver starts without a GPU and only records commands.
-const RECORDING_MODE: [(&str, &str); 7] = [
-    ("NEOReadDebugKeys", "1"),
-    ("SetCommandStreamReceiver", "1"),
-    ("UseAubStream", "0"),
-    ("UseBindlessMode", "0"),
-    ("UseExternalAllocatorForSshAndDsh", "0"),
-    ("ProductFamilyOverride", "bmg"),
-    ("HardwareInfoOverride", "5x4x8"),
-];
-
 /// Each device is measured in a child, since Intel's driver needs a launcher and an environment.
 pub fn run(targets: &mut Targets) -> Result<()> {
     let (this, folder) = (std::env::current_exe()?, tempfile::tempdir()?);
     let twin = folder.path().join("twin.spv");
     std::fs::write(&twin, crate::opencl_to_spirv(include_str!("kernels.cl"))?)?;
-    let mut recording = LevelZero::find()?.command(&this);
-    recording.envs(RECORDING_MODE);
+    let recording = ptxe_tests::loader::with_recording_driver(&this, "bmg", folder.path());
+    let mut cpu = Command::new(&this);
+    cpu.env("PTXE_DEVICE", "cpu").env("PTXE_COMPILER", built("ptxe"));
     let mut rows = Vec::new();
-    for (name, device, mut command) in
-        [("Intel's driver, recording", "gpu", recording), ("`cpu`", "cpu", Command::new(&this))]
-    {
-        command
-            .env("PTXE_DEVICE", device)
-            .env("PTXE_COMPILER", built("ptxe"))
-            .current_dir(folder.path());
+    for (name, mut command) in [("Intel's driver, recording", recording), ("`cpu`", cpu)] {
         command
             .arg("--time-launches")
             .arg(built("libcuda.so"))

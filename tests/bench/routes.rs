@@ -27,7 +27,7 @@ const USES: &[&str] = &[
 ];
 
 fn kernel(instructions: &str) -> String {
-    let body = vec![instructions; REPEATS].join("\n");
+    let body = [instructions; REPEATS].join("\n");
     format!(
         ".version 8.0\n.target sm_80\n.address_size 64
         .visible .entry route(.param .u64 data) {{

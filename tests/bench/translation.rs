@@ -52,9 +52,9 @@ fn large_module(bytes: usize) -> Result<String> {
         if module.len() >= bytes {
             break;
         }
-        module += &KERNELS.iter().fold(kernels.to_owned(), |text, (name, _)| {
-            text.replace(name, &format!("{name}{copy}x"))
-        });
+        let names = KERNELS.iter().map(|(name, _)| *name).chain(["BLUR"]);
+        module += &names
+            .fold(kernels.to_owned(), |text, name| text.replace(name, &format!("{name}{copy}x")));
     }
     Ok(module)
 }

@@ -20,7 +20,7 @@ pub struct Workload {
 /// The work is proportional to the number that it is given.
 pub type Maker = fn(usize) -> Workload;
 
-pub const KERNELS: [(&str, Maker); 18] = [
+pub const KERNELS: [(&str, Maker); 24] = [
     ("saxpy", |scale| {
         let n = 8192 * scale;
         linear(n / 256, n, vec![floats(n), floats(n), float(1.5), int(n - 3)])
@@ -100,6 +100,25 @@ pub const KERNELS: [(&str, Maker); 18] = [
             vec![int(width), float(2.5 / 64.0), int(64)],
         ))
     }),
+    ("convolution", |scale| {
+        let (width, height) = (256, 8 * scale);
+        let inputs = vec![floats(width * height), int(width), int(height), int(2)];
+        planar([width / 32, height / 8], [32, 8], width * height, inputs)
+    }),
+    ("bitonic_sort", |scale| exact(linear(4 * scale, 1024 * scale, vec![words(1024 * scale)]))),
+    ("compaction", |scale| exact(linear(32 * scale, 8192 * scale, vec![words(8192 * scale)]))),
+    ("grey_levels", |scale| {
+        let n = 8192 * scale;
+        exact(linear(n / 256, n / 4, vec![words(n), int(n)]))
+    }),
+    ("half_dot", |scale| {
+        let (n, length) = (1024 * scale, 32);
+        linear(n / 256, n, vec![half_pairs(n * length), half_pairs(length), int(length)])
+    }),
+    ("option_prices", |scale| {
+        let n = 2048 * scale;
+        linear(n / 256, n, vec![floats(n), floats(n)])
+    }),
 ];
 
 fn reduction(scale: usize) -> Workload {
@@ -154,6 +173,11 @@ fn words(count: usize) -> Input {
 /// Between -1 and 1.
 fn floats(count: usize) -> Input {
     random_words(count, |bits| (bits as i32 as f32 / i32::MAX as f32).to_bits())
+}
+
+/// Of either sign, and with so few bits that sums of their products are exact.
+fn half_pairs(count: usize) -> Input {
+    random_words(count, |bits| bits as u32 & 0x8200_8200 | 0x3800_3400)
 }
 
 fn int(value: usize) -> Input {

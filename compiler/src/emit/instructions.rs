@@ -21,7 +21,9 @@ impl KernelWriter<'_, '_> {
         let (ty, args): (Word, Words) =
             (self.module.ty(inst.ty), inst.args.iter().map(|&arg| self.id(arg)).collect());
         let id = match &inst.op {
-            Op::Spirv(op) | Op::Contractible(op) => self.spirv(*op, inst, args),
+            Op::Spirv(op) | Op::Contractible(op) => {
+                self.global_id(value).unwrap_or_else(|| self.spirv(*op, inst, args))
+            }
             Op::OpenCl(op) => {
                 let head = [
                     Operand::IdRef(self.module.opencl_std()),

@@ -207,11 +207,38 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
                 return self.load_builtin(BuiltIn::SubgroupLocalInvocationId, ty);
             }
         };
+        let size = self.component(builtin, axis);
+        self.emit_on(Spv::UConvert, Type::I32, &[size])
+    }
+
+    /// `blockIdx * blockDim + threadIdx` in 64 bits. Only as a global id does the CPU runtime turn a
+    /// test of it into the bound of its loop over threads.
+    pub fn global_id(&mut self, value: Value) -> Option<Word> {
+        let function = self.function;
+        let widened =
+            |value: Value| match function[*function.operands_of(value, Spv::UConvert)?.first()?].op
+            {
+                Op::Input(input) if function.ty(value) == Type::I64 => Some(input),
+                _ => None,
+            };
+        let &[left, right] = function.operands_of(value, Spv::IAdd)? else { return None };
+        let axis = [(left, right), (right, left)].into_iter().find_map(|(product, thread)| {
+            let Input::ThreadId(axis) = widened(thread)? else { return None };
+            let &[first, second] = function.operands_of(product, Spv::IMul)? else { return None };
+            let factors = [widened(first)?, widened(second)?];
+            [Input::BlockId(axis), Input::BlockSize(axis)]
+                .iter()
+                .all(|input| factors.contains(input))
+                .then_some(axis)
+        })?;
+        self.module.config.has("cpu").then(|| self.component(BuiltIn::GlobalInvocationId, axis))
+    }
+
+    fn component(&mut self, builtin: BuiltIn, axis: u8) -> Word {
         let (vector_type, size_type) =
             (self.module.vector_type(Type::I64, 3), self.module.ty(Type::I64));
         let vector = self.load_builtin(builtin, vector_type);
-        let size = self.extract(size_type, vector, axis.into());
-        self.emit_on(Spv::UConvert, Type::I32, &[size])
+        self.extract(size_type, vector, axis.into())
     }
 
     fn load_builtin(&mut self, builtin: BuiltIn, ty: Word) -> Word {
