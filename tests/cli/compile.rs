@@ -29,7 +29,7 @@ fn every_format_is_what_it_says() {
     spirv::validate(&spirv::assemble(&text("spvasm")).unwrap()).unwrap();
     assert!(text("ir").contains("saxpy"));
     assert_eq!(json(text("info"))["kernels"][0]["parameters"][3]["offset"], 16);
-    assert!(Zebin::parse(&emit("zebin")).unwrap().kernel("ptx_saxpy").is_some());
+    assert!(Zebin::parse(&emit("zebin")).unwrap().kernel("saxpy").is_some());
     assert!(text("xe-asm").contains("EOT"));
 }
 
@@ -104,7 +104,7 @@ fn each_trigger_breaks_old_igc_unless_its_entry_routes_round_it() {
             let text = compile(&format!("--emit spvasm -o - {preference}")).success();
             assert_eq!(text.contains("OpAsmCallINTEL"), has_visa, "{text}");
             compile(&format!("--emit zebin -o out {preference}")).success();
-            assert!(Zebin::parse(&folder.read("out")).unwrap().kernel("ptx_k").is_some());
+            assert!(Zebin::parse(&folder.read("out")).unwrap().kernel("k").is_some());
         }
         assert!(folder.ptxe("explain k.ptx --target dg2 --igc 1.0").run().success().contains(id));
         let on_new_igc =

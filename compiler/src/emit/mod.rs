@@ -18,18 +18,21 @@ pub fn snippet_names(function: &Function) -> Vec<String> {
     names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
-/// A kernel's name in SPIR-V. IGC pastes it into vISA text and file names, and device libraries
-/// take some names for their own functions. So it gets a prefix, a safe alphabet and a bounded length.
+/// A kernel's name in SPIR-V: its own, unless that could do harm. IGC pastes the name into vISA text
+/// and file names, and compilers keep some names for their own functions.
 pub fn entry_point_name(name: &str) -> String {
-    const MAX_CHARACTERS: usize = 96;
+    const MAX_CHARACTERS: usize = 200;
+    const RESERVED: [&str; 6] = ["main", "printf", "memcpy", "memmove", "memset", "abort"];
     let is_safe = |character: &char| character.is_ascii_alphanumeric() || *character == '_';
     let safe: String = name.chars().filter(is_safe).take(MAX_CHARACTERS).collect();
-    if safe == name {
-        return format!("ptx_{name}");
+    // OpenCL's builtins are mangled too, but take no plain pointer.
+    let may_be_builtin = name.starts_with("__") || (name.starts_with("_Z") && !name.contains('P'));
+    if safe == name && !may_be_builtin && !RESERVED.contains(&name) {
+        return safe;
     }
     // FNV-1a, which no release will change.
     let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     });
-    format!("ptx{hash:016x}_{safe}")
+    format!("ptx{hash:016x}_{safe:.96}")
 }
