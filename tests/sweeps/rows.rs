@@ -7,6 +7,9 @@ use ptxe_compiler::{Config, Module, Prefer, Tables, rows_used};
 
 use crate::{FORMS_PER_KERNEL, kernel, model, sample};
 
+/// `tests/matrix` generates the kernels for the rows of these files.
+const TESTED_APART: [&str; 2] = ["matrix.ron", "texture.ron"];
+
 /// The cases and the catalogue's triggers that are launched, with expected results.
 fn launched_cases() -> Vec<String> {
     let entries = |folder| {
@@ -48,6 +51,7 @@ fn every_row_is_reached_by_a_value_test() {
         }
     }
     let unreached: Vec<String> = (tables.table().rows().iter())
+        .filter(|row| !TESTED_APART.contains(&row.file.as_str()))
         .filter(|row| !row.is_refusal() && !reached.contains(&row.index))
         .map(|row| format!("{}:{}: {}", row.file, row.line, row.title))
         .collect();

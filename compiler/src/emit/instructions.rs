@@ -104,6 +104,15 @@ impl KernelWriter<'_, '_> {
             }
             _ => {}
         }
+        if matches!(op, Spv::LogicalEqual | Spv::LogicalNotEqual)
+            && config.has_bug("logical-compare-poison")
+        {
+            op = if op == Spv::LogicalEqual { Spv::IEqual } else { Spv::INotEqual };
+            let [one, zero] = [1, 0].map(|bits| self.module.constant(Type::I32, bits));
+            for arg in &mut args {
+                *arg = self.emit_on(Spv::Select, Type::I32, &[*arg, one, zero]);
+            }
+        }
         self.emit_on(op, inst.ty, &args)
     }
 

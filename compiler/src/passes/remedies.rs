@@ -14,6 +14,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("rotate-loses-negation") && may_rotate(function) {
         hide_negations(function);
     }
+    if config.has_bug("negated-short-wraps") {
+        hide_negated_widenings(function);
+    }
     if config.has_bug("loop-exit-drops-select") {
         hide_exit_conditions(function);
     }
@@ -55,6 +58,42 @@ fn negated_operand(function: &Function, value: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Keeps the sign extension of 16 bits apart from a negation or an absolute value of the result.
+fn hide_negated_widenings(function: &mut Function) {
+    let is_widened = |function: &Function, value: Value| match (
+        &function[value].op,
+        &function[value].args[..],
+    ) {
+        (Op::Spirv(Spv::SConvert), &[source]) => {
+            function.ty(source) == Type::I16 && function.ty(value).bits() > 16
+        }
+        (Op::Spirv(Spv::ShiftRightArithmetic), &[_, count]) => {
+            function.constant_of(count) == Some(16)
+        }
+        _ => false,
+    };
+    function.rewrite(|function, value| {
+        let is_negative = |factor| {
+            function
+                .constant_of(factor)
+                .is_some_and(|bits| bits >> (function.ty(factor).bits() - 1) == 1)
+        };
+        let negated = match (&function[value].op, &function[value].args[..]) {
+            (Op::OpenCl(Cl::s_abs) | Op::Spirv(Spv::SNegate), _) => 0,
+            (Op::Spirv(Spv::IMul), &[_, factor]) if is_negative(factor) => 0,
+            (Op::Spirv(Spv::ISub), _) => 1,
+            _ => return Rewrite::Keep,
+        };
+        let operand = function[value].args[negated];
+        if is_widened(function, operand) {
+            let zero = function.opaque_zero();
+            let zero = function.resize(zero, function.ty(operand), false);
+            function[value].args[negated] = function.binary(Spv::BitwiseXor, operand, zero);
+        }
+        Rewrite::Keep
+    });
 }
 
 /// Gives a `Select` in a loop a condition that the device's compiler cannot match with an exit's.
