@@ -1,4 +1,6 @@
-//! Fills the `${…}` templates and the `#for` and `#if` lines of routes, routines and snippets.
+//! Fills the `${…}` templates and the `#for`, `#if` and `#let` lines of routes, routines and snippets.
+
+use std::borrow::Cow;
 
 use crate::Groups;
 
@@ -25,36 +27,42 @@ fn expand_lines(
     if depth > MAX_NESTING || output.len() > MAX_OUTPUT_BYTES {
         return Err("the template grows too large".to_owned());
     }
+    let mut groups = Cow::Borrowed(groups);
     let mut rest = lines;
     while let Some((line, following)) = rest.split_first() {
         rest = following;
         let directive = line.trim();
         if let Some(terms) = directive.strip_prefix("#if ") {
             let (middle, end) = find_end(rest)?;
-            let holds = groups.satisfy(&fill(terms, groups)?);
+            let holds = groups.satisfy(&fill(terms, &groups)?);
             let kept = match middle {
                 Some(middle) if holds => &rest[..middle],
                 Some(middle) => &rest[middle + 1..end],
                 None if holds => &rest[..end],
                 None => &[],
             };
-            expand_lines(kept, groups, depth + 1, output)?;
+            expand_lines(kept, &groups, depth + 1, output)?;
             rest = &rest[end + 1..];
         } else if let Some(header) = directive.strip_prefix("#for ") {
             let (_, end) = find_end(rest)?;
-            let header = fill(header, groups)?;
+            let header = fill(header, &groups)?;
             let (name, range) = parse_range(&header)
                 .ok_or_else(|| format!("`{directive}` is not of the form `#for I in 0..4`"))?;
-            let mut inner = groups.clone();
+            let mut inner = groups.clone().into_owned();
             for index in range {
                 inner.set(name, &index.to_string());
                 expand_lines(&rest[..end], &inner, depth + 1, output)?;
             }
             rest = &rest[end + 1..];
+        } else if let Some(definition) = directive.strip_prefix("#let ") {
+            let (name, value) = (definition.split_once('='))
+                .ok_or_else(|| format!("`{directive}` is not of the form `#let N = text`"))?;
+            let value = fill(value.trim(), &groups)?;
+            groups.to_mut().set(name.trim(), &value);
         } else if directive.starts_with("//") && !directive.starts_with("//!") {
             output.push('\n');
         } else {
-            output.push_str(&fill(line, groups)?);
+            output.push_str(&fill(line, &groups)?);
         }
     }
     Ok(())
@@ -111,6 +119,14 @@ fn evaluate(template: &str, groups: &Groups) -> Result<String, String> {
     if template.contains(['=', '&', '!']) {
         return Ok(flag(groups.satisfy(template)));
     }
+    if template.contains(['+', '*', '/', '%']) {
+        let sum = template
+            .split('+')
+            .try_fold(0_u32, |sum, term| sum.checked_add(product(term, groups)?));
+        return sum
+            .map(|sum| sum.to_string())
+            .ok_or_else(|| format!("`${{{template}}}` is no number"));
+    }
     if let Some(name) = template.strip_suffix('?') {
         return Ok(flag(groups.has(name)));
     }
@@ -120,6 +136,20 @@ fn evaluate(template: &str, groups: &Groups) -> Result<String, String> {
         None if path.contains('.') => Err(format!("`${{{template}}}` has no value here")),
         None => Ok(String::new()),
     }
+}
+
+/// Numbers and groups, joined by `*`, `/` and `%`.
+fn product(term: &str, groups: &Groups) -> Option<u32> {
+    const OPERATORS: [char; 3] = ['*', '/', '%'];
+    let operators = ["*"].into_iter().chain(term.matches(OPERATORS));
+    operators.zip(term.split(OPERATORS).map(str::trim)).try_fold(1_u32, |left, (operator, name)| {
+        let right = groups.value_of(name).as_deref().unwrap_or(name).parse().ok()?;
+        match operator {
+            "*" => left.checked_mul(right),
+            "/" => left.checked_div(right),
+            _ => left.checked_rem(right),
+        }
+    })
 }
 
 fn choose(value: Option<&str>, arms: &str) -> Option<String> {
@@ -152,6 +182,12 @@ mod tests {
             filled("${T=s16|s32} ${T: u8 => 1, s16|b16 => ${T.bytes}, _ => 3} a${:uid}"),
             "1 2 a${:uid}"
         );
+    }
+
+    #[test]
+    fn numbers_are_computed_and_named() {
+        assert_eq!(filled("#let N = ${T.bits / 4}\nr${1 + N * 3 % 5}"), "r3");
+        assert!(expand("${1 / 0}", &Groups::default()).is_err());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `./x bench`: prints the figures of docs/performance.md, each as a ratio within one run.
 
 mod chart;
+mod gemm;
 mod launch;
 mod report;
 mod routes;
@@ -51,6 +52,8 @@ enum Part {
     Kernels,
     /// vISA routes beside their portable twins
     Routes,
+    /// A matrix product through dpas, beside shuffles and OpenCL C
+    Gemm,
     /// cuLaunchKernel beside bare Level Zero
     Launch,
 }
@@ -88,6 +91,9 @@ fn main() -> Result<()> {
     }
     if wants(Part::Routes) {
         routes::run(&mut targets)?;
+    }
+    if wants(Part::Gemm) {
+        gemm::run(&mut targets)?;
     }
     if wants(Part::Launch) {
         launch::run(&mut targets)?;

@@ -7,7 +7,7 @@ use ptxe_compiler::{Config, Module, Prefer, Tables, rows_used};
 
 use crate::{FORMS_PER_KERNEL, kernel, model, sample};
 
-/// `tests/matrix` generates the kernels for the rows of these files.
+/// `tests/matrix` and `tests/textures` make this check for the rows of these files.
 const TESTED_APART: [&str; 2] = ["matrix.ron", "texture.ron"];
 
 /// The cases and the catalogue's triggers that are launched, with expected results.

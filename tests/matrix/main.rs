@@ -1,0 +1,155 @@
+//! The matrix instructions against a product on the host.
+
+mod forms;
+mod numbers;
+mod rows;
+
+use std::fmt::Write;
+
+use forms::{Form, REGION_BYTES};
+use ptxe_runtime::{Context, Device, Launch, Settings};
+use ptxe_tests::{Random, Run, in_repository};
+
+const FORMS_PER_KERNEL: usize = 14;
+const HEADER: &str = ".version 8.8\n.target sm_90\n.address_size 64\n";
+
+const PROLOGUE: &str = "
+.func copy(.reg .b64 to, .reg .b64 from) {
+    .reg .b32 index, word;
+    .reg .b64 address;
+    .reg .pred goes_on;
+    bar.sync 0;
+    mov.u32 index, %laneid;
+next:
+    mad.wide.u32 address, index, 4, from;
+    ld.b32 word, [address];
+    mad.wide.u32 address, index, 4, to;
+    st.b32 [address], word;
+    add.u32 index, index, 32;
+    setp.lt.u32 goes_on, index, 2048;
+    @goes_on bra next;
+    bar.sync 0;
+}
+.visible .entry forms(.param .u64 data) {
+    .shared .align 32 .b8 tiles[16384];
+    .reg .b32 %lane, %index;
+    .reg .b64 %warp, %own, %tile, %own_tile, %generic;
+    mov.u32 %lane, %laneid;
+    mov.u32 %index, %tid.y;
+    ld.param.u64 %warp, [data];
+    mad.wide.u32 %warp, %index, 8192, %warp;
+    mov.u64 %tile, tiles;
+    mad.wide.u32 %tile, %index, 8192, %tile;
+    mad.wide.u32 %own_tile, %lane, 128, %tile;
+    cvta.shared.u64 %generic, %tile;
+";
+
+/// A kernel for two warps.
+fn kernel_text(forms: &[Form]) -> String {
+    let mut text = format!("{HEADER}{PROLOGUE}");
+    for Form { code, is_in_shared, .. } in forms {
+        let copy =
+            |order| if *is_in_shared { format!("call copy, ({order});") } else { String::new() };
+        let (fetch, write_back) = (copy("%generic, %warp"), copy("%warp, %generic"));
+        let _ = writeln!(
+            text,
+            "mad.wide.u32 %own, %lane, 128, %warp;\n{fetch}\n{{\n{code}}}\n{write_back}"
+        );
+        let _ = writeln!(text, "add.u64 %warp, %warp, {};", 2 * REGION_BYTES);
+    }
+    text + "}\n"
+}
+
+/// The first warp gets small whole numbers, whose results are exact, and the second hard ones.
+fn check(all: &[Form]) {
+    let mut random = Random::new(1);
+    for forms in all.chunks(FORMS_PER_KERNEL) {
+        let mut memory = vec![0u8; forms.len() * 2 * REGION_BYTES];
+        let expected: Vec<_> = (memory.chunks_mut(REGION_BYTES).enumerate())
+            .map(|(index, region)| (forms[index / 2].prepare)(region, &mut random, index % 2 == 1))
+            .collect();
+        for device in ptxe_tests::devices() {
+            let results =
+                run(&device, forms, &memory).unwrap_or_else(|error| panic!("{device}: {error}"));
+            for (index, region) in results.chunks(REGION_BYTES).enumerate() {
+                for element in &expected[index] {
+                    let (found, wanted) = (element.ty.read(region, element.bit), element.value);
+                    assert!(
+                        found == wanted || (found - wanted).abs() <= element.tolerance,
+                        "{device}, warp {}: byte {} holds {found}, not {wanted}, after\n{}",
+                        index % 2,
+                        element.bit / 8,
+                        forms[index / 2].code
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn run(device: &str, forms: &[Form], memory: &[u8]) -> ptxe_runtime::Result<Vec<u8>> {
+    let mut settings = Settings::from_env()?;
+    settings.device = Some(device.to_owned());
+    settings.compiler = Some(ptxe_tests::built("ptxe"));
+    settings.recover = false;
+    let context = Context::new(&Device::open(&settings)?)?;
+    let kernel = context.load("forms.ptx", kernel_text(forms).as_bytes())?.kernel("forms")?;
+    let data = context.upload(memory)?;
+    context.stream()?.launch(&kernel, &Launch::new([1, 1, 1], [32, 2, 1]), &[(&data).into()])?;
+    data.to_vec()
+}
+
+#[test]
+fn mma_multiplies_in_nvidias_layouts() {
+    check(&forms::mma());
+}
+
+#[test]
+fn mma_multiplies_four_matrices_in_quads() {
+    check(&forms::mma_in_quads());
+}
+
+#[test]
+fn wmma_loads_multiplies_and_stores() {
+    check(&forms::wmma());
+}
+
+#[test]
+fn ldmatrix_stmatrix_and_movmatrix_keep_nvidias_layouts() {
+    check(&forms::movements());
+}
+
+#[test]
+fn these_tests_reach_every_matrix_row() {
+    let forms = [forms::mma(), forms::mma_in_quads(), forms::wmma(), forms::movements()];
+    rows::assert_all_reached("matrix.ron", &forms.map(|forms| kernel_text(&forms)));
+}
+
+#[test]
+fn cudas_wmma_api_multiplies_under_exec() {
+    let flags = ["-arch=compute_80", "-cudart", "shared"];
+    let program = ptxe_tests::nvcc(&in_repository("tests/matrix/wmma.cu"), &flags, "wmma");
+    for device in ptxe_tests::devices() {
+        let output =
+            ptxe_tests::ptxe().args(["exec", "--device", &device, "--"]).arg(&program).run();
+        assert_eq!(output.success(), "passed\n", "{device}");
+    }
+}
+
+#[test]
+fn sparse_and_later_forms_are_refused_by_name() {
+    for (form, cause) in [
+        ("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "sparse"),
+        ("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32", "sm_80"),
+        ("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64", "sm_80"),
+        ("ldmatrix.sync.aligned.m16n16.x1.trans.b8", "sm_80"),
+        ("mma.sync.aligned.m16n8k16.col.row.f32.f16.f16.f32", "no form"),
+    ] {
+        let file = tempfile::NamedTempFile::with_suffix(".ptx").unwrap();
+        std::fs::write(&file, format!("{HEADER}.entry k() {{ .reg .b32 r; {form} r, r; }}"))
+            .unwrap();
+        let output = ptxe_tests::ptxe().arg("check").arg(file.path()).run();
+        let text = output.to_string();
+        assert!(output.code == Some(1) && text.contains(form) && text.contains(cause), "{text}");
+    }
+}
