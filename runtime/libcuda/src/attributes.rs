@@ -4,6 +4,7 @@ use ptxe_runtime::Properties;
 
 use crate::device::{self, COMPUTE_CAPABILITY};
 use crate::prelude::*;
+use crate::texture;
 
 /// The most that any NVIDIA GPU gives a block. Triton aborts if a device claims much more.
 const MOST_SHARED_BYTES: u32 = 227 * 1024;
@@ -58,8 +59,10 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => device.memory_bus_bits.into(),
         CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => device.cache_bytes,
         CU_DEVICE_ATTRIBUTE_MAX_PITCH => i32::MAX as u64,
-        CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => 256,
-        CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => 32,
+        CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => {
+            texture::ALIGNMENT
+        }
+        CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => texture::PITCH_ALIGNMENT as u64,
         CU_DEVICE_ATTRIBUTE_INTEGRATED => device.is_integrated.into(),
         CU_DEVICE_ATTRIBUTE_ECC_ENABLED => device.has_ecc.into(),
         CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID => domain.into(),
@@ -86,7 +89,7 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         | CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING => 1,
         // Every other feature is absent.
-        _ => 0,
+        _ => texture::limit(attribute).unwrap_or(0) as u64,
     }
 }
 

@@ -66,6 +66,7 @@ impl Context {
         event::forget_context(self);
         library::forget_context(self);
         module::forget_context(self);
+        crate::texture::forget_context(self);
         memory::forget_context(self);
     }
 

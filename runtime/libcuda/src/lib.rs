@@ -24,6 +24,7 @@ mod module;
 mod occupancy;
 mod pointers;
 mod stream;
+mod texture;
 mod work;
 
 /// What nearly every call needs.

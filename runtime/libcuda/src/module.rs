@@ -37,6 +37,7 @@ impl Module {
 
     pub fn unload(&self) {
         let _ = MODULES.remove(self.handle);
+        crate::texture::reference::forget_module(self.handle);
         for (_, function) in self.functions.lock().drain() {
             let _ = FUNCTIONS.remove(function.handle);
         }

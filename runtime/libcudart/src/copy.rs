@@ -1,5 +1,6 @@
 //! Copies and fills, in one to three dimensions. A stream of `None` means the blocking form.
 
+use crate::array::unit_of;
 use crate::prelude::*;
 use crate::{context, registry};
 
@@ -110,29 +111,44 @@ fn memory_types(kind: cudaMemcpyKind) -> Result<(CUmemorytype, CUmemorytype)> {
     KINDS.iter().find(|row| row.0 == kind).map(|row| row.1).ok_or(cudaErrorInvalidMemcpyDirection)
 }
 
+/// The memory type of an array, on a side that the copy's kind calls `memory`.
+pub(crate) fn side_of_array(memory: CUmemorytype) -> Result<CUmemorytype> {
+    if memory == CU_MEMORYTYPE_HOST {
+        Err(cudaErrorInvalidMemcpyDirection)
+    } else {
+        Ok(CU_MEMORYTYPE_ARRAY)
+    }
+}
+
 /// The driver's form of a copy.
 pub(crate) fn to_driver(copy: &cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
     let (source_type, destination_type) = memory_types(copy.kind)?;
-    if !copy.srcArray.is_null() || !copy.dstArray.is_null() {
-        return Err(crate::unsupported::refuse("a 3-D copy of a CUDA array"));
-    }
+    let (source_unit, destination_unit) = (unit_of(copy.srcArray)?, unit_of(copy.dstArray)?);
+    require(source_unit == destination_unit || copy.srcArray.is_null() || copy.dstArray.is_null())?;
     let cudaExtent { width, height, depth } = copy.extent;
-    if (height > 1 || depth > 1) && width > copy.srcPtr.pitch.min(copy.dstPtr.pitch) {
-        return Err(cudaErrorInvalidPitchValue);
-    }
+    let width = width.saturating_mul(source_unit.max(destination_unit));
+    let side = |memory, array: CUarray, pointer: cudaPitchedPtr| match array.is_null() {
+        true if (height > 1 || depth > 1) && width > pointer.pitch => {
+            Err(cudaErrorInvalidPitchValue)
+        }
+        true => Ok(memory),
+        false => require(pointer.ptr.is_null()).and_then(|()| side_of_array(memory)),
+    };
     Ok(CUDA_MEMCPY3D {
-        srcXInBytes: copy.srcPos.x,
+        srcXInBytes: copy.srcPos.x.saturating_mul(source_unit),
         srcY: copy.srcPos.y,
         srcZ: copy.srcPos.z,
-        srcMemoryType: source_type,
+        srcMemoryType: side(source_type, copy.srcArray, copy.srcPtr)?,
+        srcArray: copy.srcArray,
         srcHost: copy.srcPtr.ptr,
         srcDevice: copy.srcPtr.ptr as _,
         srcPitch: copy.srcPtr.pitch,
         srcHeight: copy.srcPtr.ysize,
-        dstXInBytes: copy.dstPos.x,
+        dstXInBytes: copy.dstPos.x.saturating_mul(destination_unit),
         dstY: copy.dstPos.y,
         dstZ: copy.dstPos.z,
-        dstMemoryType: destination_type,
+        dstMemoryType: side(destination_type, copy.dstArray, copy.dstPtr)?,
+        dstArray: copy.dstArray,
         dstHost: copy.dstPtr.ptr,
         dstDevice: copy.dstPtr.ptr as _,
         dstPitch: copy.dstPtr.pitch,
@@ -145,19 +161,26 @@ pub(crate) fn to_driver(copy: &cudaMemcpy3DParms) -> Result<CUDA_MEMCPY3D> {
 }
 
 pub(crate) fn from_driver(copy: &CUDA_MEMCPY3D) -> cudaMemcpy3DParms {
-    let types = (copy.srcMemoryType, copy.dstMemoryType);
+    let on_device =
+        |memory| if memory == CU_MEMORYTYPE_ARRAY { CU_MEMORYTYPE_DEVICE } else { memory };
+    let types = (on_device(copy.srcMemoryType), on_device(copy.dstMemoryType));
+    let units = [copy.srcArray, copy.dstArray].map(|array| unit_of(array).unwrap_or(1));
     let pitched = |memory, host: *const c_void, device: CUdeviceptr, pitch, ysize| {
         let ptr = if memory == CU_MEMORYTYPE_HOST { host.cast_mut() } else { device as _ };
         cudaPitchedPtr { ptr, pitch, xsize: copy.WidthInBytes, ysize }
     };
     cudaMemcpy3DParms {
         srcArray: copy.srcArray,
-        srcPos: cudaPos { x: copy.srcXInBytes, y: copy.srcY, z: copy.srcZ },
+        srcPos: cudaPos { x: copy.srcXInBytes / units[0], y: copy.srcY, z: copy.srcZ },
         srcPtr: pitched(types.0, copy.srcHost, copy.srcDevice, copy.srcPitch, copy.srcHeight),
         dstArray: copy.dstArray,
-        dstPos: cudaPos { x: copy.dstXInBytes, y: copy.dstY, z: copy.dstZ },
+        dstPos: cudaPos { x: copy.dstXInBytes / units[1], y: copy.dstY, z: copy.dstZ },
         dstPtr: pitched(types.1, copy.dstHost, copy.dstDevice, copy.dstPitch, copy.dstHeight),
-        extent: cudaExtent { width: copy.WidthInBytes, height: copy.Height, depth: copy.Depth },
+        extent: cudaExtent {
+            width: copy.WidthInBytes / units[0].max(units[1]),
+            height: copy.Height,
+            depth: copy.Depth,
+        },
         kind: KINDS.iter().find(|row| row.1 == types).map_or(cudaMemcpyDefault, |row| row.0),
     }
 }
@@ -167,13 +190,17 @@ fn is_empty(extent: cudaExtent) -> bool {
 }
 
 pub(crate) unsafe fn copy_3d(copy: &cudaMemcpy3DParms, stream: Option<CUstream>) -> Result {
-    let converted = to_driver(copy)?;
+    // SAFETY: the caller's pointers are valid for the extent.
+    unsafe { copy_box(&to_driver(copy)?, stream) }
+}
+
+pub(crate) unsafe fn copy_box(copy: &CUDA_MEMCPY3D, stream: Option<CUstream>) -> Result {
     // SAFETY: the caller's pointers are valid for the extent.
     unsafe {
         match stream {
-            _ if is_empty(copy.extent) => Ok(()),
-            None => cuMemcpy3D_v2(&converted),
-            Some(stream) => cuMemcpy3DAsync_v2(&converted, stream),
+            _ if [copy.WidthInBytes, copy.Height, copy.Depth].contains(&0) => Ok(()),
+            None => cuMemcpy3D_v2(copy),
+            Some(stream) => cuMemcpy3DAsync_v2(copy, stream),
         }
     }
 }

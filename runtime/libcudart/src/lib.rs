@@ -9,6 +9,7 @@
 #[macro_use]
 mod entry;
 
+mod array;
 mod context;
 mod copy;
 mod device;
@@ -20,6 +21,7 @@ mod memory;
 mod properties;
 mod registry;
 mod stream;
+mod texture;
 mod unsupported;
 mod version;
 

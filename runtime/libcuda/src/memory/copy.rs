@@ -23,6 +23,7 @@ struct Given {
     kind: CUmemorytype,
     host: u64,
     device: u64,
+    array: Handle,
     origin: [usize; 3],
     pitch: usize,
     rows_per_slice: usize,
@@ -34,7 +35,13 @@ impl Given {
         let base = match kind {
             CU_MEMORYTYPE_HOST => self.host,
             CU_MEMORYTYPE_DEVICE | CU_MEMORYTYPE_UNIFIED => self.device,
-            CU_MEMORYTYPE_ARRAY => return refuse("copying to or from an array"),
+            CU_MEMORYTYPE_ARRAY => {
+                let array = crate::texture::array::ARRAYS.get(self.array)?;
+                array.holds(self.origin, extent)?;
+                let (place, rows_per_slice) = (array.level.place, array.level.extent[1] as usize);
+                let (kind, device, pitch) = (CU_MEMORYTYPE_DEVICE, place.address, place.row_pitch);
+                return Self { kind, device, pitch, rows_per_slice, ..self }.check(extent);
+            }
             _ => return Err(INVALID_VALUE),
         };
         ensure((height == 1 && depth == 1) || pitch >= width.saturating_add(x))?;
@@ -97,6 +104,7 @@ impl Plan {
             kind: copy.dstMemoryType,
             host: copy.dstHost as u64,
             device: copy.dstDevice,
+            array: copy.dstArray.into(),
             origin: [copy.dstXInBytes, copy.dstY, copy.dstZ],
             pitch: copy.dstPitch,
             rows_per_slice: copy.dstHeight,
@@ -105,6 +113,7 @@ impl Plan {
             kind: copy.srcMemoryType,
             host: copy.srcHost as u64,
             device: copy.srcDevice,
+            array: copy.srcArray.into(),
             origin: [copy.srcXInBytes, copy.srcY, copy.srcZ],
             pitch: copy.srcPitch,
             rows_per_slice: copy.srcHeight,

@@ -40,6 +40,7 @@ pub enum Origin {
     Pinned { flags: u32 },
     Registered { flags: u32 },
     Module,
+    Array,
 }
 
 impl Allocation {
