@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from pycparser import c_ast, c_generator, c_parser
 
@@ -86,7 +87,7 @@ class Translator:
         # A tag goes by the name of its first typedef.
         self.tags: dict[str, str] = {}
         for node in self.nodes:
-            inner = getattr(getattr(node, "type", None), "type", None)
+            inner: Any = getattr(getattr(node, "type", None), "type", None)
             is_tagged = isinstance(inner, c_ast.Struct | c_ast.Union | c_ast.Enum) and inner.name
             if (
                 isinstance(node, c_ast.Typedef)
@@ -139,7 +140,7 @@ class Translator:
         return name
 
     def defined_tags(self) -> set[str]:
-        inners = [inner for node in self.nodes for inner in (node.type, getattr(node.type, "type", None))]
+        inners: list[Any] = [inner for node in self.nodes for inner in (node.type, getattr(node.type, "type", None))]
         return {inner.name for inner in inners if getattr(inner, "decls", None)}
 
     def record(self, node: c_ast.Struct | c_ast.Union, name: str, spelling: str) -> None:

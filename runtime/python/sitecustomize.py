@@ -13,9 +13,10 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from types import ModuleType
+from typing import Any
 
 
-def force_line_information(options_class: type) -> None:
+def force_line_information(options_class: Any) -> None:
     construct = options_class.__init__
 
     @functools.wraps(construct)
@@ -33,7 +34,7 @@ def adjust_cuda_core(module: ModuleType) -> None:
             force_line_information(getattr(module, name))
 
 
-def adjust_nvrtc(module: ModuleType) -> None:
+def adjust_nvrtc(module: Any) -> None:
     compile_program = module.nvrtcCompileProgram
 
     @functools.wraps(compile_program)
@@ -70,7 +71,7 @@ class AdjustingFinder:
             execute(module)
             ADJUSTMENTS[name](module)
 
-        spec.loader.exec_module = execute_and_adjust
+        spec.loader.exec_module = execute_and_adjust  # type: ignore[method-assign]
         return spec
 
 

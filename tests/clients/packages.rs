@@ -54,6 +54,11 @@ fn triton() {
 }
 
 #[test]
+fn triton_matrices() {
+    script_passes("triton_matrices.py");
+}
+
+#[test]
 fn cuda_bindings_and_cuda_core() {
     script_passes("nvrtc_kernels.py");
 }

@@ -16,14 +16,14 @@ int main() {
     GIVES(cudaErrorInvalidDevice, cudaMemPrefetchAsync(values, 64, 99, cudaStreamPerThread));
 
     cudaGraph_t graph;
-    cudaGraphNode_t first, second, found;
+    cudaGraphNode_t first, second, parent;
     size_t count = 1;
     OK(cudaGraphCreate(&graph, 0));
     OK(cudaGraphAddEmptyNode(&first, graph, nullptr, 0));
     OK(cudaGraphAddEmptyNode(&second, graph, nullptr, 0));
     OK(cudaGraphAddDependencies(graph, &first, &second, 1));
-    OK(cudaGraphNodeGetDependencies(second, &found, &count));
-    EXPECT(count == 1 && found == first);
+    OK(cudaGraphNodeGetDependencies(second, &parent, &count));
+    EXPECT(count == 1 && parent == first);
     OK(cudaThreadSynchronize());
     puts("passed");
 }
