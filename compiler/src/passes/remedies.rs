@@ -96,54 +96,58 @@ fn hide_negated_widenings(function: &mut Function) {
     });
 }
 
-/// Gives a `Select` in a loop a condition that the device's compiler cannot match with an exit's.
+/// Gives each choice in a loop a condition that the device's compiler cannot match with an exit's.
+/// Branches count too, since it may turn them into selects.
 fn hide_exit_conditions(function: &mut Function) {
-    let selects = selects_on_exit_conditions(function);
+    let (selects, branches) = choices_on_exit_conditions(function);
+    let hidden = |function: &mut Function, condition: Value| {
+        let (one, zero) = (function.constant(Type::I32, 1), function.constant(Type::I32, 0));
+        let (bit, hidden_zero) = (function.select(condition, one, zero), function.opaque_zero());
+        let bit = function.binary(Spv::BitwiseOr, bit, hidden_zero);
+        function.compare_constant(Spv::IEqual, bit, 1)
+    };
+    for block in function.block_ids().filter(|block| branches.contains(block)) {
+        function.cursor = block;
+        let condition = function[block].end.values[0];
+        function[block].end.values[0] = hidden(function, condition);
+    }
     if selects.is_empty() {
         return;
     }
     function.rewrite(|function, value| {
-        let (true, &[condition, if_true, if_false]) =
-            (selects.contains(&value), &function[value].args[..])
-        else {
-            return Rewrite::Keep;
-        };
-        let (one, zero) = (function.constant(Type::I32, 1), function.constant(Type::I32, 0));
-        let (bit, hidden_zero) = (function.select(condition, one, zero), function.opaque_zero());
-        let bit = function.binary(Spv::BitwiseOr, bit, hidden_zero);
-        let condition = function.compare_constant(Spv::IEqual, bit, 1);
-        Rewrite::With(function.select(condition, if_true, if_false))
+        if selects.contains(&value) {
+            let condition = function[value].args[0];
+            function[value].args[0] = hidden(function, condition);
+        }
+        Rewrite::Keep
     });
 }
 
-fn selects_on_exit_conditions(function: &Function) -> FxHashSet<Value> {
+fn choices_on_exit_conditions(function: &Function) -> (FxHashSet<Value>, FxHashSet<Block>) {
     let subject_of_select =
         |value| Some(subject_of(function, function.operands_of(value, Spv::Select)?[0]));
     let subject_of_branch = |block: Block| {
         let end = &function[block].end;
         (end.flow == Flow::Branch).then(|| subject_of(function, end.values[0]))
     };
-    let mut selects = FxHashSet::default();
-    let branched: FxHashSet<Values> = function.block_ids().filter_map(subject_of_branch).collect();
-    if !function.placed().filter_map(subject_of_select).any(|subject| branched.contains(&subject)) {
-        return selects;
-    }
+    let (mut selects, mut branches) = (FxHashSet::default(), FxHashSet::default());
     let dominators = Dominators::new(function);
     for it in natural_loops(&dominators) {
         let leaves = |block: &Block| function.successors(*block).any(|target| !it.contains(target));
-        let exits: Vec<Block> = it.blocks.iter().copied().filter(leaves).collect();
+        let (exits, others): (Vec<Block>, Vec<Block>) = it.blocks.iter().copied().partition(leaves);
         // IGC is right about a single exit that every iteration passes.
         if matches!(exits[..], [exit] if it.latches.iter().all(|&latch| dominators.dominates(exit, latch)))
         {
             continue;
         }
         let tested: FxHashSet<Values> = exits.into_iter().filter_map(subject_of_branch).collect();
+        let is_tested =
+            |subject: Option<Values>| subject.is_some_and(|subject| tested.contains(&subject));
         let values = it.blocks.iter().flat_map(|&block| &function[block].insts).copied();
-        selects.extend(
-            values.filter(|&value| subject_of_select(value).is_some_and(|it| tested.contains(&it))),
-        );
+        selects.extend(values.filter(|&value| is_tested(subject_of_select(value))));
+        branches.extend(others.into_iter().filter(|&block| is_tested(subject_of_branch(block))));
     }
-    selects
+    (selects, branches)
 }
 
 /// What a condition is about: the same for its negation, and for other comparisons of its operands.
