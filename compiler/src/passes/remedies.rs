@@ -20,6 +20,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("loop-exit-drops-select") {
         hide_exit_conditions(function);
     }
+    if config.has_bug("cpu-negation-across-barrier") && function.contains(Op::syncs_block) {
+        hide_float_negations(function);
+    }
     if config.has_bug("uniform-shared-load-64") {
         split_wide_shared_loads(function);
     }
@@ -42,6 +45,43 @@ fn hide_negations(function: &mut Function) {
         let zero = function.opaque_zero();
         let zero = function.resize(zero, function.ty(value), false);
         Rewrite::With(function.binary(Spv::ISub, zero, negated))
+    });
+}
+
+/// Leaves nothing of which LLVM would make an `fneg`: the constants that flip a sign become opaque.
+fn hide_float_negations(function: &mut Function) {
+    function.rewrite(|function, value| {
+        let (Op::Spirv(op), ty) = (function[value].op.clone(), function.ty(value)) else {
+            return Rewrite::Keep;
+        };
+        let minus_one = match ty {
+            Type::F16 | Type::I16 => 0xbc00,
+            Type::F32 | Type::I32 => u64::from((-1f32).to_bits()),
+            Type::F64 | Type::I64 => (-1f64).to_bits(),
+            _ => return Rewrite::Keep,
+        };
+        let (sign, integer) = (1 << (ty.bits() - 1), Type::integer(ty.bits() / 8));
+        let opaque = |function: &mut Function, bits: u64| {
+            let zero = function.opaque_zero();
+            let zero = function.resize(zero, integer, false);
+            function.binary_constant(Spv::BitwiseOr, zero, bits)
+        };
+        let mut args = function[value].args.to_vec();
+        let flipping_constant = match op {
+            Spv::FNegate => {
+                let (bits, sign) = (function.bitcast(args[0], integer), opaque(function, sign));
+                let flipped = function.binary(Spv::BitwiseXor, bits, sign);
+                return Rewrite::With(function.bitcast(flipped, ty));
+            }
+            Spv::FMul | Spv::FDiv => minus_one,
+            Spv::FSub | Spv::BitwiseXor | Spv::BitwiseOr => sign,
+            _ => return Rewrite::Keep,
+        };
+        let is_flipping = |arg: &Value| function.constant_of(*arg) == Some(flipping_constant);
+        let Some(index) = args.iter().position(is_flipping) else { return Rewrite::Keep };
+        let hidden = opaque(function, flipping_constant);
+        args[index] = function.bitcast(hidden, ty);
+        Rewrite::With(function.push(Op::Spirv(op), ty, &args))
     });
 }
 

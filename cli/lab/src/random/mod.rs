@@ -197,7 +197,11 @@ impl Generator {
             5 if nests && self.random.chance(2) => self.switch(divergent),
             6 | 7 if place.in_kernel => self.call(),
             8..=11 if place.in_kernel => self.emit_one_of(MEMORY_ACCESSES),
-            12..=15 if place.is_uniform && self.uses_warps => self.emit_one_of(WARP),
+            12..=15 if place.is_uniform && self.uses_warps => {
+                // Unguarded, since every lane of the mask must take part.
+                let template = *self.random.pick(WARP);
+                self.emit(template);
+            }
             16 if place.is_uniform => self.emit_one_of(BLOCK),
             17 if place.in_kernel && !self.uses_warps && self.random.chance(2) => {
                 self.emit("@(|!)#p bra done")

@@ -110,11 +110,14 @@ fn forwarding(statements: &[String], index: usize) -> Option<(String, String)> {
     let id = result(&statements[index]).filter(|_| is_operation(statements, index))?;
     let used = operands(&statements[index]);
     let (result_type, inputs) = used.split_first()?;
+    // The "type" of a function or a vISA block is that of its result.
+    let is_value = |it: &&String| !matches!(opcode(it), "OpFunction" | "OpAsmINTEL");
     let is_input = |it: &&String| result(it).is_some_and(|defined| inputs.contains(&defined));
     let input = statements[..index]
         .iter()
         .rev()
         .filter(is_input)
+        .filter(is_value)
         .find(|it| operands(it).first() == Some(result_type))?;
     Some((id.into(), result(input)?.into()))
 }
