@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use ptxe_lab::catalogue::{self, Folder};
-use ptxe_lab::program::opening_comments;
+use ptxe_lab::program::{Argument, Program, opening_comments};
 use ptxe_lab::site::Outcome;
 use ptxe_lab::verify::verify;
 use ptxe_workarounds::{ENTRY_FILE, Entry, REPRODUCER_FILE, TRIGGER_FILE};
@@ -47,10 +47,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
 
         let mut files = BTreeMap::new();
         if subject.is_ptx {
-            files.insert(
-                REPRODUCER_FILE.into(),
-                reproducer(&subject, &program, site.platform == "cpu")?,
-            );
+            files.insert(REPRODUCER_FILE.into(), reproducer(&subject, &program)?);
         }
         files.insert(
             if subject.is_ptx { TRIGGER_FILE } else { REPRODUCER_FILE }.into(),
@@ -81,16 +78,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
 }
 
 /// The SPIR-V that ptxe made, with a header that builds and launches it in the same way.
-fn reproducer(
-    subject: &Subject,
-    program: &ptxe_lab::program::Program,
-    is_for_cpu: bool,
-) -> Result<String> {
-    use ptxe_lab::program::Argument;
+fn reproducer(subject: &Subject, program: &Program) -> Result<String> {
     // The emulation of fp64 is added for each platform, and the rest is always there.
     let flags =
         program.flags.split(' ').filter(|flag| !flag.contains("fp64") && !flag.contains("4GB"));
-    let flags: Vec<_> = flags.chain(is_for_cpu.then_some("-cl-std=CL2.0")).collect();
+    let flags: Vec<_> = flags.collect();
     let mut header = format!("; flags: {}", flags.join(" ")).trim_end().to_owned() + "\n";
     if let Some(launch) = program.launches.first() {
         let comments =
