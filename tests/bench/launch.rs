@@ -4,15 +4,15 @@ use std::ffi::{CString, c_void};
 use std::path::Path;
 use std::process::Command;
 use std::ptr::null_mut;
-use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxe_tests::level_zero::{Argument, Gpu};
 use ptxe_tests::{Run, built};
 
 use crate::report::{Targets, print_table};
+use crate::timing::Times;
 
-const LAUNCHES: u32 = 2000;
+const LAUNCHES: u32 = 1000;
 const TURNS: usize = 15;
 
 /// Each device is measured in a child, since Intel's driver needs a launcher and an environment.
@@ -31,16 +31,15 @@ pub fn run(targets: &mut Targets) -> Result<()> {
             .arg(crate::twins::cuda_kernels(false))
             .arg(&twin);
         let printed = command.run().success();
-        let (cuda, bare) = printed.trim().split_once(' ').context("the child printed no times")?;
-        let (cuda, bare): (f64, f64) = (cuda.parse()?, bare.parse()?);
-        rows.push(vec![
-            name.to_owned(),
-            format!("{cuda:.2} / {bare:.2}"),
-            format!("{:.2}", cuda / bare),
-        ]);
-        targets.at_most(format!("`cuLaunchKernel` on {name}"), cuda / bare, 1.2);
+        let mut lines = printed.lines();
+        for clock in ["wall", "processor"] {
+            let ratio = lines.next().context("the child printed no times")?.parse()?;
+            targets.at_most(format!("`cuLaunchKernel` on {name}, {clock} time"), ratio, 1.2);
+        }
+        rows.push([name].into_iter().chain(lines).map(str::to_owned).collect());
     }
-    print_table("`cuLaunchKernel` / bare Level Zero", &["Device", "Microseconds", "Ratio"], &rows);
+    let header = ["Device", "Wall us", "Ratio", "Processor us", "Ratio"];
+    print_table("`cuLaunchKernel` / bare Level Zero", &header, &rows);
     Ok(())
 }
 
@@ -68,7 +67,7 @@ type LaunchKernel = unsafe extern "C" fn(
     *mut Handle,
 ) -> i32;
 
-/// Prints the microseconds of one launch of `saxpy` each way, in batches that end with a wait. One
+/// Prints the times of one launch of `saxpy` each way, in batches that end with a wait. One
 /// argument changes from launch to launch.
 pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<()> {
     // SAFETY: it is ptxe's own library, and it is never unloaded.
@@ -131,16 +130,13 @@ pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<(
         gpu.wait()
     };
 
-    let mut least = [f64::MAX; 2];
+    let mut least = [Times::NEVER; 2];
     for _ in 0..TURNS {
-        let start = Instant::now();
-        through_cuda()?;
-        let middle = Instant::now();
-        bare().map_err(failed)?;
-        let times = [middle - start, middle.elapsed()]
-            .map(|time| 1e6 * time.as_secs_f64() / f64::from(LAUNCHES));
-        least = [least[0].min(times[0]), least[1].min(times[1])];
+        least[0].improve(through_cuda)?;
+        least[1].improve(&mut bare).map_err(failed)?;
     }
-    println!("{} {}", least[0], least[1]);
+    // The milliseconds of a thousand launches are the microseconds of one.
+    let ([wall, processor], cells) = least[0].beside(least[1]);
+    println!("{wall}\n{processor}\n{}", cells.join("\n"));
     Ok(())
 }

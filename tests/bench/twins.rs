@@ -201,16 +201,25 @@ fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> 
         let times = builds
             .run(name, &workload, TIMED_RUNS)
             .with_context(|| format!("{name} on {device}"))?;
-        let ([wall, _], cells) = times[0].beside(times[1]);
-        ratios.push(wall);
+        let (pair, cells) = times[0].beside(times[1]);
+        ratios.push(pair);
         rows.push([vec![name.to_owned()], cells].concat());
     }
     print_table(&format!("`{device}`: ptxe / OpenCL C"), &HEADER, &rows);
-    targets.at_most(format!("Time on `{device}`, geometric mean"), geometric_mean(&ratios), 1.1);
-    targets.at_most(
-        format!("Time on `{device}`, worst"),
-        ratios.iter().copied().fold(0.0, f64::max),
-        2.0,
-    );
-    Ok(Series { name: format!("{device} time"), ratios })
+    let [wall, processor] =
+        [0, 1].map(|clock| ratios.iter().map(|pair| pair[clock]).collect::<Vec<_>>());
+    // A card's work takes none of the processor's time.
+    let clocks = [("wall", wall), ("processor", processor)];
+    let clocks = &clocks[..if device == "cpu" { 2 } else { 1 }];
+    for (clock, ratios) in clocks {
+        let worst = ratios.iter().copied().fold(0.0, f64::max);
+        targets.at_most(
+            format!("`{device}`, {clock} time, geometric mean"),
+            geometric_mean(ratios),
+            1.1,
+        );
+        targets.at_most(format!("`{device}`, {clock} time, worst"), worst, 2.0);
+    }
+    let (clock, ratios) = clocks[clocks.len() - 1].clone();
+    Ok(Series { name: format!("{device} {clock} time"), ratios })
 }
