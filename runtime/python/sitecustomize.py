@@ -1,4 +1,4 @@
-"""Makes NVIDIA's Python packages keep the PTX in the cubins that they build.
+"""Makes NVIDIA's Python packages keep the PTX in the cubins that they build, and take our addresses.
 
 `ptxe exec` puts this folder on PYTHONPATH. numba-cuda and cuda-core hand the driver machine code and
 have no switch against it, but a cubin built with line information carries its PTX.
@@ -28,7 +28,33 @@ def force_line_information(options_class: Any) -> None:
     options_class.__init__ = construct_with_line_information
 
 
-def adjust_cuda_core(module: ModuleType) -> None:
+def with_integers_from(lowest: int, function: Callable[..., object]) -> Callable[..., object]:
+    """Passes 64-bit integers with the sign that `function` expects, and the same bits.
+
+    An Intel GPU's addresses have their top bit set, and cuda-core takes and gives them as signed.
+    """
+
+    def converted(value: object) -> object:
+        if type(value) is int and -(2**63) <= value < 2**64:
+            return (value - lowest) % 2**64 + lowest
+        return value
+
+    @functools.wraps(function)
+    def call(*args: object, **kwargs: object) -> object:
+        return function(*map(converted, args), **kwargs)
+
+    return call
+
+
+def adjust_driver(module: ModuleType) -> None:
+    for name in dir(module):
+        if name.startswith(("cuMemcpy", "cuMemset")):
+            setattr(module, name, with_integers_from(0, getattr(module, name)))
+
+
+def adjust_cuda_core(module: Any) -> None:
+    if hasattr(module, "launch"):
+        module.launch = with_integers_from(-(2**63), module.launch)
     for name in ("LinkerOptions", "ProgramOptions"):
         if hasattr(module, name):
             force_line_information(getattr(module, name))
@@ -52,6 +78,7 @@ def adjust_nvrtc(module: Any) -> None:
 ADJUSTMENTS: dict[str, Callable[[ModuleType], None]] = {
     "cuda.core": adjust_cuda_core,
     "cuda.core.experimental": adjust_cuda_core,
+    "cuda.bindings.driver": adjust_driver,
     "cuda.bindings.nvrtc": adjust_nvrtc,
 }
 
