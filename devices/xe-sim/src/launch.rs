@@ -30,7 +30,7 @@ pub struct Options<'a> {
     /// global memory, before that counts as a deadlock.
     pub patience: Duration,
     /// IGC merges neighbouring bytes and words into wider scalar accesses, and the hardware takes
-    /// those at any address. If the source has loads or stores aligned to less than 4 bytes, this
+    /// those at any address. If the source has loads or stores aligned to less than 8 bytes, this
     /// is their least alignment, and scalar accesses are held to no more.
     pub least_load_alignment: Option<u8>,
     pub least_store_alignment: Option<u8>,

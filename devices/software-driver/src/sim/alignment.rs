@@ -1,12 +1,13 @@
 //! Finds a module's least aligned accesses.
 //!
-//! IGC merges four byte loads into one dword load, which the hardware takes at any address. In the
-//! machine code that looks just like a misaligned dword load, so the source must tell them apart.
+//! IGC merges four bytes into a dword access, and two dwords into a qword one, which the hardware
+//! takes at any address. In the machine code that looks just like a misaligned access, so the
+//! source must tell them apart.
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-/// The least alignment of any load and of any store, where it is below 4.
+/// The least alignment of any load and of any store, where it is below 8.
 #[derive(Clone, Copy, Default)]
 pub struct LeastAlignments {
     pub load: Option<u8>,
@@ -24,7 +25,8 @@ impl LeastAlignments {
         let mut element_bytes = FxHashMap::default();
         let mut least = Self::default();
         let note = |least: &mut Option<u8>, alignment: Option<&u32>| {
-            let narrow = alignment.filter(|bytes| matches!(bytes, 1 | 2)).map(|bytes| *bytes as u8);
+            let narrow =
+                alignment.filter(|bytes| matches!(bytes, 1 | 2 | 4)).map(|bytes| *bytes as u8);
             *least = narrow.into_iter().chain(*least).min();
         };
         let mut rest = words.get(5..).unwrap_or_default();
