@@ -12,6 +12,8 @@ const OUTPUTS: &str = "zeros:u32:16384";
 /// The programs that compare floats bit for bit, which a fused multiply and add would upset.
 const UNFUSED: &[&str] = &["float_arithmetic", "float_library", "math_float", "math_double"];
 
+const SLOW_ON_CPU_WITH_G: &[&str] = &["cooperative_groups", "cub_block_scan", "cub_block_sort"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Build {
     Release,
@@ -30,7 +32,7 @@ fn matches_host(program: &str, build: Build) {
     let folder = tempfile::tempdir().unwrap();
     let (inputs, outputs) = (folder.path().join("in.npy"), folder.path().join("out.npy"));
     let launch = Command::new(&checker).arg("prepare").arg(&inputs).run().success();
-    for device in devices().iter().filter(|device| is_selected(device, build)) {
+    for device in devices().iter().filter(|device| is_selected(device, program, build)) {
         let mut run = ptxe();
         run.arg("run").arg(&ptx).args(["--device", device]).args(launch.split_whitespace());
         run.arg("--save").arg(format!("1={}", outputs.display())).arg(&inputs).arg(OUTPUTS);
@@ -42,9 +44,15 @@ fn matches_host(program: &str, build: Build) {
     }
 }
 
-/// IGC is slow, so only a full run takes every build to every simulated device.
-fn is_selected(device: &str, build: Build) -> bool {
-    is_full_run() || !device.starts_with("sim:") || (device == "sim:bmg" && build == Build::Release)
+/// Native compilers are slow, so only a full run takes every build to every device.
+fn is_selected(device: &str, program: &str, build: Build) -> bool {
+    let is_slow_on_cpu = build == Build::Debug && SLOW_ON_CPU_WITH_G.contains(&program);
+    match device {
+        _ if is_full_run() => true,
+        "cpu" => !is_slow_on_cpu,
+        "sim:bmg" => build == Build::Release || is_slow_on_cpu,
+        _ => !device.starts_with("sim:"),
+    }
 }
 
 fn sorted_lines(text: &str) -> Vec<&str> {
