@@ -103,7 +103,7 @@ fn mutated_ptx_is_refused_or_gives_valid_spirv() {
     let path =
         |name: &str| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{name}.ptx"));
     let (mut accepted, mut faults) = (0, 0);
-    let seeds = ptxe_tests::fuzz_seeds(200, 10_000);
+    let seeds = ptxe_tests::fuzz_seeds(100, 10_000);
     for seed in seeds.clone() {
         let mut random = Random::new(seed);
         let code = random

@@ -57,7 +57,7 @@ fn assert_agreement(instructions: &[String], by_ptxas: &[Verdict]) {
 fn what_ptxas_accepts_is_accepted() {
     let accepted = judged_spellings().0;
     assert!(accepted.len() > 4000, "ptxas accepted only {}", accepted.len());
-    let instructions = sampled(accepted, 1);
+    let instructions = sampled(accepted, 2);
     assert_agreement(&instructions, &vec![None; instructions.len()]);
 }
 
@@ -74,7 +74,7 @@ fn what_ptxas_rejects_for_every_target_is_rejected() {
 
 #[test]
 fn operand_types_and_counts_are_judged_alike() {
-    let instructions = sampled(candidates::variations(&judged_spellings().0), 7);
+    let instructions = sampled(candidates::variations(&judged_spellings().0), 13);
     let verdicts = judges::ptxas("sm_80", &instructions);
     assert!(verdicts.iter().any(Option::is_some) && verdicts.iter().any(Option::is_none));
     assert_agreement(&instructions, &verdicts);

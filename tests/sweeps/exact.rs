@@ -211,7 +211,8 @@ impl Value {
                 let exponent = x.max(y);
                 let aligned = |value: Self, magnitude: u128, own: i32| {
                     let shift = (exponent - own).min(127);
-                    let kept = (magnitude >> shift) | u128::from(magnitude % (1 << shift) != 0);
+                    let kept =
+                        (magnitude >> shift) | u128::from(!magnitude.is_multiple_of(1 << shift));
                     if value.is_negative() { -(kept as i128) } else { kept as i128 }
                 };
                 match aligned(self, a, x) + aligned(other, b, y) {

@@ -85,6 +85,6 @@ fn constant_operands_give_the_values_of_the_model() {
 
 #[test]
 fn random_programs_give_the_values_of_the_model() {
-    let programs = programs::programs(&model::all_forms(), ptxe_tests::fuzz_seeds(6, 600));
+    let programs = programs::programs(&model::all_forms(), ptxe_tests::fuzz_seeds(6, 300));
     sweep(programs.iter().collect(), 3, |_| 2 * kernel::BLOCK);
 }

@@ -49,6 +49,8 @@ impl Finish {
     }
 }
 
+type Operation = fn(&[Value], Rounding) -> Value;
+
 fn arithmetic(forms: &mut Forms) {
     let pattern = "{{add,sub,mul}{{,.rn,.rz,.rm,.rp}{{,.ftz}{.f32,.sat.f32,.f32x2},.f64},\
                    {,.rn}{{,.ftz}{,.sat}.f16,.bf16}{,x2}},\
@@ -58,7 +60,7 @@ fn arithmetic(forms: &mut Forms) {
                    {{add,sub}{,.rn,.rz,.rm,.rp},fma.r{n,z,m,p}}{,.sat}.f32.{f16,bf16}}";
     for name in spellings(pattern) {
         let (ty, finish) = (name.ty(), Finish::of(&name));
-        let (count, operation): (usize, fn(&[Value], Rounding) -> Value) = match name.opcode() {
+        let (count, operation): (usize, Operation) = match name.opcode() {
             "add" => (2, |x, rounding| x[0].plus(x[1], rounding)),
             "sub" => (2, |x, rounding| x[0].plus(x[1].negated(), rounding)),
             "mul" => (2, |x, _| x[0].times(x[1])),

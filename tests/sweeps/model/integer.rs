@@ -13,6 +13,9 @@ pub fn add_forms(forms: &mut Forms) {
     carries(forms);
 }
 
+/// `None` where the ISA leaves the result open.
+type Operation = fn(&[i128]) -> Option<i128>;
+
 fn lanewise(forms: &mut Forms) {
     let pattern = format!(
         "{{{{add,sub,div,rem,min,max,sad}}.{TYPES},{{abs,neg}}.s{{16,32,64}},{{add,sub}}.sat.s32,\
@@ -20,7 +23,7 @@ fn lanewise(forms: &mut Forms) {
     );
     for name in spellings(&pattern) {
         let (ty, saturates, relu) = (name.ty(), name.has("sat"), name.has("relu"));
-        let (count, operation): (usize, fn(&[i128]) -> Option<i128>) = match name.opcode() {
+        let (count, operation): (usize, Operation) = match name.opcode() {
             "add" => (2, |x| Some(x[0] + x[1])),
             "sub" => (2, |x| Some(x[0] - x[1])),
             "div" => (2, |x| x[0].checked_div(x[1])),
