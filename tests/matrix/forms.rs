@@ -79,15 +79,24 @@ fn mma_code(product: &Product, layouts: &str, lanes: usize) -> String {
     )
 }
 
+pub fn directed() -> Vec<Form> {
+    let all = products(&[("m8n8k4 f64 f64 f64 f64 {.rm,.rp,.rz}", 1)]);
+    let through_wmma = wmma_form(all[1], &mut Random::new(7));
+    mma_forms(all).into_iter().chain([through_wmma]).collect()
+}
+
 pub fn mma() -> Vec<Form> {
-    let all = products(&[
+    mma_forms(products(&[
         ("{m16n8k8,m16n8k16} {f16 f16 f16 f16,f32 f16 f16 f32,f32 bf16 bf16 f32}", 1),
         ("{m16n8k4,m16n8k8} f32 tf32 tf32 f32", 1),
         ("{m8n8k16,m16n8k16,m16n8k32} s32 {u8,s8} {u8,s8} s32 {,.satfinite}", 7),
         ("{m8n8k32,m16n8k32,m16n8k64} s32 {u4,s4} {u4,s4} s32 {,.satfinite}", 7),
         ("{m8n8k128,m16n8k128,m16n8k256} s32 b1 b1 s32 {.xor,.and}", 1),
-        ("m8n8k4 f64 f64 f64 f64 {,.rn,.rm,.rp,.rz}", 2),
-    ]);
+        ("m8n8k4 f64 f64 f64 f64 {,.rn}", 2),
+    ]))
+}
+
+fn mma_forms(all: Vec<Product>) -> Vec<Form> {
     let form = |product: Product| {
         let place = move |matrix: usize, row: usize, column: usize| {
             let ty = product.types[matrix];
@@ -168,7 +177,7 @@ pub fn wmma() -> Vec<Form> {
         ("m16n16k8 f32 tf32 tf32 f32 {,}", 1),
         ("m8n8k32 s32 {u4 u4,s4 s4} s32 {,.satfinite}", 3),
         ("m8n8k128 s32 b1 b1 s32 {.xor,.and}", 1),
-        ("m8n8k4 f64 f64 f64 f64 {,.rp}", 1),
+        ("m8n8k4 f64 f64 f64 f64 {,.rn}", 1),
     ]);
     let mut random = Random::new(7);
     let rounds = if ptxe_tests::is_full_run() { 4 } else { 1 };

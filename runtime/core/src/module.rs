@@ -54,7 +54,7 @@ impl Context {
             let kind = if is_managed { MemoryKind::Shared } else { MemoryKind::Device };
             let align = ALIGNMENT.max(layout.align as usize);
             let buffer = self.allocate_aligned(kind, layout.size as usize, align)?;
-            buffer.initialize(layout.initial_runs(buffer.address()).into_iter().chain(handles))?;
+            buffer.initialize(layout.initial_runs(buffer.address()).chain(handles))?;
             data = Some(buffer);
         }
         let shared =

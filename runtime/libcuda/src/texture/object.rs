@@ -26,8 +26,7 @@ struct Object {
 }
 
 pub fn forget_context(context: &Context) {
-    let _dead: Vec<_> =
-        OBJECTS.lock().extract_if(.., |_, object| object.context_id == context.id).collect();
+    OBJECTS.lock().retain(|_, object| object.context_id != context.id);
 }
 
 fn image_of(resource: &CUDA_RESOURCE_DESC) -> Result<(Image, Vec<Arc<Array>>)> {
