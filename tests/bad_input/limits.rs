@@ -111,7 +111,8 @@ fn many_blocks_overflow_no_stack() {
 
 #[test]
 fn deeply_nested_branches_and_loops_overflow_no_stack() {
-    let depth = many() / 5;
+    // Finding loops takes time quadratic in their depth.
+    let depth = 1000;
     let opening = repeated(depth, |index| {
         format!("setp.eq.u32 %p, %x, {index}; @%p bra E{index}; L{index}: add.u32 %x, %x, 3;")
     });
