@@ -163,8 +163,14 @@ impl Kernel {
         let (device, signature) = (self.context().device().properties(), self.signature());
         let declared = [signature.max_block, signature.required_block].into_iter().flatten();
         let compiled = loaded.properties.max_group_size.min(device.max_block_threads);
-        let static_shared_bytes =
-            loaded.info.static_shared_bytes.saturating_add(loaded.properties.own_shared_bytes);
+        let (declared_bytes, own_bytes) =
+            (loaded.info.static_shared_bytes, loaded.properties.own_shared_bytes);
+        // Shared memory that is no argument is part of the binary, whose own size then counts it.
+        let static_shared_bytes = if loaded.info.arguments.contains(&Argument::SharedMemory) {
+            declared_bytes.saturating_add(own_bytes)
+        } else {
+            declared_bytes.max(own_bytes)
+        };
         KernelLimits {
             max_block_threads: declared.map(threads).fold(compiled.into(), u64::min) as u32,
             static_shared_bytes,

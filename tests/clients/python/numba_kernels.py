@@ -53,6 +53,7 @@ matrix = generator.random((16, 24), np.float32)
 transposed = cuda.device_array((24, 16), np.float32)
 transpose[(3, 2), (TILE, TILE)](cuda.to_device(matrix), transposed)
 np.testing.assert_array_equal(transposed.copy_to_host(), matrix.T)
+assert list(transpose.get_shared_mem_per_block().values()) == [4 * TILE * TILE]
 
 values = generator.integers(0, 1000, COUNT)
 histogram = np.zeros(17, np.float64)
