@@ -157,8 +157,7 @@ fn random_kernels_agree() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = ptxe();
     command.args(["workarounds", "discover", "-o"]).arg(folder.path());
-    // Seed 1 shows an open fault of the CPU runtime: see docs/catalogue.md.
-    command.args(["--seed", "2", "--count", "8", "--prefer", "visa"]);
+    command.args(["--seed", "1", "--count", "8", "--prefer", "visa"]);
     assert!(command.run().success().ends_with(": 0 failures\n"));
 }
 

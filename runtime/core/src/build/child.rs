@@ -42,7 +42,7 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
     if let Some(version) = compiler.version.as_ref().filter(|_| compiler.is_igc) {
         command.env("PTXE_IGC", version);
     }
-    // The catalogue's `cpu-jump-threading-irreducible`.
+    // The remedy for two catalogued faults of the CPU runtime.
     let (name, value) = ptxe_software_driver::CPU_COMPILER_ENVIRONMENT;
     if !compiler.is_igc && std::env::var_os(name).is_none() {
         command.env(name, value);
