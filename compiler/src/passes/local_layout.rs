@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::slots::{accessed_slot, escaping_slots, used_slots};
+use super::slots::{accessed_slot, escaping_slots, slot_at, used_slots};
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Op, Slot, SlotData, Type, Value};
+use crate::ir::{Access, Function, Op, Slot, SlotData, Space, Type, Value};
 use crate::limits::MAX_LOCAL_BYTES;
 
 pub struct LocalLayout {
@@ -15,6 +15,8 @@ pub struct LocalLayout {
     homes: Vec<(Slot, u32)>,
     /// The type of each access to a slot, if they agree in size.
     elements: FxHashMap<Slot, Option<Type>>,
+    /// The bytes of the widest access to each slot.
+    widest: FxHashMap<Slot, u32>,
     pub frame: Slot,
     pub total_bytes: u32,
 }
@@ -59,7 +61,8 @@ impl LocalLayout {
                 *agreed = agreed.filter(|ty: &Type| ty.bytes() == access.element.bytes());
             }
         }
-        Ok(Self { homes, elements, frame, total_bytes: total as u32 })
+        let widest = widest_accesses(function, &homes, frame);
+        Ok(Self { homes, elements, widest, frame, total_bytes: total as u32 })
     }
 
     /// The pointer to the memory that holds a slot, and the slot's offset in it.
@@ -76,4 +79,44 @@ impl LocalLayout {
     pub fn offset(&self, slot: Slot) -> u32 {
         self.homes[slot.index()].1
     }
+
+    /// Whether a wider access to the same memory, less this one, may leave 3, 5, 6 or 7 bytes.
+    pub fn may_leave_odd_piece(&self, access: Access) -> bool {
+        let widest = local_slot(access, self.frame)
+            .and_then(|slot| self.widest.get(&self.homes[slot.index()].0));
+        access.bytes() < 4 && widest.is_some_and(|&widest| widest >= 4 * access.bytes())
+    }
+}
+
+/// The slot that an access may reach.
+fn local_slot(access: Access, frame: Slot) -> Option<Slot> {
+    match access.space {
+        Space::Slot(slot) => Some(slot),
+        Space::Local | Space::Generic => Some(frame),
+        _ => None,
+    }
+}
+
+fn widest_accesses(
+    function: &Function,
+    homes: &[(Slot, u32)],
+    frame: Slot,
+) -> FxHashMap<Slot, u32> {
+    let mut widest = FxHashMap::default();
+    let mut note = |slot: Slot, bytes: u32| {
+        let known = widest.entry(homes[slot.index()].0).or_insert(bytes);
+        *known = bytes.max(*known);
+    };
+    for inst in function.placed().map(|value| &function[value]) {
+        if let Op::Copy(bytes) = inst.op {
+            let slots = inst.args.iter().filter_map(|&arg| slot_at(function, arg));
+            slots.for_each(|slot| note(slot, bytes));
+        } else if let Some(access) = inst.op.access()
+            && let Some(slot) = local_slot(access, frame)
+        {
+            note(slot, access.bytes());
+        }
+    }
+    widest.retain(|slot, _| function.slots[slot.index()].size > 0);
+    widest
 }

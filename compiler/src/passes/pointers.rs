@@ -11,7 +11,7 @@ use super::slots::{expand_copy, slot_at};
 use crate::Argument;
 use crate::analysis::{predecessors, reverse_postorder};
 use crate::diagnostic::Fault;
-use crate::ir::{Block, Function, Input, Op, Rewrite, Space, Spv, Storage, Type, Value};
+use crate::ir::{Access, Block, Function, Input, Op, Rewrite, Space, Spv, Storage, Type, Value};
 use crate::translate::Context;
 
 /// How far an address is taken apart.
@@ -119,12 +119,25 @@ impl Recovery<'_> {
                 function[value].op = Op::CopyWords(size.div_ceil(4));
             }
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
+                let address = self.hide_odd_cut(function, access, address);
                 function[value].args[0] =
                     self.pointer(function, access.space, address, access.element);
             }
             _ => {}
         }
         Rewrite::Keep
+    }
+
+    /// IGC cuts an array into integers only if it knows every offset, so this hides one from it.
+    fn hide_odd_cut(&self, function: &mut Function, access: Access, address: Value) -> Value {
+        if !self.layout.may_leave_odd_piece(access)
+            || !self.context.config.has_bug("odd-integer-loses-bytes")
+        {
+            return address;
+        }
+        let zero = function.opaque_zero();
+        let zero = function.resize(zero, Type::I64, false);
+        function.binary(Spv::IAdd, address, zero)
     }
 
     fn is_in_space(&self, function: &mut Function, address: Value, space: Space) -> Value {
