@@ -18,6 +18,7 @@ use crate::payload::{HEAP_START, Payload};
 use crate::platform::Platform;
 use crate::races::Races;
 use crate::registers::{ACCUMULATOR, ADDRESS, CONTROL, GENERAL, MESSAGE, Registers, STATE, ZERO};
+use crate::send::FILL_OVERRUN_BYTES;
 use crate::spin::Watch;
 use crate::thread::{Flow, State, Status, Thread};
 
@@ -163,7 +164,7 @@ impl Device<'_, '_> {
             slot: first_slot + index,
             status: Status::Ended,
             state: State { flow: Flow::new(0), registers: Registers::new(general_bytes) },
-            scratch: vec![0; payload.scratch_bytes],
+            scratch: vec![0; payload.scratch_bytes + FILL_OVERRUN_BYTES],
             private: vec![0; payload.private_bytes],
             last_read: None,
             watch: None,

@@ -14,6 +14,10 @@ use crate::thread::Thread;
 /// IGC sets this bit in pointers to shared memory, so that none of them is null.
 const SHARED_POINTER_MARK: u64 = 1 << 28;
 
+/// IGC rounds a load of spilled registers up to 4 or 8, and so reads up to three that it never uses,
+/// even past the scratch space that it asked for.
+pub const FILL_OVERRUN_BYTES: usize = 3 * 64;
+
 /// One message on its way through memory.
 struct Transfer<'a, 'm> {
     access: &'a Access,
@@ -83,7 +87,15 @@ impl Thread {
         let payload = &mut device.payload;
         let mut race_check = None;
         let (window, global) = match access.space {
-            Space::Scratch => (Window::new(0, &mut self.scratch), None),
+            Space::Scratch => {
+                let may_overrun = first_address < payload.scratch_bytes as u64
+                    && matches!(
+                        (access.effect, access.layout),
+                        (Effect::Load, Layout::Block { .. })
+                    );
+                let end = if may_overrun { self.scratch.len() } else { payload.scratch_bytes };
+                (Window::new(0, &mut self.scratch[..end]), None)
+            }
             Space::Payload => (Window::new(0, &mut payload.heap), None),
             Space::Shared => {
                 race_check = group.races.as_mut().map(|races| {
