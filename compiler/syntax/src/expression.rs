@@ -213,7 +213,9 @@ impl<'a> Expression<'a> {
                 return Ok(*address);
             }
             _ => {
-                return Err(span.error("expected a constant, or the name of a variable or function"));
+                return Err(
+                    span.error("expected a constant, or the name of a variable or function")
+                );
             }
         };
         Ok(Address { symbol: Word { text, span }, is_generic: false, offset, mask: None })
