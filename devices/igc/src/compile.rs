@@ -128,6 +128,8 @@ impl Igc {
             }
             if !is_old {
                 options.push(FP64_EMULATION_FLAG);
+                // The catalogue's `fp64-call-result-overwritten`.
+                command.env("IGC_EnableVISAPreSched", "0");
             }
             if matches!(job.source, Source::OpenClC(_)) {
                 command.args(["-internal_options", "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64"]);
@@ -139,7 +141,10 @@ impl Igc {
 
     fn cache_key(&self, command: &Command, input: &[u8]) -> Key {
         // IGC reads its debug switches from the environment.
+        let added =
+            command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
         let mut switches: Vec<_> = env::vars_os()
+            .chain(added)
             .filter(|(name, _)| name.as_bytes().starts_with(b"IGC_"))
             .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='))
             .collect();

@@ -54,6 +54,10 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
         if is_old || device.target() == "tgllp" {
             command.env("IGC_EnableDPEmulation", "1");
         }
+        // The catalogue's `fp64-call-result-overwritten`.
+        if compiler.version.as_ref().is_none_or(|version| !version.starts_with("1.")) {
+            command.env("IGC_EnableVISAPreSched", "0");
+        }
     }
     Ok(command)
 }
