@@ -8,7 +8,14 @@ fn main() -> io::Result<()> {
     // Only code: the tables' data has a fingerprint of its own.
     let compiler = ["compiler", "compiler/syntax", "intrinsics", "visa_snippets", "workarounds"];
     export("PTXE_COMPILER_BUILD", &compiler.map(|folder| format!("{folder}/src")))?;
-    export("PTXE_DRIVER_BUILD", &["devices/software-driver/src/cpu"])
+    // These also hold the variables with which the native compilers are started.
+    let driver = [
+        "devices/software-driver/src/cpu",
+        "devices/software-driver/src/lib.rs",
+        "devices/igc/src/compile.rs",
+        "runtime/core/src/build/child.rs",
+    ];
+    export("PTXE_DRIVER_BUILD", &driver)
 }
 
 fn export(variable: &str, folders: &[impl AsRef<Path>]) -> io::Result<()> {

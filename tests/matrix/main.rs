@@ -60,19 +60,15 @@ fn kernel_text(forms: &[Form]) -> String {
     text + "}\n"
 }
 
-fn check(all: &[Form]) {
-    check_on(&ptxe_tests::devices(), all);
-}
-
 /// The first warp gets small whole numbers, whose results are exact, and the second hard ones.
-fn check_on(devices: &[String], all: &[Form]) {
+fn check(all: &[Form]) {
     let mut random = Random::new(1);
     for forms in all.chunks(FORMS_PER_KERNEL) {
         let mut memory = vec![0u8; forms.len() * 2 * REGION_BYTES];
         let expected: Vec<_> = (memory.chunks_mut(REGION_BYTES).enumerate())
             .map(|(index, region)| (forms[index / 2].prepare)(region, &mut random, index % 2 == 1))
             .collect();
-        for device in devices {
+        for device in &ptxe_tests::devices() {
             let results =
                 run(device, forms, &memory).unwrap_or_else(|error| panic!("{device}: {error}"));
             for (index, region) in results.chunks(REGION_BYTES).enumerate() {
@@ -109,19 +105,8 @@ fn mma_multiplies_in_nvidias_layouts() {
 }
 
 #[test]
-fn f64_products_round_as_told_unless_f64_is_emulated() {
-    let forms = forms::directed();
-    for device in ptxe_tests::devices() {
-        match run(&device, &forms, &vec![0; forms.len() * 2 * REGION_BYTES]) {
-            Err(error) if device == "sim:dg2" || device.starts_with("gpu") => {
-                assert!(error.to_string().contains("where f64 is emulated"), "{error}");
-            }
-            _ => {
-                assert_ne!(device, "sim:dg2");
-                check_on(&[device], &forms);
-            }
-        }
-    }
+fn f64_products_round_as_told() {
+    check(&forms::directed());
 }
 
 #[test]
