@@ -3,7 +3,7 @@
 //! The hardware computes with all the precision that it needs, then truncates or saturates. One
 //! routine does that in any [`Word`], and [`word_bits`] picks the narrowest that changes nothing.
 
-use super::{compare, for_lanes, mask_of};
+use super::{compare, for_lanes, mask_of, vectorised};
 use crate::fault::Step;
 use crate::isa::{Alu, Condition, Enables, Executor, Opcode, Operand, Place, Type};
 use crate::registers::{ACCUMULATOR, ACCUMULATOR_BYTES, ACCUMULATOR_UPPER, Registers, Word, each};
@@ -16,11 +16,41 @@ pub fn executor(alu: &Alu) -> Result<Executor, String> {
     if matches!(alu.condition, Some(Condition::Unordered | Condition::EarlyOut)) {
         return Err("this condition on integers".to_owned());
     }
+    if let Some(executor) = plain_executor(alu) {
+        return Ok(executor);
+    }
     Ok(match word_bits(alu) {
         32 => for_lanes!(execute::<i32>, alu.lane_count),
         64 => for_lanes!(execute::<i64>, alu.lane_count),
         _ => execute::<i128, 32>,
     })
+}
+
+/// Most instructions are one of a few opcodes on 16 or 32 words, with no modifier, condition or
+/// carry. Each of those gets a routine from which all else is left out.
+fn plain_executor(alu: &Alu) -> Option<Executor> {
+    let is_plain = word_bits(alu) == 32
+        && alu.flag.zip(alu.condition).is_none()
+        && alu.accumulator.is_none()
+        && !alu.sources.iter().any(Operand::is_modified);
+    macro_rules! plain {
+        ($($opcode:ident)*) => {
+            match (alu.opcode, alu.lane_count) {
+                _ if !is_plain => None,
+                $((Opcode::$opcode, 16) => Some(plain!($opcode, 16)),
+                (Opcode::$opcode, 32) => Some(plain!($opcode, 32)),)*
+                _ => None,
+            }
+        };
+        ($opcode:ident, $lanes:literal) => {{
+            #[inline(always)]
+            fn run(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
+                execute_as::<i32, $lanes, true>(Opcode::$opcode, registers, alu, enables)
+            }
+            vectorised!(run)
+        }};
+    }
+    plain!(Mov Add Multiply MultiplyLow And Or Xor ShiftLeft ShiftRight RotateLeft)
 }
 
 fn word_bits(alu: &Alu) -> u32 {
@@ -55,10 +85,14 @@ fn upper_halves(place: Place) -> Option<Place> {
 }
 
 #[inline(always)]
-fn source<W: Word, const N: usize>(registers: &Registers, alu: &Alu, index: usize) -> [W; N] {
+fn source<W: Word, const N: usize, const IS_PLAIN: bool>(
+    registers: &Registers,
+    alu: &Alu,
+    index: usize,
+) -> [W; N] {
     let operand = &alu.sources[index];
     let values = registers.read(operand);
-    if operand.is_modified() { modified(alu, operand, values) } else { values }
+    if !IS_PLAIN && operand.is_modified() { modified(alu, operand, values) } else { values }
 }
 
 #[inline(always)]
@@ -86,19 +120,29 @@ fn execute<W: Word, const N: usize>(
     alu: &Alu,
     enables: Enables,
 ) -> Step {
+    execute_as::<W, N, false>(alu.opcode, registers, alu, enables)
+}
+
+#[inline(always)]
+fn execute_as<W: Word, const N: usize, const IS_PLAIN: bool>(
+    opcode: Opcode,
+    registers: &mut Registers,
+    alu: &Alu,
+    enables: Enables,
+) -> Step {
     let ty = alu.destination.ty;
     let zero = W::from_bits(0);
-    let a: [W; N] = source(registers, alu, 0);
+    let a: [W; N] = source::<W, N, IS_PLAIN>(registers, alu, 0);
     let mut outcome = None;
     let mut carried = None;
-    let mut result = if alu.opcode == Opcode::Mov {
+    let mut result = if opcode == Opcode::Mov {
         a
     } else {
-        let b: [W; N] = source(registers, alu, 1);
+        let b: [W; N] = source::<W, N, IS_PLAIN>(registers, alu, 1);
         let choose = |mask: u32| each(|i| if mask >> i & 1 != 0 { a[i] } else { b[i] });
         let count_mask = if ty.size() == 8 || alu.sources[0].ty.size() == 8 { 63 } else { 31 };
         let count = |i: usize| b[i].to_bits() as u32 & count_mask;
-        match alu.opcode {
+        match opcode {
             Opcode::Add => each(|i| a[i].plus(b[i])),
             Opcode::Multiply => each(|i| a[i].times(b[i])),
             Opcode::And => each(|i| a[i] & b[i]),
@@ -114,7 +158,7 @@ fn execute<W: Word, const N: usize>(
                 each(|i| a[i] << unused >> unused >> count(i))
             }
             Opcode::RotateLeft | Opcode::RotateRight => {
-                let (bits, right) = (alu.sources[0].ty.bits(), alu.opcode == Opcode::RotateRight);
+                let (bits, right) = (alu.sources[0].ty.bits(), opcode == Opcode::RotateRight);
                 let low = W::from_bits(u64::MAX >> (64 - bits));
                 each(|i| {
                     let left = if right { count(i).wrapping_neg() } else { count(i) } & (bits - 1);
@@ -126,22 +170,22 @@ fn execute<W: Word, const N: usize>(
             Opcode::Compare | Opcode::Extreme => {
                 let holds = compare_sources(alu, &a, &b);
                 outcome = Some(holds);
-                match alu.opcode {
+                match opcode {
                     Opcode::Extreme => choose(holds),
                     _ => each(|i| if holds >> i & 1 != 0 { !zero } else { zero }),
                 }
             }
             Opcode::AddCarry | Opcode::SubtractBorrow => {
                 let unsigned = |value: W| value.extended(Type::Ud);
-                let sum: [W; N] = match alu.opcode {
+                let sum: [W; N] = match opcode {
                     Opcode::AddCarry => each(|i| unsigned(a[i]).plus(unsigned(b[i]))),
                     _ => each(|i| unsigned(a[i]).minus(unsigned(b[i]))),
                 };
                 carried = Some(each(|i| W::from_bits(sum[i].to_bits() >> 32 & 1)));
                 sum
             }
-            opcode => {
-                let c: [W; N] = source(registers, alu, 2);
+            _ => {
+                let c: [W; N] = source::<W, N, IS_PLAIN>(registers, alu, 2);
                 // `mul` took the low word of the second source.
                 let completed = |i: usize, begun: W| begun.plus(a[i].times(b[i] >> 16) << 16);
                 match opcode {
@@ -179,6 +223,9 @@ fn execute<W: Word, const N: usize>(
         result = if alu.saturate { clamped } else { result };
     }
     registers.write(alu.destination.place, ty, &result, enables.written)?;
+    if IS_PLAIN {
+        return Ok(());
+    }
     if let (64, 4, Some(upper)) = (W::BITS, ty.size(), upper_halves(alu.destination.place)) {
         registers.write(upper, ty, &each::<W, N>(|i| result[i] >> 16 >> 16), enables.written)?;
     }
