@@ -1,7 +1,7 @@
-//! PTX that is broken, huge or strange gets an error or valid SPIR-V: never a panic or a hang.
+//! Input that is broken, huge or strange is refused or handled: never a panic or a hang.
 
+mod fuzz;
 mod limits;
-mod mutation;
 
 use ptxe_compiler::{Config, Module, Tables, Variant};
 

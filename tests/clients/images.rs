@@ -1,4 +1,4 @@
-//! The image readers, on what NVIDIA's tools write and on damaged copies of it.
+//! The image readers, on what NVIDIA's tools write.
 
 use std::fs;
 
@@ -97,29 +97,23 @@ fn an_entry_cannot_claim_more_than_it_holds() {
 }
 
 #[test]
-fn damaged_images_never_panic() {
+fn a_program_names_its_libraries() {
     let program = built(&["-arch=compute_80", "-cudart", "shared"], "triple");
     assert_eq!(HostBinary::read("triple", &program).unwrap().libraries[0], "libcudart.so.13");
-    let mut state = 1_u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % limit
-    };
-    for original in [fatbin("none"), fatbin("speed"), fatbin("size"), cubin_with_ptx(), program] {
-        let mut refusals = 0;
-        for _ in 0..1000 {
-            let mut bytes = original.clone();
-            for _ in 0..=below(4) {
-                // Headers lie at the start, and tables and compressed PTX at the end.
-                let length = bytes.len();
-                let at = [below(96), length - 1 - below(length.min(1500)), below(length)][below(3)];
-                bytes[at] = [0, 0xff, 0x80, below(256) as u8][below(4)];
-            }
-            if below(10) == 0 {
-                bytes.truncate(below(bytes.len()));
-            }
-            refusals += usize::from(image::read("image", &bytes).is_err());
-        }
-        assert!(refusals > 50, "only {refusals} damaged images were noticed");
-    }
+}
+
+#[test]
+fn the_entries_of_one_file_share_the_limit_on_their_size() {
+    let flags = ["-c", "-arch=compute_80", "--compress-mode=size"];
+    let mut object = built(&flags, "triple.o");
+    let is_magic = |bytes: &[u8]| bytes == 0xBA55_ED50_u32.to_le_bytes();
+    let claim = object.windows(4).position(is_magic).unwrap() + 16 + 56;
+    object[claim..][..8].copy_from_slice(&(600_u64 << 20).to_le_bytes());
+    object.resize(object.len().next_multiple_of(2), 0);
+    let header = format!("{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", "a.o/", 0, 0, 0, 644, object.len());
+    let archive = [b"!<arch>\n", header.as_bytes(), &object, header.as_bytes(), &object].concat();
+    let modules = HostBinary::read("a.a", &archive).unwrap().modules;
+    let messages: Vec<_> = modules.into_iter().map(|one| one.unwrap_err().to_string()).collect();
+    assert!(messages[0].contains("does not decompress"), "{messages:?}");
+    assert!(messages[1].contains("the limit is 1073741824"), "{messages:?}");
 }

@@ -13,6 +13,8 @@ use crate::platform::Platform;
 pub const IMPLICIT_ARGUMENT_BYTES: usize = 128;
 /// Where r0.0 points in the heap.
 pub const HEAP_START: usize = 64;
+/// Twice what 1024 threads take with the most local memory that CUDA allows.
+const MAX_GROUP_PRIVATE_BYTES: usize = 1 << 30;
 
 // Global addresses of the simulator's own memory. Neither hosts nor drivers use these.
 pub const LOCAL_ID_TABLE: u64 = 0xffff_8000_0000_0000;
@@ -118,6 +120,12 @@ impl Payload {
                 "global" => private_bytes += bytes,
                 kind => return Err(kernel.refusal(format!("its `{kind}` buffer is unknown"))),
             }
+        }
+        let group_bytes = shape.threads().saturating_mul(scratch_bytes + private_bytes);
+        if group_bytes > MAX_GROUP_PRIVATE_BYTES {
+            return Err(kernel.refusal(format!(
+                "a group needs {group_bytes} bytes of private memory, of {MAX_GROUP_PRIVATE_BYTES}"
+            )));
         }
         Ok(Payload {
             inline: common,

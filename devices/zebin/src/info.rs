@@ -22,6 +22,14 @@ pub struct KernelInfo {
     pub experimental_properties: ExperimentalProperties,
 }
 
+impl KernelInfo {
+    pub(crate) fn payload_bytes(&self) -> u64 {
+        let arguments = self.payload_arguments.iter().chain(&self.per_thread_payload_arguments);
+        let ends = arguments.map(|argument| u64::from(argument.offset) + u64::from(argument.size));
+        ends.fold(self.execution_env.inline_data_payload_size.into(), u64::max)
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ExecutionEnv {

@@ -2,7 +2,7 @@
 
 mod info;
 
-use object::elf::{FileHeader64, SHT_NOBITS};
+use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, NoteIterator, Rel, Rela, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, SectionIndex};
 
@@ -10,6 +10,9 @@ pub use info::{ExecutionEnv, ExperimentalProperties, KernelInfo, MemoryBuffer, P
 
 /// The pseudo-kernel whose code holds the functions that are called through pointers.
 pub const FUNCTIONS_KERNEL: &str = "Intel_Symbol_Table_Void_Program";
+
+/// A launcher allocates a kernel's payload. CUDA's parameters take at most 32 KiB of it.
+const MAX_PAYLOAD_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -21,6 +24,10 @@ pub enum Error {
     Info(#[from] serde_yaml_ng::Error),
     #[error("a relocation of the zebin names a section or symbol that it lacks")]
     Relocation,
+    #[error("the zebin's sections hold more than the file does")]
+    Overlap,
+    #[error("the zebin gives `{0}` more than {MAX_PAYLOAD_BYTES} bytes of arguments")]
+    Payload(String),
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +77,10 @@ impl Zebin {
         zebin.read_relocations(&table, bytes)?;
         let text = &zebin.sections[zebin.section_index(".ze_info")?].data;
         zebin.kernels = serde_yaml_ng::from_slice::<info::Container>(text)?.kernels;
-        Ok(zebin)
+        match zebin.kernels.iter().find(|kernel| kernel.payload_bytes() > MAX_PAYLOAD_BYTES) {
+            Some(kernel) => Err(Error::Payload(kernel.name.clone())),
+            None => Ok(zebin),
+        }
     }
 
     /// The kernels that can be launched.
@@ -155,11 +165,14 @@ impl Zebin {
 type Table<'a> = SectionTable<'a, FileHeader64<LE>>;
 
 fn read_sections(table: &Table, bytes: &[u8]) -> Result<Vec<Section>, Error> {
+    // Each section is copied, so sections that overlap could make a small file take any memory.
+    let mut unclaimed = bytes.len();
     let read = |header: &object::elf::SectionHeader64<LE>| {
-        let zeros = header.sh_type(LE) == SHT_NOBITS;
+        let data = header.data(LE, bytes)?;
+        unclaimed = unclaimed.checked_sub(data.len()).ok_or(Error::Overlap)?;
         Ok(Section {
             name: String::from_utf8_lossy(table.section_name(LE, header)?).into_owned(),
-            data: if zeros { Vec::new() } else { header.data(LE, bytes)?.to_vec() },
+            data: data.to_vec(),
             size: header.sh_size(LE),
             relocations: Vec::new(),
         })

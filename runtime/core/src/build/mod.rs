@@ -8,7 +8,7 @@ mod report;
 use std::ffi::CString;
 use std::sync::{Arc, Once};
 
-use ptxe_compiler::{Config, KernelInfo, Variant};
+use ptxe_compiler::{Argument, Config, KernelInfo, KernelSignature, Variant};
 use ptxe_tools::cache::Key;
 
 pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
@@ -81,6 +81,20 @@ impl Translation {
         let end = entry.iter().position(|&byte| byte == b'\n')?;
         let info = serde_json::from_slice(&entry[..end]).ok()?;
         Some(Self { info, spirv: entry[end + 1..].to_vec() })
+    }
+
+    /// Whether a launch can believe it: the launch path checks no offset again.
+    fn is_of(&self, kernels: &[KernelSignature]) -> bool {
+        let signature = &self.info.signature;
+        let is_sound = |argument: &Argument| match *argument {
+            Argument::Parameter { offset, size, padded_size } => {
+                signature.parameters.iter().any(|own| (own.offset, own.size) == (offset, size))
+                    && (size..=size.next_multiple_of(8)).contains(&padded_size)
+            }
+            Argument::BlockExtent { axis } => axis < 3,
+            _ => true,
+        };
+        kernels.contains(signature) && self.info.arguments.iter().all(is_sound)
     }
 }
 
@@ -170,9 +184,8 @@ impl Job<'_> {
             &self.ptx_hash.to_hex(),
             self.kernel,
         ]);
-        if let Some(translation) =
-            self.cache().get(key).and_then(|entry| Translation::decode(&entry))
-        {
+        let cached = self.cache().get(key).and_then(|entry| Translation::decode(&entry));
+        if let Some(translation) = cached.filter(|cached| cached.is_of(self.ptx.kernels())) {
             return Ok(translation);
         }
         log::info!("translating `{}` for {}", self.kernel, self.device.target());

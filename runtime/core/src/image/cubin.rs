@@ -11,11 +11,15 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Vec<Ptx>, ImageError> {
     let damaged = |error| ImageError::damaged(name, error);
     let file = object::File::parse(bytes).map_err(damaged)?;
     let mut sources: Vec<Ptx> = Vec::new();
+    let mut unclaimed = bytes.len();
     for section in file.sections() {
         if !section.name().is_ok_and(|name| name.starts_with(PTX_SECTION)) {
             continue;
         }
-        for line in section.data().map_err(damaged)?.split(|&byte| byte == 0) {
+        let contents = section.data().map_err(damaged)?;
+        unclaimed = (unclaimed.checked_sub(contents.len()))
+            .ok_or_else(|| ImageError::damaged(name, "its sections overlap"))?;
+        for line in contents.split(|&byte| byte == 0) {
             if line.trim_ascii_start().starts_with(b".version") {
                 let name = match sources.len() {
                     0 => name.to_owned(),

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use super::{ImageError, Ptx, cubin, field, trim_nuls};
+use super::{Budget, ImageError, Ptx, cubin, field, trim_nuls};
 
 pub(super) const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 pub(super) const HEADER_SIZE: usize = 16;
@@ -23,7 +23,6 @@ const FLAGS_SPECIFIC: u64 = 0x30_0000;
 
 /// The compute capability that ptxe reports.
 const OWN_ARCHITECTURE: u32 = 80;
-const MAX_DECOMPRESSED_SIZE: u64 = 1 << 30;
 /// One byte of an LZ4 block stands for at most this many.
 const MAX_LZ4_RATIO: usize = 255;
 
@@ -45,7 +44,7 @@ pub(super) fn length(header: &[u8]) -> Option<usize> {
         .then_some(length)
 }
 
-pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Vec<Ptx>, ImageError> {
+pub(super) fn read(name: &str, bytes: &[u8], budget: &Budget) -> Result<Vec<Ptx>, ImageError> {
     let mut entries = entries(bytes)
         .ok_or_else(|| ImageError::damaged(name, "the fatbin's sizes do not fit its contents"))?;
     if entries.first().is_some_and(|entry| entry.kind == KIND_LINKED_PTX) {
@@ -54,11 +53,12 @@ pub(super) fn read(name: &str, bytes: &[u8]) -> Result<Vec<Ptx>, ImageError> {
 
     entries.sort_by_key(Entry::rank);
     if let Some(best) = entries.iter().find(|entry| entry.kind == KIND_PTX) {
-        let text = trim_nuls(&best.contents(name)?).to_vec();
+        let mut text = best.contents(name, budget)?.into_owned();
+        text.truncate(trim_nuls(&text).len());
         return Ok(vec![Ptx { name: name.to_owned(), text }]);
     }
     for entry in entries.iter().filter(|entry| entry.kind == KIND_CUBIN) {
-        match cubin::read(name, &entry.contents(name)?) {
+        match cubin::read(name, &entry.contents(name, budget)?) {
             Err(ImageError::NoPtx(_)) => {}
             result => return result,
         }
@@ -138,39 +138,34 @@ impl<'a> Entry<'a> {
         )
     }
 
-    fn contents(&self, name: &str) -> Result<Cow<'a, [u8]>, ImageError> {
+    fn contents(&self, name: &str, budget: &Budget) -> Result<Cow<'a, [u8]>, ImageError> {
         if self.flags & (FLAG_LZ4 | FLAG_ZSTD) == 0 {
             return Ok(Cow::Borrowed(self.payload));
         }
-        self.decompress().map(Cow::Owned).map_err(|cause| ImageError::damaged(name, cause))
+        self.decompress(budget).map(Cow::Owned).map_err(|cause| ImageError::damaged(name, cause))
     }
 
-    fn decompress(&self) -> Result<Vec<u8>, String> {
-        if self.decompressed_size > MAX_DECOMPRESSED_SIZE {
-            return Err(format!(
-                "an entry claims {} bytes, and the limit is {MAX_DECOMPRESSED_SIZE}",
-                self.decompressed_size
-            ));
-        }
-        let size = self.decompressed_size as usize;
+    fn decompress(&self, budget: &Budget) -> Result<Vec<u8>, String> {
         let compressed = self
             .payload
             .get(..self.compressed_size as usize)
             .ok_or("compressed data runs past its entry")?;
-        let contents = if self.flags & FLAG_LZ4 != 0 {
-            lz4_flex::block::decompress(compressed, size.min(compressed.len() * MAX_LZ4_RATIO))
+        let (size, mut contents) = (self.decompressed_size as usize, Vec::new());
+        budget.reserve(&mut contents, self.decompressed_size)?;
+        let length = if self.flags & FLAG_LZ4 != 0 {
+            contents.resize(size.min(compressed.len() * MAX_LZ4_RATIO), 0);
+            lz4_flex::block::decompress_into(compressed, &mut contents)
                 .map_err(|error| format!("LZ4: {error}"))?
         } else {
-            let decoder = ruzstd::decoding::StreamingDecoder::new(compressed)
-                .map_err(|error| format!("zstd: {error}"))?;
-            let mut contents = Vec::new();
-            decoder
-                .take(self.decompressed_size + 1)
-                .read_to_end(&mut contents)
-                .map_err(|error| format!("zstd: {error}"))?;
-            contents
+            let failed = |error: &dyn std::error::Error| format!("zstd: {error}");
+            let mut decoder = ruzstd::decoding::StreamingDecoder::new(compressed)
+                .map_err(|error| failed(&error))?;
+            let claimed = decoder.by_ref().take(self.decompressed_size).read_to_end(&mut contents);
+            claimed
+                .and_then(|length| Ok(length + decoder.read(&mut [0])?))
+                .map_err(|error| failed(&error))?
         };
-        if contents.len() != size {
+        if length != size {
             return Err(format!("an entry does not decompress to the {size} bytes it claims"));
         }
         Ok(contents)

@@ -1,5 +1,7 @@
 //! Executables, shared libraries, objects and archives: their device code, and how they reach CUDA.
 
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::mem::offset_of;
 
 use object::read::archive::ArchiveFile;
@@ -7,7 +9,7 @@ use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, ObjectSection, elf};
 
 use super::pointer::{LINK_WRAPPER_VERSION, Wrapper};
-use super::{ELF_MAGIC, ImageError, Ptx, fatbin, field};
+use super::{Budget, ELF_MAGIC, ImageError, Ptx, fatbin, field, joined};
 
 /// What to tell the user of a program with [`HostBinary::has_nvidia_runtime`].
 pub const RELINK_ADVICE: &str = "NVIDIA's CUDA runtime is linked in statically, and it works only \
@@ -37,9 +39,10 @@ type File<'a> = ElfFile64<'a, Endianness>;
 impl HostBinary {
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, ImageError> {
         let damaged = |error| ImageError::damaged(name, error);
+        let budget = Budget::of(bytes);
         if bytes.starts_with(ELF_MAGIC) {
             let mut binary = Self::read_linkage(name, bytes)?;
-            binary.modules = modules(name, &File::parse(bytes).map_err(damaged)?)?;
+            binary.modules = modules(name, bytes, &budget)?;
             return Ok(binary);
         }
         let mut binary = Self::default();
@@ -48,7 +51,7 @@ impl HostBinary {
             let contents = member.data(bytes).map_err(damaged)?;
             if contents.starts_with(ELF_MAGIC) {
                 let name = format!("{name}({})", String::from_utf8_lossy(member.name()));
-                binary.modules.extend(Self::read(&name, contents)?.modules);
+                binary.modules.extend(modules(&name, contents, &budget)?);
             }
         }
         Ok(binary)
@@ -93,7 +96,12 @@ fn has_own_runtime_symbols(file: &File) -> bool {
     })
 }
 
-fn modules(name: &str, file: &File) -> Result<Vec<Result<Vec<Ptx>, ImageError>>, ImageError> {
+fn modules(
+    name: &str,
+    bytes: &[u8],
+    budget: &Budget,
+) -> Result<Vec<Result<Vec<Ptx>, ImageError>>, ImageError> {
+    let file = &File::parse(bytes).map_err(|error| ImageError::damaged(name, error))?;
     let links = device_links(file);
     let mut whole = fatbins(name, file, ".nv_fatbin")?;
     whole.retain(|fatbin| !links.contains(&fatbin.address));
@@ -102,11 +110,11 @@ fn modules(name: &str, file: &File) -> Result<Vec<Result<Vec<Ptx>, ImageError>>,
     let is_alone = whole.len() + parts.len() == 1;
     let mut results = whole.iter().chain(&parts).enumerate().map(|(index, fatbin)| {
         let name = if is_alone { name.to_owned() } else { format!("{name} (part {})", index + 1) };
-        fatbin::read(&name, fatbin.bytes)
+        fatbin::read(&name, fatbin.bytes, budget)
     });
     let mut modules: Vec<_> = results.by_ref().take(whole.len()).collect();
     if !parts.is_empty() {
-        modules.push(results.collect::<Result<Vec<_>, _>>().map(|parts| parts.concat()));
+        modules.push(joined(results));
     }
     Ok(modules)
 }
@@ -139,8 +147,12 @@ fn fatbins<'a>(
 }
 
 /// The addresses of the fatbins that hold a device link's output. Its inputs stand for it.
-fn device_links(file: &File) -> Vec<u64> {
-    let Some(section) = file.section_by_name(".nvFatBinSegment") else { return Vec::new() };
+fn device_links(file: &File) -> HashSet<u64> {
+    let Some(section) = file.section_by_name(".nvFatBinSegment") else { return HashSet::new() };
+    let addends = LazyCell::new(|| -> HashMap<u64, u64> {
+        let relocations = file.dynamic_relocations().into_iter().flatten();
+        relocations.map(|(place, relocation)| (place, relocation.addend() as u64)).collect()
+    });
     let wrappers = section.data().unwrap_or_default().chunks_exact(size_of::<Wrapper>());
     let link_output = |(index, wrapper): (usize, &[u8])| {
         let version = u32::from_le_bytes(field(wrapper, offset_of!(Wrapper, version))?);
@@ -149,9 +161,8 @@ fn device_links(file: &File) -> Vec<u64> {
         }
         let offset = index * size_of::<Wrapper>() + offset_of!(Wrapper, fatbin);
         let place = section.address().wrapping_add(offset as u64);
-        let relocation = file.dynamic_relocations().into_iter().flatten().find(|r| r.0 == place);
-        match relocation {
-            Some((_, relocation)) => Some(relocation.addend() as u64),
+        match addends.get(&place) {
+            Some(&addend) => Some(addend),
             None => field(wrapper, offset_of!(Wrapper, fatbin)).map(u64::from_le_bytes),
         }
     };

@@ -8,6 +8,8 @@ mod fatbin;
 mod host;
 mod pointer;
 
+use std::cell::Cell;
+
 pub use fatbin::pack;
 pub use host::{HostBinary, RELINK_ADVICE};
 pub use pointer::read_pointer;
@@ -74,15 +76,51 @@ impl Format {
 pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Ptx>, ImageError> {
     match Format::of(bytes) {
         Format::Text => Ok(vec![Ptx { name: name.to_owned(), text: trim_nuls(bytes).to_vec() }]),
-        Format::Fatbin => fatbin::read(name, bytes),
+        Format::Fatbin => fatbin::read(name, bytes, &Budget::of(bytes)),
         Format::Cubin => cubin::read(name, bytes),
         Format::Host => {
             let modules = HostBinary::read(name, bytes)?.modules;
             if modules.is_empty() {
                 return Err(ImageError::NoPtx(format!("{name} holds no CUDA device code")));
             }
-            Ok(modules.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+            joined(modules)
         }
+    }
+}
+
+fn joined(
+    parts: impl IntoIterator<Item = Result<Vec<Ptx>, ImageError>>,
+) -> Result<Vec<Ptx>, ImageError> {
+    let mut sources = Vec::new();
+    for part in parts {
+        sources.extend(part?);
+    }
+    Ok(sources)
+}
+
+/// The bytes that may still be unpacked from one file, however many entries it has.
+struct Budget {
+    limit: u64,
+    spent: Cell<u64>,
+}
+
+impl Budget {
+    fn of(file: &[u8]) -> Self {
+        const LEAST: u64 = 1 << 30;
+        const MAX_RATIO: u64 = 100;
+        Self { limit: LEAST.max(file.len() as u64 * MAX_RATIO), spent: Cell::new(0) }
+    }
+
+    /// Makes room for `size` more bytes in `buffer`.
+    fn reserve(&self, buffer: &mut Vec<u8>, size: u64) -> Result<(), String> {
+        let total = self.spent.get().saturating_add(size);
+        if total > self.limit {
+            return Err(format!("it claims {total} bytes, and the limit is {}", self.limit));
+        }
+        self.spent.set(total);
+        buffer
+            .try_reserve_exact(size as usize)
+            .map_err(|_| format!("it claims {size} bytes, which do not fit in memory"))
     }
 }
 
