@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use ptxe_runtime::MemoryKind;
+use ptxe_runtime::virtual_memory::{Pages, Reservation};
 use ptxe_tests::loader::{with_driver, with_recording_driver};
 
 use crate::harness::*;
@@ -20,6 +21,18 @@ fn under_the_loader(start: impl FnOnce(&Path, &Path) -> Command) -> bool {
     });
     // A call that fails in a destructor is only a warning.
     output.inspect(|output| assert!(!output.stderr.contains("ptxe: warning"), "{output}")).is_some()
+}
+
+/// Maps two pages side by side, and writes the words on both sides of their seam in one copy.
+fn write_across_a_seam() -> Result<Vec<u32>> {
+    let context = Context::new(&Device::open(&Settings::from_env()?)?)?;
+    let page = context.page_granularity()?;
+    let reservation = Reservation::new(&context, 1 << 30, 1)?;
+    let map =
+        |offset| reservation.map(reservation.address() + offset, &Pages::new(&context, page)?);
+    let (first, second) = (map(0)?, map(page as u64)?);
+    unsafe { context.stream()?.write_to_address(second.address() - 4, &[1, 0, 0, 0, 2, 0, 0, 0]) }?;
+    Ok([first.slice(page - 4, 4)?.to_vec()?, second.slice(0, 4)?.to_vec()?].concat())
 }
 
 /// Makes every kind of call that the runtime has. Gives the values that the device left.
@@ -63,6 +76,7 @@ fn the_real_loader_and_its_validation_layer_accept_every_call() {
         with_driver(this, &this.with_file_name("libze_ptxe.so"), folder)
     }) {
         assert_eq!(exercise("bmg").unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
+        assert_eq!(write_across_a_seam().unwrap(), [1, 2]);
     }
 }
 
@@ -70,6 +84,12 @@ fn the_real_loader_and_its_validation_layer_accept_every_call() {
 fn on_intels_driver(platform: &str) {
     if !under_the_loader(|this, folder| with_recording_driver(this, platform, folder)) {
         exercise(platform).unwrap();
+        // A mapping passes every check, and then cannot be made resident in this mode.
+        let refusal = write_across_a_seam().unwrap_err().to_string();
+        assert!(
+            refusal.contains("zeVirtualMemMap gave ZE_RESULT_ERROR_UNINITIALIZED"),
+            "{refusal}"
+        );
     }
 }
 

@@ -93,6 +93,13 @@ macro_rules! for_each_function {
             fn zeCommandListAppendLaunchCooperativeKernel(hCommandList: ze_command_list_handle_t, hKernel: ze_kernel_handle_t, pLaunchFuncArgs: *const ze_group_count_t, hSignalEvent: ze_event_handle_t, numWaitEvents: u32, phWaitEvents: *mut ze_event_handle_t) = zeGetCommandListProcAddrTable[23] since 0;
             fn zeContextMakeMemoryResident(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut core::ffi::c_void, size: usize) = zeGetContextProcAddrTable[4] since 0;
             fn zeContextEvictMemory(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, ptr: *mut core::ffi::c_void, size: usize) = zeGetContextProcAddrTable[5] since 0;
+            fn zeVirtualMemReserve(hContext: ze_context_handle_t, pStart: *const core::ffi::c_void, size: usize, pptr: *mut *mut core::ffi::c_void) = zeGetVirtualMemProcAddrTable[0] since 0;
+            fn zeVirtualMemFree(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, size: usize) = zeGetVirtualMemProcAddrTable[1] since 0;
+            fn zeVirtualMemQueryPageSize(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, size: usize, pagesize: *mut usize) = zeGetVirtualMemProcAddrTable[2] since 0;
+            fn zePhysicalMemCreate(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, desc: *mut ze_physical_mem_desc_t, phPhysicalMemory: *mut ze_physical_mem_handle_t) = zeGetPhysicalMemProcAddrTable[0] since 0;
+            fn zePhysicalMemDestroy(hContext: ze_context_handle_t, hPhysicalMemory: ze_physical_mem_handle_t) = zeGetPhysicalMemProcAddrTable[1] since 0;
+            fn zeVirtualMemMap(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, size: usize, hPhysicalMemory: ze_physical_mem_handle_t, offset: usize, access: ze_memory_access_attribute_t) = zeGetVirtualMemProcAddrTable[3] since 0;
+            fn zeVirtualMemUnmap(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, size: usize) = zeGetVirtualMemProcAddrTable[4] since 0;
             fn zeDevicePciGetPropertiesExt(hDevice: ze_device_handle_t, pPciProperties: *mut ze_pci_ext_properties_t) = zeGetDeviceProcAddrTable[17] since 3;
             fn zeCommandListImmediateAppendCommandListsExp(hCommandListImmediate: ze_command_list_handle_t, numCommandLists: u32, phCommandLists: *mut ze_command_list_handle_t, hSignalEvent: ze_event_handle_t, numWaitEvents: u32, phWaitEvents: *mut ze_event_handle_t) = zeGetCommandListExpProcAddrTable[1] since 9;
         }

@@ -87,6 +87,12 @@ pub struct _ze_kernel_handle_t {
     _unused: [u8; 0],
 }
 pub type ze_kernel_handle_t = *mut _ze_kernel_handle_t;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_physical_mem_handle_t {
+    _unused: [u8; 0],
+}
+pub type ze_physical_mem_handle_t = *mut _ze_physical_mem_handle_t;
 pub const ZE_RESULT_SUCCESS: _ze_result_t = 0;
 pub const ZE_RESULT_NOT_READY: _ze_result_t = 1;
 pub const ZE_RESULT_ERROR_DEVICE_LOST: _ze_result_t = 1879048193;
@@ -347,6 +353,7 @@ pub type ze_kernel_desc_t = _ze_kernel_desc_t;
 pub type ze_kernel_uuid_t = _ze_kernel_uuid_t;
 pub type ze_kernel_properties_t = _ze_kernel_properties_t;
 pub type ze_group_count_t = _ze_group_count_t;
+pub type ze_physical_mem_desc_t = _ze_physical_mem_desc_t;
 pub type ze_float_atomic_ext_properties_t = _ze_float_atomic_ext_properties_t;
 pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits_exp_desc_t;
 pub type ze_pci_address_ext_t = _ze_pci_address_ext_t;
@@ -1053,6 +1060,35 @@ pub struct _ze_group_count_t {
     pub groupCountX: u32,
     pub groupCountY: u32,
     pub groupCountZ: u32,
+}
+pub const ZE_MEMORY_ACCESS_ATTRIBUTE_NONE: _ze_memory_access_attribute_t = 0;
+pub const ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE: _ze_memory_access_attribute_t = 1;
+pub const ZE_MEMORY_ACCESS_ATTRIBUTE_READONLY: _ze_memory_access_attribute_t = 2;
+pub const ZE_MEMORY_ACCESS_ATTRIBUTE_FORCE_UINT32: _ze_memory_access_attribute_t = 2147483647;
+pub type _ze_memory_access_attribute_t = core::ffi::c_uint;
+pub use self::_ze_memory_access_attribute_t as ze_memory_access_attribute_t;
+pub type ze_physical_mem_flags_t = u32;
+pub const ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_DEVICE: _ze_physical_mem_flag_t = 1;
+pub const ZE_PHYSICAL_MEM_FLAG_ALLOCATE_ON_HOST: _ze_physical_mem_flag_t = 2;
+pub const ZE_PHYSICAL_MEM_FLAG_FORCE_UINT32: _ze_physical_mem_flag_t = 2147483647;
+pub type _ze_physical_mem_flag_t = core::ffi::c_uint;
+pub use self::_ze_physical_mem_flag_t as ze_physical_mem_flag_t;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_physical_mem_desc_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const core::ffi::c_void,
+    pub flags: ze_physical_mem_flags_t,
+    pub size: usize,
+}
+impl Default for _ze_physical_mem_desc_t {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 pub type ze_device_fp_atomic_ext_flags_t = u32;
 pub const ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_LOAD_STORE: _ze_device_fp_atomic_ext_flag_t = 1;

@@ -10,6 +10,7 @@ use crate::handles::{Hold, Object, Uses};
 use crate::lock;
 use crate::memory::{Allocation, Kind, MemoryMap};
 use crate::scheduler::Scheduler;
+use crate::virtual_memory::{Physical, Reservations};
 
 pub struct Context {
     pub scheduler: Scheduler,
@@ -23,6 +24,7 @@ pub struct Context {
 #[derive(Default)]
 struct Memory {
     map: Arc<MemoryMap>,
+    reservations: Reservations,
     device_bytes: u64,
     running_commands: usize,
 }
@@ -56,22 +58,56 @@ impl Context {
         let gpu_address = !kind.is_host_visible() && device.is_some_and(|device| device.is_gpu);
         let index = device.map(|device| device.index);
         let allocation = Arc::new(Allocation::new(kind, size, alignment, index, gpu_address)?);
-        let mut memory = lock(&self.memory);
         if let Some(device) = device {
-            let free = device.total_memory.saturating_sub(memory.device_bytes);
-            ensure!(
-                size as u64 <= free,
-                ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-                "cannot allocate {size} bytes: {} has {free} free",
-                device.name
-            );
-            memory.device_bytes += size as u64;
+            self.charge(device, size)?;
         }
+        let mut memory = lock(&self.memory);
         if self.hides_memory && memory.running_commands == 0 {
             allocation.set_hidden(true);
         }
         Arc::make_mut(&mut memory.map).insert(allocation.clone());
         Ok(allocation)
+    }
+
+    /// Counts `size` bytes against the device's memory.
+    pub fn charge(&self, device: &Device, size: usize) -> Result<()> {
+        let mut memory = lock(&self.memory);
+        let free = device.total_memory.saturating_sub(memory.device_bytes);
+        ensure!(
+            size as u64 <= free,
+            ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+            "cannot allocate {size} bytes: {} has {free} free",
+            device.name
+        );
+        memory.device_bytes += size as u64;
+        Ok(())
+    }
+
+    pub fn refund(&self, size: usize) {
+        lock(&self.memory).device_bytes -= size as u64;
+    }
+
+    pub fn with_reservations<T>(&self, act: impl FnOnce(&mut Reservations) -> T) -> T {
+        act(&mut lock(&self.memory).reservations)
+    }
+
+    pub fn map(&self, address: usize, physical: &Physical) -> Result<()> {
+        let mut memory = lock(&self.memory);
+        ensure!(
+            !memory.map.overlaps(address as u64..address.saturating_add(physical.size) as u64),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT,
+            "the mapping at {address:#x} overlaps another"
+        );
+        let allocation = memory.reservations.map(address, physical)?;
+        Arc::make_mut(&mut memory.map).insert(Arc::new(allocation));
+        Ok(())
+    }
+
+    pub fn unmap(&self, allocation: &Allocation) -> Result<()> {
+        allocation.uses.retire()?;
+        let mut memory = lock(&self.memory);
+        Arc::make_mut(&mut memory.map).remove(allocation);
+        memory.reservations.unmap(allocation.address as usize, allocation.size)
     }
 
     /// Makes the host's own memory an allocation.
@@ -98,11 +134,10 @@ impl Context {
 
     pub fn free(&self, allocation: &Allocation) -> Result<()> {
         allocation.uses.retire()?;
-        let mut memory = lock(&self.memory);
         if allocation.device.is_some() {
-            memory.device_bytes -= allocation.size as u64;
+            self.refund(allocation.size);
         }
-        Arc::make_mut(&mut memory.map).remove(allocation);
+        Arc::make_mut(&mut lock(&self.memory).map).remove(allocation);
         Ok(())
     }
 

@@ -15,10 +15,14 @@ mod ffi;
 mod handles;
 mod kernel;
 mod list;
+mod mapping;
 mod memory;
 mod module;
 mod scheduler;
+mod signatures;
 pub mod sim;
+mod threads;
+mod virtual_memory;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

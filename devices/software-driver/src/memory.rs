@@ -9,6 +9,7 @@ use level_zero_sys::*;
 
 use crate::error::{Result, ensure, error};
 use crate::handles::Uses;
+use crate::mapping::Mapping;
 
 pub const PAGE_SIZE: usize = 4096;
 
@@ -57,7 +58,7 @@ pub struct Allocation {
     pub device: Option<usize>,
     pub uses: Uses,
     host: usize,
-    /// `None` for memory that the host lent.
+    /// `None` for memory that the host lent, and for a mapping of physical memory.
     mapping: Option<Mapping>,
     resident: AtomicBool,
 }
@@ -112,6 +113,24 @@ impl Allocation {
         }
     }
 
+    /// Physical memory that is mapped in a reservation, which makes it resident.
+    pub fn mapped(address: usize, size: usize, device: usize) -> Allocation {
+        Allocation {
+            kind: Kind::Device,
+            device: Some(device),
+            resident: AtomicBool::new(true),
+            ..Allocation::lent(address, size)
+        }
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.mapping.is_none() && self.kind == Kind::Host
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.mapping.is_none() && self.kind == Kind::Device
+    }
+
     /// Where the bytes are in this process.
     pub fn host_pointer(&self) -> *mut u8 {
         self.host as *mut u8
@@ -137,9 +156,7 @@ impl Allocation {
     pub fn set_hidden(&self, hidden: bool) {
         let Some(mapping) = &self.mapping else { return };
         if self.kind == Kind::Device && self.address == self.host as u64 {
-            let access = if hidden { libc::PROT_NONE } else { libc::PROT_READ | libc::PROT_WRITE };
-            // SAFETY: the mapping is ours, and no Rust reference points into it.
-            unsafe { libc::mprotect(mapping.start as *mut _, mapping.length, access) };
+            mapping.set_hidden(hidden);
         }
     }
 }
@@ -152,28 +169,6 @@ fn next_gpu_address(size: u64, alignment: u64) -> Result<u64> {
     match NEXT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance) {
         Ok(start) => Ok(start.next_multiple_of(alignment)),
         Err(_) => Err(error!(ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "no device addresses are left")),
-    }
-}
-
-struct Mapping {
-    start: usize,
-    length: usize,
-}
-
-impl Mapping {
-    fn new(length: usize) -> Option<Mapping> {
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: an anonymous mapping at an address of the kernel's choice.
-        let start = unsafe { libc::mmap(std::ptr::null_mut(), length, access, flags, -1, 0) };
-        (start != libc::MAP_FAILED).then(|| Mapping { start: start as usize, length })
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: commands and launches keep the allocations that they can reach alive.
-        unsafe { libc::munmap(self.start as *mut _, self.length) };
     }
 }
 
@@ -229,7 +224,7 @@ impl MemoryMap {
         };
         let offset = (address - allocation.address) as usize;
         ensure!(
-            size <= allocation.size - offset || allocation.mapping.is_none(),
+            size <= allocation.size - offset || allocation.is_lent(),
             ZE_RESULT_ERROR_INVALID_SIZE,
             "{size} bytes at offset {offset} overrun an allocation of {} bytes",
             allocation.size

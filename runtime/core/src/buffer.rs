@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytemuck::Pod;
 
 use crate::context::ALIGNMENT;
-use crate::error::{ErrorKind, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::{Context, ze};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,8 @@ impl Drop for Allocation {
 }
 
 fn device_bytes(memory: &ze::Memory) -> u64 {
-    if memory.kind == MemoryKind::Host { 0 } else { memory.size as u64 }
+    // What is mapped has been counted as physical memory.
+    if memory.kind == MemoryKind::Host || memory.is_mapped() { 0 } else { memory.size as u64 }
 }
 
 fn host_memory_bytes() -> u64 {
@@ -65,6 +66,14 @@ impl Context {
         length: usize,
         align: usize,
     ) -> Result<Buffer> {
+        self.check_room(kind, length)?;
+        // Atomics on bytes and halves may work on the whole word around them.
+        let size = length.max(1).next_multiple_of(4);
+        let memory = self.once_freed(|| self.0.allocate(kind, size, align))?;
+        Ok(self.wrap(memory, length))
+    }
+
+    pub(crate) fn check_room(&self, kind: MemoryKind, length: usize) -> Result<()> {
         self.status()?;
         let total = self.device().properties().memory_bytes;
         let most = match kind {
@@ -78,17 +87,20 @@ impl Context {
             "cannot allocate {length} bytes: at most {most} are free for {}",
             self.device().name()
         );
+        Ok(())
+    }
+
+    /// If `attempt` fails while dropped objects still wait for the device, tries again
+    /// when they are gone.
+    pub(crate) fn once_freed<T>(&self, attempt: impl Fn() -> Result<T>) -> Result<T> {
         self.0.reap();
-        // Atomics on bytes and halves may work on the whole word around them.
-        let allocate = || self.0.allocate(kind, length.max(1).next_multiple_of(4), align);
-        let memory = match allocate() {
-            Err(error) if error.kind() == ErrorKind::OutOfMemory && self.0.has_retired() => {
+        match attempt() {
+            Err(_) if self.0.has_retired() => {
                 self.synchronize()?;
-                allocate()
+                attempt()
             }
             outcome => outcome,
-        }?;
-        Ok(self.wrap(memory, length))
+        }
     }
 
     /// Lets kernels reach pages of the process's own memory, at the buffer's address.
@@ -103,7 +115,7 @@ impl Context {
         Ok(self.wrap(self.0.adopt(memory)?, length))
     }
 
-    fn wrap(&self, memory: Arc<ze::Memory>, length: usize) -> Buffer {
+    pub(crate) fn wrap(&self, memory: Arc<ze::Memory>, length: usize) -> Buffer {
         self.0.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
         let (address, kind) = (memory.address, memory.kind);
         let owner = Arc::new(Allocation { context: self.clone(), kind, memory: Some(memory) });

@@ -34,9 +34,12 @@ mod queue;
 mod recording;
 mod services;
 mod settings;
+mod signal;
 mod stream;
 #[doc(hidden)]
 pub mod texture;
+#[doc(hidden)]
+pub mod virtual_memory;
 mod ze;
 
 pub use buffer::{Buffer, MemoryKind};
@@ -56,3 +59,7 @@ pub use services::Output;
 pub use settings::Settings;
 pub use stream::{Event, Stream};
 pub use ze::Properties;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust-api.md")]
+struct Manual;

@@ -106,7 +106,9 @@ pub fn zeMemFree(context: ze_context_handle_t, pointer: *mut c_void) -> Result<(
     let context = handles::get::<Context>(context)?;
     let allocation = context.find(pointer as u64)?;
     ensure!(
-        allocation.address == pointer as u64 && allocation.kind != Kind::ModuleData,
+        allocation.address == pointer as u64
+            && allocation.kind != Kind::ModuleData
+            && !allocation.is_mapped(),
         ZE_RESULT_ERROR_INVALID_ARGUMENT,
         "{pointer:p} did not come from an allocation call"
     );

@@ -8,6 +8,7 @@ mod list;
 mod memory;
 mod module;
 mod sync;
+mod virtual_memory;
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char, c_void};
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 use level_zero_sys::*;
 
-use self::{device::*, list::*, memory::*, module::*, sync::*};
+use self::{device::*, list::*, memory::*, module::*, sync::*, virtual_memory::*};
 use crate::error::{Error, Result, ensure, error};
 
 macro_rules! entry_points {

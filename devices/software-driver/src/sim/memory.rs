@@ -16,19 +16,22 @@ pub struct LaunchMemory<'a> {
 impl Memory for LaunchMemory<'_> {
     fn window(&self, address: u64) -> Result<Window<'_>, Unmapped> {
         match self.map.find(address) {
-            Some(allocation) if self.launch.is_resident(allocation) => Ok(window(allocation)),
+            Some(allocation) if self.launch.is_resident(allocation) => Ok(self.whole(allocation)),
             Some(_) => Err(Unmapped::NotResident),
             None => Err(self.explain(address)),
         }
     }
 }
 
-fn window(allocation: &Allocation) -> Window<'_> {
-    // SAFETY: an allocation keeps its bytes mapped, and the driver only uses raw pointers to them.
-    unsafe { Window::from_raw(allocation.address, allocation.host_pointer(), allocation.size) }
-}
-
 impl LaunchMemory<'_> {
+    /// One access may run from a mapping of physical memory into the next.
+    fn whole<'a>(&'a self, allocation: &'a Allocation) -> Window<'a> {
+        let next = allocation.is_mapped().then(|| self.map.find(allocation.range().end)).flatten();
+        let size = allocation.size + next.filter(|it| it.is_mapped()).map_or(0, |it| it.size);
+        // SAFETY: an allocation keeps its bytes mapped, and the driver only uses raw pointers to them.
+        unsafe { Window::from_raw(allocation.address, allocation.host_pointer(), size) }
+    }
+
     fn explain(&self, address: u64) -> Unmapped {
         if let Some(freed) = self.map.freed().find(|freed| freed.contains(&address)) {
             return Unmapped::Freed(freed.clone());

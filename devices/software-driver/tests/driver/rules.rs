@@ -442,3 +442,41 @@ fn a_native_binary_loads_only_whole_and_on_its_own_device() {
         }
     }
 }
+
+#[test]
+fn physical_memory_is_mapped_whole_once_and_left_by_no_copy() {
+    const PAGE: usize = 2 << 20;
+    const INVALID: ze_result_t = ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    const IN_USE: ze_result_t = ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE;
+    for rig in rigs() {
+        let (context, mut base, mut physical) = (rig.context, null_mut(), null_mut());
+        let stype = ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC;
+        let mut description =
+            ze_physical_mem_desc_t { stype, size: 2 * PAGE, ..Default::default() };
+        ok!(zeVirtualMemReserve(context, null(), 4 * PAGE, &mut base));
+        ok!(zePhysicalMemCreate(context, rig.device, &mut description, &mut physical));
+        let (second, access) =
+            (base.wrapping_byte_add(2 * PAGE), ZE_MEMORY_ACCESS_ATTRIBUTE_READWRITE);
+        refused(
+            call!(zeVirtualMemMap(context, base, PAGE, physical, PAGE, access)),
+            INVALID,
+            "whole",
+        );
+        ok!(zeVirtualMemMap(context, base, 2 * PAGE, physical, 0, access));
+        refused(
+            call!(zeVirtualMemMap(context, second, 2 * PAGE, physical, 0, access)),
+            INVALID,
+            "already",
+        );
+        refused(
+            rig.copy(second.wrapping_byte_sub(4), base, 8),
+            ZE_RESULT_ERROR_INVALID_SIZE,
+            "overrun",
+        );
+        refused(call!(zePhysicalMemDestroy(context, physical)), IN_USE, "still used");
+        refused(call!(zeVirtualMemFree(context, base, 4 * PAGE)), IN_USE, "still mapped");
+        ok!(zeVirtualMemUnmap(context, base, 2 * PAGE));
+        ok!(zePhysicalMemDestroy(context, physical));
+        ok!(zeVirtualMemFree(context, base, 4 * PAGE));
+    }
+}

@@ -13,13 +13,14 @@ use crate::error::Result;
 pub(crate) struct CommandList {
     driver: &'static Driver,
     handle: Handle<_ze_command_list_handle_t>,
-    _context: Arc<Context>,
+    context: Arc<Context>,
 }
 
 /// Appends a command that neither signals nor waits for an event.
 macro_rules! append {
     ($list:expr, $function:ident($($argument:expr),*)) => {
         call!($list.driver, $function($list.handle.0, $($argument,)* null_mut(), 0, null_mut()))
+            .and_then(|()| $list.keep_order())
     };
 }
 
@@ -30,7 +31,7 @@ impl CommandList {
             ze_command_queue_desc_t,
             ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
             ordinal: context.device.queue_group,
-            flags: ZE_COMMAND_QUEUE_FLAG_IN_ORDER,
+            flags: if context.driver.has_in_order_lists { ZE_COMMAND_QUEUE_FLAG_IN_ORDER } else { 0 },
             mode: ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
             priority: if priority < 0 {
                 ZE_COMMAND_QUEUE_PRIORITY_PRIORITY_HIGH
@@ -43,7 +44,7 @@ impl CommandList {
             driver,
             zeCommandListCreateImmediate(context.handle.0, device, &description, &mut handle)
         )?;
-        Ok(Self { driver, handle: Handle(handle), _context: context.clone() })
+        Ok(Self { driver, handle: Handle(handle), context: context.clone() })
     }
 
     /// A list to fill, [`close`](Self::close) and [`run`](Self::run) many times.
@@ -52,11 +53,19 @@ impl CommandList {
             ze_command_list_desc_t,
             ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
             commandQueueGroupOrdinal: context.device.queue_group,
-            flags: ZE_COMMAND_LIST_FLAG_IN_ORDER,
+            flags: if context.driver.has_in_order_lists { ZE_COMMAND_LIST_FLAG_IN_ORDER } else { 0 },
         );
         let (driver, device, mut handle) = (context.driver, context.device.handle.0, null_mut());
         call!(driver, zeCommandListCreate(context.handle.0, device, &description, &mut handle))?;
-        Ok(Self { driver, handle: Handle(handle), _context: context.clone() })
+        Ok(Self { driver, handle: Handle(handle), context: context.clone() })
+    }
+
+    #[inline]
+    fn keep_order(&mut self) -> Result<()> {
+        if self.driver.has_in_order_lists {
+            return Ok(());
+        }
+        call!(self.driver, zeCommandListAppendBarrier(self.handle.0, null_mut(), 0, null_mut()))
     }
 
     pub fn close(&mut self) -> Result<()> {
@@ -82,7 +91,17 @@ impl CommandList {
     /// # Safety
     /// Both ranges stay valid until the command has run.
     pub unsafe fn copy(&mut self, to: u64, from: u64, size: usize) -> Result<()> {
-        append!(self, zeCommandListAppendMemoryCopy(to as *mut c_void, from as *const c_void, size))
+        let mut done = 0;
+        while done < size {
+            let (to, from, mapped) = (to + done as u64, from + done as u64, &self.context.mapped);
+            let part = mapped.unbroken(to, mapped.unbroken(from, size - done));
+            append!(
+                self,
+                zeCommandListAppendMemoryCopy(to as *mut c_void, from as *const c_void, part)
+            )?;
+            done += part;
+        }
+        Ok(())
     }
 
     /// Copies a box whose `extent` is bytes per row, rows and slices.
@@ -104,8 +123,12 @@ impl CommandList {
             // SAFETY: the caller's promise.
             return unsafe { self.copy(to.address, from.address, width * height * depth) };
         }
-        // Level Zero's regions and pitches have 32 bits.
-        let fits = |side: Pitched| u32::try_from(side.span(extent).max(side.row_pitch)).is_ok();
+        // A region lies in one allocation, and its sizes and pitches have 32 bits.
+        let fits = |side: Pitched| {
+            let span = side.span(extent);
+            u32::try_from(span.max(side.row_pitch)).is_ok()
+                && self.context.mapped.unbroken(side.address, span) == span
+        };
         if !(fits(to) && fits(from)) {
             for (row, slice) in
                 (0..depth).flat_map(|slice| (0..height).map(move |row| (row, slice)))
@@ -139,8 +162,17 @@ impl CommandList {
     /// # Safety
     /// The range stays valid until the command has run.
     pub unsafe fn fill(&mut self, address: u64, pattern: &[u8], size: usize) -> Result<()> {
-        let (to, from) = (address as *mut c_void, pattern.as_ptr().cast());
-        append!(self, zeCommandListAppendMemoryFill(to, from, pattern.len(), size))
+        let (from, mut done) = (pattern.as_ptr().cast(), 0);
+        while done < size {
+            let to = address + done as u64;
+            let part = self.context.mapped.unbroken(to, size - done);
+            append!(
+                self,
+                zeCommandListAppendMemoryFill(to as *mut c_void, from, pattern.len(), part)
+            )?;
+            done += part;
+        }
+        Ok(())
     }
 
     pub fn signal(&mut self, event: &Event) -> Result<()> {
@@ -152,7 +184,8 @@ impl CommandList {
         call!(
             self.driver,
             zeCommandListAppendWriteGlobalTimestamp(list, slot, event.handle.0, 0, null_mut())
-        )
+        )?;
+        self.keep_order()
     }
 
     pub fn wait(&mut self, event: &Event) -> Result<()> {
@@ -164,5 +197,48 @@ impl CommandList {
 impl Drop for CommandList {
     fn drop(&mut self) {
         log_failure(call!(self.driver, zeCommandListDestroy(self.handle.0)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::MemoryKind;
+    use crate::ze::Memory;
+
+    unsafe extern "C" fn version_1_3(
+        _: ze_driver_handle_t,
+        version: *mut ze_api_version_t,
+    ) -> ze_result_t {
+        // SAFETY: the caller passes a place for the version.
+        unsafe { version.write(ZE_API_VERSION_1_3) };
+        ZE_RESULT_SUCCESS
+    }
+
+    /// The software driver runs commands that nothing orders last first.
+    #[test]
+    fn commands_keep_their_order_on_a_driver_without_in_order_lists() -> Result<()> {
+        let api = Api { zeDriverGetApiVersion: version_1_3, ..ptxe_software_driver::api() };
+        let driver = &Driver::all_of(api, 0)?.leak()[0];
+        assert!(!driver.has_in_order_lists);
+        let context = Context::new(&driver.devices(true)?[0])?;
+        let (memory, events) =
+            (Memory::new(&context, MemoryKind::Host, 8, 8)?, Event::batch(&context)?);
+        let mut list = CommandList::immediate(&context, 0)?;
+        list.wait(&events[0])?;
+        // SAFETY: the memory has 8 bytes, and is read only after the wait.
+        let bytes = unsafe {
+            list.fill(memory.address, &[1], 8)?;
+            list.fill(memory.address, &[2], 2)?;
+            list.copy(memory.address + 4, memory.address, 4)?;
+            list.signal(&events[1])?;
+            events[0].signal()?;
+            assert!(events[1].wait(Duration::from_secs(300))?);
+            (memory.address as *const [u8; 8]).read()
+        };
+        assert_eq!(bytes, [2, 2, 1, 1, 2, 2, 1, 1]);
+        Ok(())
     }
 }

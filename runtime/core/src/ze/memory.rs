@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use level_zero_sys::*;
 
-use super::{Context, log_failure};
+use super::{Context, Mapping, log_failure};
 use crate::MemoryKind;
 use crate::error::Result;
 
@@ -15,6 +15,8 @@ pub(crate) struct Memory {
     pub address: u64,
     pub size: usize,
     pub kind: MemoryKind,
+    /// Present if this is mapped and not allocated.
+    mapping: Option<Mapping>,
 }
 
 impl Memory {
@@ -49,7 +51,7 @@ impl Memory {
                 )
             }
         }?;
-        Ok(Self { context: context.clone(), address: pointer as u64, size, kind })
+        Ok(Self { context: context.clone(), address: pointer as u64, size, kind, mapping: None })
     }
 
     /// Maps whole pages of the process's memory for the device.
@@ -73,11 +75,27 @@ impl Memory {
             context.driver,
             zeMemAllocHost(context.handle.0, &description, size, 0, &mut pointer)
         )?;
-        Ok(Self { context: context.clone(), address: pointer as u64, size, kind: MemoryKind::Host })
+        Ok(Self {
+            context: context.clone(),
+            address: pointer as u64,
+            size,
+            kind: MemoryKind::Host,
+            mapping: None,
+        })
+    }
+
+    pub fn mapped(context: &Arc<Context>, mapping: Mapping) -> Self {
+        let (range, kind) = (mapping.range(), MemoryKind::Device);
+        let (address, size) = (range.start, (range.end - range.start) as usize);
+        Self { context: context.clone(), address, size, kind, mapping: Some(mapping) }
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.mapping.is_some()
     }
 
     pub fn make_resident(&self) -> Result<()> {
-        let Context { driver, device, handle } = &*self.context;
+        let Context { driver, device, handle, .. } = &*self.context;
         let pointer = self.address as *mut c_void;
         call!(driver, zeContextMakeMemoryResident(handle.0, device.handle.0, pointer, self.size))
     }
@@ -86,6 +104,8 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let Context { driver, handle, .. } = &*self.context;
-        log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
+        if !self.is_mapped() {
+            log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
+        }
     }
 }

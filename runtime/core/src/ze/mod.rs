@@ -27,6 +27,7 @@ mod event;
 mod kernel;
 mod list;
 mod memory;
+mod virtual_memory;
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
@@ -40,6 +41,7 @@ pub(crate) use event::Event;
 pub(crate) use kernel::{Kernel, KernelProperties, Module};
 pub(crate) use list::CommandList;
 pub(crate) use memory::Memory;
+pub(crate) use virtual_memory::{Mapping, Physical, Reservation};
 
 use crate::error::{Error, ErrorKind, Result, error};
 
@@ -55,6 +57,8 @@ unsafe impl<T> Sync for Handle<T> {}
 pub(crate) struct Driver {
     api: &'static Api,
     handle: Handle<_ze_driver_handle_t>,
+    /// Level Zero 1.7 added them. An older driver may overlap commands, whatever the flags say.
+    has_in_order_lists: bool,
 }
 
 impl Driver {
@@ -79,11 +83,17 @@ impl Driver {
 
     fn all_of(api: Api, flags: ze_init_flags_t) -> Result<Vec<Driver>> {
         let api: &'static Api = Box::leak(Box::new(api));
-        let loader = Driver { api, handle: Handle(null_mut()) };
+        let loader = Driver { api, handle: Handle(null_mut()), has_in_order_lists: false };
         call!(loader, zeInit(flags))
             .map_err(|cause| error!(NoDevice, "Level Zero found no driver ({cause})"))?;
         let handles = enumerate(null_mut(), |count, all| call!(loader, zeDriverGet(count, all)))?;
-        Ok(handles.into_iter().map(|handle| Driver { api, handle: Handle(handle) }).collect())
+        let describe = |handle| {
+            let mut version = 0;
+            call!(loader, zeDriverGetApiVersion(handle, &mut version))?;
+            let has_in_order_lists = version >= ZE_API_VERSION_1_7;
+            Ok(Driver { api, handle: Handle(handle), has_in_order_lists })
+        };
+        handles.into_iter().map(describe).collect()
     }
 
     #[cold]
@@ -157,6 +167,7 @@ pub(crate) struct Context {
     driver: &'static Driver,
     device: Arc<Device>,
     handle: Handle<_ze_context_handle_t>,
+    mapped: virtual_memory::MappedRanges,
 }
 
 impl Context {
@@ -165,7 +176,8 @@ impl Context {
         let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
         let mut handle = null_mut();
         call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle))?;
-        Ok(Arc::new(Self { driver, device: device.clone(), handle: Handle(handle) }))
+        let (device, mapped) = (device.clone(), Default::default());
+        Ok(Arc::new(Self { driver, device, handle: Handle(handle), mapped }))
     }
 }
 
