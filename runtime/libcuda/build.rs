@@ -27,7 +27,8 @@ const HEADER_SIGNATURES: &[(&str, &str)] = cuda_abi::for_each_driver_function!(s
 const SAME_AS_V2: &str = "cuCtxDestroy cuCtxPopCurrent cuCtxPushCurrent cuDeviceGetUuid \
     cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset cuDevicePrimaryCtxSetFlags cuEventDestroy \
     cuEventElapsedTime cuLinkAddData cuLinkAddFile cuLinkCreate cuMemHostRegister cuStreamDestroy \
-    cuStreamWriteValue32 cuStreamWriteValue64 cuGraphInstantiate";
+    cuStreamWriteValue32 cuStreamWriteValue64 cuStreamWaitValue32 cuStreamWaitValue64 \
+    cuStreamBatchMemOp cuGraphInstantiate";
 
 /// These work before `cuInit`.
 const BEFORE_INIT: &str = "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString \

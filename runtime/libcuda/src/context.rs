@@ -261,8 +261,15 @@ pub fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result {
             context.hints.lock().fetch_granularity = value;
             Ok(())
         }
+        // The reference has this clamped to the device's most, which is none.
+        CU_LIMIT_PERSISTING_L2_CACHE_SIZE => Ok(()),
         _ => Ok(context.core.set_limit(core_limit(limit)?, value as u64)?),
     }
+}
+
+/// No line of the cache ever persists.
+pub fn cuCtxResetPersistingL2Cache() -> Result {
+    current().map(drop)
 }
 
 pub fn cuCtxGetStreamPriorityRange(least: Out<i32>, greatest: Out<i32>) -> Result {

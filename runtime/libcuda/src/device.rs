@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use ptxe_runtime::{Properties, Settings};
 
 use crate::context::{self, CONTEXTS, Context};
-use crate::memory::pool::Pool;
+
 use crate::prelude::*;
 
 pub const COMPUTE_CAPABILITY: [i32; 2] = [8, 0];
@@ -19,8 +19,6 @@ pub struct Device {
     /// The same through every reset.
     primary_handle: Handle,
     primary: Mutex<Primary>,
-    pub default_pool: Arc<Pool>,
-    pub current_pool: Mutex<Arc<Pool>>,
 }
 
 #[derive(Default)]
@@ -63,16 +61,11 @@ fn open_devices() -> Result<Vec<Device>> {
     if cores.is_empty() {
         return fail(CUDA_ERROR_NO_DEVICE);
     }
-    let describe = |(ordinal, core)| {
-        let pool = Pool::register(ordinal, 0);
-        Device {
-            ordinal,
-            core,
-            primary_handle: Handle::fresh(),
-            primary: Mutex::default(),
-            current_pool: Mutex::new(pool.clone()),
-            default_pool: pool,
-        }
+    let describe = |(ordinal, core)| Device {
+        ordinal,
+        core,
+        primary_handle: Handle::fresh(),
+        primary: Mutex::default(),
     };
     Ok((0..).zip(cores).map(describe).collect())
 }

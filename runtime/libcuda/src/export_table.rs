@@ -3,10 +3,14 @@
 use std::ffi::CStr;
 use std::sync::Once;
 
+use ptxe_runtime::image::RELINK_ADVICE;
+
 use crate::prelude::*;
 
 /// These ask too, and carry on without an answer.
 const CONTENT_WITHOUT: [&str; 3] = ["libnvrtc", "libnvJitLink", "libnvvm"];
+
+const UNLESS_NOT_YOURS: &str = ". A library that you cannot build, such as cuBLAS, does not run";
 
 pub fn cuGetExportTable(table: Out<*const c_void>, _id: In<CUuuid>) -> Result {
     static ADVISED: Once = Once::new();
@@ -14,7 +18,9 @@ pub fn cuGetExportTable(table: Out<*const c_void>, _id: In<CUuuid>) -> Result {
     let caller = calling_file().unwrap_or_else(|| "this program".to_owned());
     if !CONTENT_WITHOUT.iter().any(|name| caller.contains(name)) {
         ptxe_runtime::log_to_stderr();
-        ADVISED.call_once(|| log::warn!("{caller}: {}", ptxe_runtime::image::RELINK_ADVICE));
+        let is_library = caller.rsplit('/').next().is_some_and(|name| name.contains(".so"));
+        let limit = if is_library { UNLESS_NOT_YOURS } else { "" };
+        ADVISED.call_once(|| log::warn!("{caller}: {RELINK_ADVICE}{limit}"));
     }
     fail(CUDA_ERROR_NOT_SUPPORTED)
 }

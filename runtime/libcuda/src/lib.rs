@@ -6,6 +6,7 @@
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
 mod attributes;
+mod callback;
 mod capture;
 mod context;
 mod device;

@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering::*};
 
 use parking_lot::RwLock;
-use ptxe_runtime::Command;
 
 use crate::capture::Participation;
 use crate::context::{self, CONTEXTS, Context};
@@ -242,7 +241,7 @@ impl Target {
         if self.stream.capture.is_active() {
             return self.stream.capture.add(work);
         }
-        work.command().map_or(Ok(()), |command| Ok(self.ordered()?.submit(command)?))
+        work.commands().iter().try_for_each(|command| Ok(self.ordered()?.submit(command)?))
     }
 
     /// The stream to wait for. Only the legacy stream stands for others too.
@@ -350,35 +349,4 @@ pub fn cuStreamCopyAttributes(to: Handle, from: Handle) -> Result {
     let hints = Target::of(from)?.stream.hints.lock().clone();
     *Target::of(to)?.stream.hints.lock() = hints;
     Ok(())
-}
-
-pub unsafe fn cuLaunchHostFunc(stream: Handle, function: CUhostFn, data: *mut c_void) -> Result {
-    let parameters = CUDA_HOST_NODE_PARAMS { fn_: function, userData: data };
-    Target::of(stream)?.enqueue(unsafe { Work::host(parameters) }?)
-}
-
-/// The mode chooses between spinning and sleeping.
-pub unsafe fn cuLaunchHostFunc_v2(
-    stream: Handle,
-    function: CUhostFn,
-    data: *mut c_void,
-    _mode: u32,
-) -> Result {
-    unsafe { cuLaunchHostFunc(stream, function, data) }
-}
-
-pub unsafe fn cuStreamAddCallback(
-    stream: Handle,
-    callback: CUstreamCallback,
-    data: *mut c_void,
-    flags: u32,
-) -> Result {
-    ensure(flags == 0)?;
-    let (callback, data) = (callback.ok_or(INVALID_VALUE)?, data as usize);
-    let command = Command::host(move |status| {
-        let code = status.map_or_else(|error| Error::from(error).0, |()| CUDA_SUCCESS);
-        // SAFETY: the caller's function, with the caller's data.
-        unsafe { callback(stream.raw(), code, data as *mut c_void) }
-    });
-    Ok(Target::of(stream)?.ordered()?.submit(&command)?)
 }

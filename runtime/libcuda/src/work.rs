@@ -6,6 +6,7 @@ use crate::event::Event;
 use crate::function::Function;
 use crate::graph::Graph;
 use crate::memory::Allocation;
+use crate::memory::values::Operations;
 use crate::prelude::*;
 
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub enum Work {
     Copy(Box<Plain<CUDA_MEMCPY3D>>, Command),
     Fill(CUDA_MEMSET_NODE_PARAMS, Command),
     Host(Plain<CUDA_HOST_NODE_PARAMS>, Command),
+    Values(Arc<Operations>),
     Child(Arc<Graph>),
     Record(Arc<Event>),
     Wait(Arc<Event>),
@@ -24,6 +26,7 @@ pub enum Work {
 
 /// A caller's record, kept only to be handed back.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Plain<T>(pub T);
 
 // SAFETY: nothing here follows the record's pointers.
@@ -64,14 +67,15 @@ impl Work {
         Ok(Self::Host(Plain(parameters), command))
     }
 
-    /// What the runtime does for it. `None` for the kinds that only shape a graph.
-    pub fn command(&self) -> Option<&Command> {
+    /// What the runtime does for it: nothing, for the kinds that only shape a graph.
+    pub fn commands(&self) -> &[Command] {
         match self {
-            Self::Kernel(kernel) => Some(&kernel.command),
+            Self::Kernel(kernel) => std::slice::from_ref(&kernel.command),
             Self::Copy(_, command) | Self::Fill(_, command) | Self::Host(_, command) => {
-                Some(command)
+                std::slice::from_ref(command)
             }
-            _ => None,
+            Self::Values(operations) => &operations.commands,
+            _ => &[],
         }
     }
 
@@ -98,6 +102,7 @@ impl Work {
             Self::Copy(..) => "copy",
             Self::Fill(..) => "fill",
             Self::Host(..) => "host",
+            Self::Values(_) => "write or wait for values",
             Self::Child(_) => "child graph",
             Self::Record(_) => "record event",
             Self::Wait(_) => "wait for event",
@@ -113,6 +118,7 @@ impl Work {
             Self::Copy(..) => CU_GRAPH_NODE_TYPE_MEMCPY,
             Self::Fill(..) => CU_GRAPH_NODE_TYPE_MEMSET,
             Self::Host(..) => CU_GRAPH_NODE_TYPE_HOST,
+            Self::Values(_) => CU_GRAPH_NODE_TYPE_BATCH_MEM_OP,
             Self::Child(_) => CU_GRAPH_NODE_TYPE_GRAPH,
             Self::Record(_) => CU_GRAPH_NODE_TYPE_EVENT_RECORD,
             Self::Wait(_) => CU_GRAPH_NODE_TYPE_WAIT_EVENT,

@@ -1,7 +1,7 @@
 //! Choosing, configuring and resetting devices.
 
-use crate::context;
 use crate::prelude::*;
+use crate::{context, registry};
 
 fn device_count() -> Result<i32> {
     let mut count = 0;
@@ -21,6 +21,11 @@ fn set_flags(device: CUdevice, flags: u32) -> Result {
     // Host memory is always mapped, so the driver has no flag for it.
     // SAFETY: it takes no pointer.
     unsafe { cuDevicePrimaryCtxSetFlags_v2(device, flags & !cudaDeviceMapHost) }
+}
+
+fn reset() -> Result {
+    context::reset()?;
+    registry::renew_managed_variables()
 }
 
 api! {
@@ -74,11 +79,11 @@ api! {
     }
 
     driver fn cudaDeviceReset() {
-        context::reset()
+        reset()
     }
 
     driver fn cudaThreadExit() {
-        context::reset()
+        reset()
     }
 
     context fn cudaDeviceEnablePeerAccess(peer: i32, flags: u32) {
@@ -87,6 +92,15 @@ api! {
 
     context fn cudaDeviceDisablePeerAccess(peer: i32) {
         cuCtxDisablePeerAccess(context::primary(peer)?)
+    }
+
+    // These convert only for a device with no doubles.
+    nothing fn cudaSetDoubleForDevice(value: *mut f64) {
+        require(!value.is_null())
+    }
+
+    nothing fn cudaSetDoubleForHost(value: *mut f64) {
+        require(!value.is_null())
     }
 
     // With no profiler attached, these have nothing to start or stop.

@@ -43,6 +43,10 @@ forward! {
     context fn cudaGraphDebugDotPrint = cuGraphDebugDotPrint(graph: CUgraph, path: *const c_char, flags: u32);
     context fn cudaGraphGetNodes = cuGraphGetNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
     context fn cudaGraphGetRootNodes = cuGraphGetRootNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
+    context fn cudaGraphGetId = cuGraphGetId(graph: CUgraph, id: *mut u32);
+    context fn cudaGraphExecGetId = cuGraphExecGetId(exec: CUgraphExec, id: *mut u32);
+    context fn cudaGraphNodeGetLocalId = cuGraphNodeGetLocalId(node: CUgraphNode, id: *mut u32);
+    context fn cudaGraphNodeGetContainingGraph = cuGraphNodeGetContainingGraph(node: CUgraphNode, graph: *mut CUgraph);
     context fn cudaGraphDestroyNode = cuGraphDestroyNode(node: CUgraphNode);
     context fn cudaGraphNodeGetType = cuGraphNodeGetType(node: CUgraphNode, kind: *mut CUgraphNodeType);
     context fn cudaGraphNodeFindInClone = cuGraphNodeFindInClone(

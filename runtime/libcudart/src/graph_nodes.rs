@@ -2,7 +2,7 @@
 
 use crate::copy::{self, Linear};
 use crate::prelude::*;
-use crate::version::{Word, with_edge_data};
+use crate::version::{Word, is_cuda_12, with_edge_data};
 use crate::{context, registry};
 
 type Node = CUgraphNode;
@@ -45,7 +45,11 @@ unsafe fn node_to_driver(node: *const cudaGraphNodeParams) -> Result<CUgraphNode
         let mut converted = std::mem::transmute::<cudaGraphNodeParams, CUgraphNodeParams>(node);
         match node.type_ {
             cudaGraphNodeTypeKernel => {
-                let function = registry::function(node.variant.kernel.variant.func)?;
+                let given = node.variant.kernel;
+                let function = match given.functionType {
+                    cudaKernelFunctionTypeFunction if !is_cuda_12() => given.variant.cuFunc,
+                    _ => registry::function(given.variant.func)?,
+                };
                 let kernel = &mut converted.variant.kernel;
                 (kernel.func, kernel.kern, kernel.ctx) = (function, null_mut(), null_mut());
             }
@@ -60,6 +64,30 @@ unsafe fn node_to_driver(node: *const cudaGraphNodeParams) -> Result<CUgraphNode
             _ => {}
         }
         Ok(converted)
+    }
+}
+
+fn node_from_driver(node: CUgraphNodeParams) -> cudaGraphNodeParams {
+    // SAFETY: the type says which member of the union is set, and both forms have one size.
+    unsafe {
+        let mut converted = std::mem::transmute::<CUgraphNodeParams, cudaGraphNodeParams>(node);
+        match node.type_ {
+            CU_GRAPH_NODE_TYPE_KERNEL => {
+                let (function, kernel) = (node.variant.kernel.func, &mut converted.variant.kernel);
+                (kernel.variant.func, kernel.functionType) = match registry::host_function(function)
+                {
+                    Some(host) => (host, cudaKernelFunctionTypeDeviceEntry),
+                    None => (function, cudaKernelFunctionTypeFunction),
+                };
+            }
+            CU_GRAPH_NODE_TYPE_MEMCPY => {
+                let copyParams = copy::from_driver(&node.variant.memcpy.copyParams);
+                converted.variant.memcpy =
+                    cudaMemcpyNodeParams { copyParams, ..Default::default() };
+            }
+            _ => {}
+        }
+        converted
     }
 }
 
@@ -208,6 +236,12 @@ api! {
         node: *mut Node, graph: CUgraph, after: *const Node, edges: Word, count: Word, parameters: Word,
     ) {
         add_node(node, graph, after, [edges, count, parameters])
+    }
+
+    context fn cudaGraphNodeGetParams(node: Node, result: *mut cudaGraphNodeParams) {
+        let mut parameters = CUgraphNodeParams::default();
+        cuGraphNodeGetParams(node, &mut parameters)?;
+        write(result, node_from_driver(parameters))
     }
 
     context fn cudaGraphNodeSetParams(node: Node, parameters: *const cudaGraphNodeParams) {

@@ -10,6 +10,7 @@
 mod entry;
 
 mod array;
+mod batch;
 mod context;
 mod copy;
 mod device;

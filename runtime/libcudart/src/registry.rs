@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::ptr::with_exposed_provenance_mut as pointer;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::prelude::*;
@@ -19,8 +20,8 @@ struct Symbol {
     module: Arc<Module>,
     name: CString,
     kind: SymbolKind,
-    /// A kernel's handle, or a managed variable's address.
-    resolved: OnceLock<usize>,
+    /// A kernel's handle, or a managed variable's address. 0 until it is first used.
+    resolved: AtomicUsize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +60,20 @@ impl Module {
 }
 
 impl Symbol {
+    fn resolved(&self) -> Option<usize> {
+        Some(self.resolved.load(Ordering::Acquire)).filter(|&value| value != 0)
+    }
+
+    /// Points host code's `host_pointer` at this managed variable in the current context.
+    fn publish(&self, host_pointer: usize) -> Result {
+        crate::context::bind()?;
+        let address = self.location()?.0 as usize;
+        // SAFETY: nvcc registered this pointer for us to set.
+        unsafe { AtomicUsize::from_ptr(pointer(host_pointer)) }.store(address, Ordering::Release);
+        self.resolved.store(address, Ordering::Release);
+        Ok(())
+    }
+
     fn location(&self) -> Result<(CUdeviceptr, usize)> {
         let get =
             if self.kind == SymbolKind::Managed { cuLibraryGetManaged } else { cuLibraryGetGlobal };
@@ -76,7 +91,7 @@ pub(crate) fn kernel(function: *const c_void) -> Result<CUkernel> {
     let symbol = registry().symbols.get(&function.addr()).cloned();
     let symbol = symbol.filter(|symbol| symbol.kind == SymbolKind::Kernel);
     let symbol = symbol.ok_or(cudaErrorInvalidDeviceFunction)?;
-    if let Some(&kernel) = symbol.resolved.get() {
+    if let Some(kernel) = symbol.resolved() {
         return Ok(pointer(kernel));
     }
     let mut kernel = null_mut();
@@ -85,7 +100,9 @@ pub(crate) fn kernel(function: *const c_void) -> Result<CUkernel> {
     {
         Err(CUDA_ERROR_NOT_FOUND) => Err(cudaErrorInvalidDeviceFunction),
         result => {
-            result.map(|()| pointer(*symbol.resolved.get_or_init(|| kernel.expose_provenance())))
+            result?;
+            symbol.resolved.store(kernel.expose_provenance(), Ordering::Release);
+            Ok(kernel)
         }
     }
 }
@@ -109,7 +126,7 @@ pub(crate) fn function(function: *const c_void) -> Result<CUfunction> {
 /// The host function whose kernel is `wanted`, if there is one.
 pub(crate) fn host_function(wanted: CUfunction) -> Option<*mut c_void> {
     let is_used =
-        |symbol: &Symbol| symbol.kind == SymbolKind::Kernel && symbol.resolved.get().is_some();
+        |symbol: &Symbol| symbol.kind == SymbolKind::Kernel && symbol.resolved().is_some();
     let used: Vec<usize> = registry()
         .symbols
         .iter()
@@ -122,12 +139,28 @@ pub(crate) fn host_function(wanted: CUfunction) -> Option<*mut c_void> {
 /// The device address and size of the variable that a host symbol stands for.
 pub(crate) fn variable(host: *const c_void) -> Result<(CUdeviceptr, usize)> {
     let registry = registry();
-    let is_at_host = |symbol: &&Arc<Symbol>| symbol.resolved.get() == Some(&host.addr());
+    let is_at_host = |symbol: &&Arc<Symbol>| symbol.resolved() == Some(host.addr());
     let symbol =
         registry.symbols.get(&host.addr()).or_else(|| registry.symbols.values().find(is_at_host));
     let symbol = symbol.filter(|symbol| symbol.kind != SymbolKind::Kernel).cloned();
     drop(registry);
     symbol.ok_or(cudaErrorInvalidSymbol)?.location()
+}
+
+fn publish_managed_variables(is_due: impl Fn(&Symbol) -> bool) -> Result {
+    let mut due = registry().symbols.clone();
+    due.retain(|_, symbol| symbol.kind == SymbolKind::Managed && is_due(symbol));
+    due.into_iter().try_for_each(|(host_pointer, symbol)| symbol.publish(host_pointer))
+}
+
+/// Host code asks for its managed variables only once, so those that a reset has ended are made
+/// anew at once.
+pub(crate) fn renew_managed_variables() -> Result {
+    // SAFETY: both results may be declined.
+    let is_gone = |address| {
+        unsafe { cuMemGetAddressRange_v2(null_mut(), null_mut(), address as u64) }.is_err()
+    };
+    publish_managed_variables(|symbol| symbol.resolved().is_some_and(is_gone))
 }
 
 type Handle = *mut *mut c_void;
@@ -137,7 +170,7 @@ unsafe fn register(handle: Handle, host: *const c_void, name: *const c_char, kin
     if let (Some(module), false) = (registry.modules.get(&handle.addr()).cloned(), name.is_null()) {
         // SAFETY: nvcc passes a string literal.
         let name = unsafe { CStr::from_ptr(name) }.to_owned();
-        let symbol = Symbol { module, name, kind, resolved: OnceLock::new() };
+        let symbol = Symbol { module, name, kind, resolved: AtomicUsize::new(0) };
         // Every file that uses a template kernel registers the one host function: the first wins.
         registry.symbols.entry(host.expose_provenance()).or_insert(Arc::new(symbol));
     }
@@ -205,21 +238,10 @@ unsafe extern "C" fn __cudaRegisterManagedVar(
 #[unsafe(no_mangle)]
 extern "C" fn __cudaInitModule(handle: Handle) -> c_char {
     let error = entry::enter(false, &mut || {
-        let mut managed = registry().symbols.clone();
-        managed.retain(|_, symbol| {
-            symbol.kind == SymbolKind::Managed
-                && Arc::as_ptr(&symbol.module).addr() == handle.addr()
-        });
-        for (host_pointer, symbol) in managed {
-            crate::context::bind()?;
-            let address = symbol.location()?.0 as usize;
-            symbol.resolved.get_or_init(|| {
-                // SAFETY: nvcc registered this pointer for us to set.
-                unsafe { pointer::<usize>(host_pointer).write(address) };
-                address
-            });
-        }
-        Ok(())
+        let is_due = |symbol: &Symbol| {
+            Arc::as_ptr(&symbol.module).addr() == handle.addr() && symbol.resolved().is_none()
+        };
+        publish_managed_variables(is_due)
     });
     if error != cudaSuccess {
         // The caller cannot be told, and would go on to use a null pointer.

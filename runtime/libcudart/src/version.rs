@@ -1,4 +1,4 @@
-//! Which CUDA the caller was built for. CUDA 13 gave new arguments to nine of 12's functions and
+//! Which CUDA the caller was built for. CUDA 13 gave new arguments to eleven of 12's functions and
 //! kept their names, and one static library must serve both.
 
 use std::sync::atomic::{AtomicBool, Ordering};

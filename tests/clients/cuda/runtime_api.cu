@@ -79,6 +79,8 @@ static void describe_device() {
     OK(cudaDeviceGetAttribute(&warp_size, cudaDevAttrWarpSize, 0));
     EXPECT(properties.major == 8 && properties.minor == 0 && properties.warpSize == 32 && warp_size == 32);
     EXPECT(properties.name[0] && properties.multiProcessorCount > 0 && properties.managedMemory == 1);
+    OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, properties.persistingL2CacheMaxSize));
+    OK(cudaCtxResetPersistingL2Cache());
     OK(cudaMemGetInfo(&free, &total));
     EXPECT(free > 0 && free <= total && total == properties.totalGlobalMem);
     OK(cudaFuncGetAttributes(&attributes, scale_and_add));
@@ -196,6 +198,11 @@ static void use_graphs() {
 #else
     OK(cudaGraphAddDependencies(graph, &nodes[0], &nodes[1], nullptr, 1));
     OK(cudaGraphGetEdges(graph, nullptr, nullptr, nullptr, &edges));
+    cudaGraphNodeParams any = {};
+    OK(cudaGraphNodeGetParams(nodes[1], &any));
+    EXPECT(any.type == cudaGraphNodeTypeKernel && any.kernel.func == kernel.func && any.kernel.blockDim.x == COUNT);
+    OK(cudaGraphNodeGetParams(nodes[2], &any));
+    EXPECT(any.memcpy.copyParams.dstPtr.ptr == pinned && any.memcpy.copyParams.extent.width == BYTES);
 #endif
     OK(cudaGraphKernelNodeGetParams(nodes[1], &read_back));
     EXPECT(edges == 3 && read_back.func == kernel.func && read_back.blockDim.x == COUNT);
@@ -259,6 +266,30 @@ static void copy_in_three_dimensions() {
     GIVES(cudaErrorInvalidPitchValue, cudaMemcpy2D(result, 4, volume.ptr, volume.pitch, 5, 6, cudaMemcpyDeviceToHost));
 }
 
+static void copy_in_batches() {
+    int *values = counting(), halves[2][COUNT / 2];
+    cudaStream_t stream;
+    OK(cudaStreamCreate(&stream));
+    void *to[] = {halves[1], halves[0]}, *from[] = {values, values + COUNT / 2};
+    size_t sizes[] = {BYTES / 2, BYTES / 2}, first = 0;
+    cudaMemcpyAttributes attributes = {cudaMemcpySrcAccessOrderStream};
+    // Two rows of 3 words, from rows of 8.
+    cudaMemcpy3DBatchOp box = {{cudaMemcpyOperandTypePointer}, {cudaMemcpyOperandTypePointer}, {12, 2, 1}};
+    int corner[6];
+    box.src.op.ptr = {values + 1, 32}, box.dst.op.ptr = {corner}, box.srcAccessOrder = cudaMemcpySrcAccessOrderAny;
+#if CUDART_VERSION < 13000
+    size_t failed;
+    OK(cudaMemcpyBatchAsync(to, from, sizes, 2, &attributes, &first, 1, &failed, stream));
+    OK(cudaMemcpy3DBatchAsync(1, &box, &failed, 0, stream));
+#else
+    OK(cudaMemcpyBatchAsync(to, from, sizes, 2, &attributes, &first, 1, stream));
+    OK(cudaMemcpy3DBatchAsync(1, &box, 0, stream));
+#endif
+    OK(cudaStreamSynchronize(stream));
+    EXPECT(holds({halves[1], halves[1] + COUNT / 2}, 1, 0) && holds({halves[0], halves[0] + COUNT / 2}, 1, COUNT / 2));
+    EXPECT(holds({corner, corner + 3}, 1, 1) && holds({corner + 3, corner + 6}, 1, 9));
+}
+
 static void make_mistakes() {
     int *values = counting(), *none;
     char host[2 * BYTES];
@@ -305,7 +336,11 @@ static void print_assert_and_reset() {
     OK(cudaDeviceReset());
     int count;
     OK(cudaMemcpyFromSymbol(&count, launches, sizeof count));
-    EXPECT(count == 40);
+    EXPECT(count == 40 && managed_total == 1000);
+    managed_total = 1;
+    use_symbols<<<1, 4>>>(counting());
+    OK(cudaDeviceSynchronize());
+    EXPECT(managed_total == 18);
     values = counting();
     scale_and_add<<<1, COUNT>>>(values, 2, 2);
     EXPECT(holds(download(values, COUNT), 2, 2));
@@ -324,6 +359,7 @@ int main() {
     use_graphs();
     use_symbols_and_managed_memory();
     copy_in_three_dimensions();
+    copy_in_batches();
     make_mistakes();
     work_from_many_threads();
     print_assert_and_reset();

@@ -5,7 +5,17 @@ import sys
 
 import numpy as np
 from cuda.bindings import driver, nvrtc
-from cuda.core import Device, LaunchConfig, Program, ProgramOptions, launch
+from cuda.core import (
+    Device,
+    LaunchConfig,
+    ManagedMemoryResource,
+    PinnedMemoryResource,
+    Program,
+    ProgramOptions,
+    VirtualMemoryResource,
+    VirtualMemoryResourceOptions,
+    launch,
+)
 from driver_memory import DeviceArray, checked, start
 
 COUNT = int(sys.argv[1])
@@ -36,12 +46,12 @@ def with_bindings(architecture, get_size, get_image):
     checked(driver.cuModuleUnload(module))
 
 
-def with_core(target, architecture):
+def with_core(target, architecture, memory_of):
     device = Device()
     device.set_current()
     stream = device.create_stream()
     kernel = Program(SOURCE, "c++", ProgramOptions(arch=architecture)).compile(target).get_kernel("saxpy")
-    buffer = device.allocate(x.nbytes, stream=stream)
+    buffer = memory_of(device).allocate(x.nbytes, stream=stream)
     checked(driver.cuMemcpyHtoDAsync(int(buffer.handle), x, x.nbytes, stream.handle))
     y = DeviceArray(np.ones_like(x))
     launch(
@@ -61,6 +71,8 @@ def with_core(target, architecture):
 start()
 with_bindings(b"compute_80", nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
 with_bindings(b"sm_80", nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)
-with_core("ptx", "compute_80")
-with_core("cubin", "sm_80")
+with_core("ptx", "compute_80", lambda device: device.memory_resource)
+with_core("ptx", "compute_80", lambda _: PinnedMemoryResource())
+with_core("ptx", "compute_80", lambda _: ManagedMemoryResource())
+with_core("cubin", "sm_80", lambda device: VirtualMemoryResource(device, VirtualMemoryResourceOptions(handle_type=None)))
 print("passed")

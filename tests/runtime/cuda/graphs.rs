@@ -182,3 +182,36 @@ fn a_user_object_lives_until_the_last_launch_that_holds_it_is_done() {
     drop(gate);
     assert_eq!(wait(600_000), Err(RecvTimeoutError::Disconnected));
 }
+
+#[test]
+fn captured_values_and_allocations_are_nodes_that_can_be_read_back() {
+    let _cuda = Session::new();
+    let (stream, words) = (make!(cuStreamCreate(_, 0)), upload(&[0, 0, 9]));
+    ok!(cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    ok!(cuStreamWaitValue32_v2(stream, words + 8, 9, CU_STREAM_WAIT_VALUE_EQ));
+    ok!(cuStreamWriteValue64_v2(stream, words, 2 << 32 | 1, 0));
+    let address = make!(cuMemAllocAsync(_, 3 << 20, stream));
+    let graph = make!(cuStreamEndCapture(stream, _));
+    let mut nodes = [null_mut(); 3];
+    ok!(cuGraphGetNodes(graph, nodes.as_mut_ptr(), &mut 3));
+
+    let write = make!(cuGraphBatchMemOpNodeGetParams(nodes[1], _));
+    assert_eq!((write.count, unsafe { (*write.paramArray).writeValue.address }), (1, words));
+    let any = make!(cuGraphNodeGetParams(nodes[2], _));
+    let allocation = unsafe { any.variant.alloc };
+    assert_eq!(
+        (any.type_, allocation.dptr, allocation.bytesize),
+        (CU_GRAPH_NODE_TYPE_MEM_ALLOC, address, 3 << 20)
+    );
+    let mut used = 0u64;
+    ok!(cuDeviceGetGraphMemAttribute(
+        0,
+        CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT,
+        (&raw mut used).cast()
+    ));
+    assert!(used >= 3 << 20);
+
+    assert_eq!(download(words, 2), [0, 0]);
+    ok!(cuGraphLaunch(make!(cuGraphInstantiateWithFlags(_, graph, 0)), stream));
+    assert_eq!(download(words, 2), [1, 2]);
+}

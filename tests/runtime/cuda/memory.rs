@@ -120,3 +120,48 @@ fn a_pool_keeps_accounts_and_its_limit_and_never_waits() {
     ok!(cuMemPoolDestroy(pool));
     fails!(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(make!(cuDeviceGetDefaultMemPool(_, 0))));
 }
+
+#[test]
+fn pools_give_pinned_and_managed_memory() {
+    let cuda = Session::new();
+    for (type_, kind, is_managed) in [
+        (CU_MEM_LOCATION_TYPE_HOST, CU_MEM_ALLOCATION_TYPE_PINNED, 0),
+        (CU_MEM_LOCATION_TYPE_NONE, CU_MEM_ALLOCATION_TYPE_MANAGED, 1),
+    ] {
+        let pool = make!(cuMemGetDefaultMemPool(
+            _,
+            &mut CUmemLocation { type_, ..Default::default() },
+            kind
+        ));
+        let address = make!(cuMemAllocFromPoolAsync(_, 4, pool, null_mut()));
+        unsafe { *(address as *mut u32) = 20 };
+        launch_affine(cuda.function(c"affine"), null_mut(), address, 2, 2);
+        ok!(cuCtxSynchronize());
+        assert_eq!(unsafe { *(address as *const u32) }, 42);
+        assert_eq!(attribute::<u32>(CU_POINTER_ATTRIBUTE_IS_MANAGED, address), is_managed);
+        fails!(CUDA_ERROR_INVALID_VALUE, cuDeviceSetMemPool(0, pool));
+        ok!(cuMemFreeAsync(address, null_mut()));
+    }
+}
+
+#[test]
+fn a_batch_prefetches_each_range_to_its_place() {
+    let _cuda = Session::new();
+    let mut addresses = [(); 3].map(|()| make!(cuMemAllocManaged(_, 8, CU_MEM_ATTACH_GLOBAL)));
+    let mut places = [CU_MEM_LOCATION_TYPE_DEVICE, CU_MEM_LOCATION_TYPE_HOST]
+        .map(|type_| CUmemLocation { type_, ..Default::default() });
+    let (stream, mut sizes) = (make!(cuStreamCreate(_, 0)), [8; 3]);
+    let mut prefetch = |mut starts: [usize; 2]| {
+        let (ranges, sizes, places) =
+            (addresses.as_mut_ptr(), sizes.as_mut_ptr(), places.as_mut_ptr());
+        cu!(cuMemPrefetchBatchAsync(ranges, sizes, 3, places, starts.as_mut_ptr(), 2, 0, stream))
+    };
+    assert_eq!([prefetch([1, 2]), prefetch([0, 3])], [CUDA_ERROR_INVALID_VALUE; 2]);
+    assert_eq!(prefetch([0, 2]), CUDA_SUCCESS);
+    let last_place = |address| {
+        let (mut place, last) = (9i32, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION);
+        ok!(cuMemRangeGetAttribute((&raw mut place).cast(), 4, last, address, 8));
+        place
+    };
+    assert_eq!(addresses.map(last_place), [0, 0, -1]);
+}

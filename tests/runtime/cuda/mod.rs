@@ -40,6 +40,7 @@ pub(crate) use {cu, fails, make, ok};
 
 mod errors;
 mod graphs;
+mod mappings;
 mod memory;
 mod modules;
 mod streams;

@@ -90,3 +90,38 @@ fn a_whole_context_can_wait_for_another() {
     ok!(cuCtxSynchronize());
     ok!(cuEventQuery(event));
 }
+
+#[test]
+fn a_stream_waits_for_a_value_from_the_host_or_from_another_stream() {
+    let cuda = Session::new();
+    let [waiting, writing] = [(); 2].map(|()| make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING)));
+    let (on_device, result) = (upload(&[u32::MAX - 1, 0]), upload(&[0]));
+    let pinned = make!(cuMemHostAlloc(_, 8, 0)).cast::<u64>();
+    let stays_waiting = || {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        fails!(CUDA_ERROR_NOT_READY, cuStreamQuery(waiting));
+    };
+    unsafe { pinned.write_volatile(1) };
+    // The comparison wraps around.
+    ok!(cuStreamWaitValue32_v2(waiting, on_device, 2, CU_STREAM_WAIT_VALUE_GEQ));
+    launch_affine(cuda.function(c"affine"), waiting, result, 1, 5);
+    stays_waiting();
+    ok!(cuStreamWriteValue32_v2(writing, on_device, 3, 0));
+    ok!(cuStreamSynchronize(waiting));
+    assert_eq!(download(result, 1), [5]);
+
+    for (flags, wanted, releasing) in [
+        (CU_STREAM_WAIT_VALUE_EQ, 1 << 40 | 1, 1 << 40 | 1),
+        (CU_STREAM_WAIT_VALUE_AND, 6, 5),
+        (CU_STREAM_WAIT_VALUE_NOR, !1, 4),
+    ] {
+        ok!(cuStreamWaitValue64_v2(waiting, pinned as u64, wanted, flags));
+        stays_waiting();
+        unsafe { pinned.write_volatile(releasing) };
+        ok!(cuStreamSynchronize(waiting));
+    }
+    fails!(CUDA_ERROR_INVALID_VALUE, cuStreamWaitValue64_v2(waiting, on_device + 4, 0, 0));
+
+    // A wait that nothing ends does not keep its context from ending.
+    ok!(cuStreamWaitValue32_v2(waiting, result, 6, CU_STREAM_WAIT_VALUE_EQ));
+}

@@ -99,10 +99,10 @@ fn in_order(nodes: &[Frozen]) -> Result<Vec<Work>> {
 
 fn record(context: &ptxe_runtime::Context, nodes: &[Frozen]) -> Result<Vec<Step>> {
     let order = in_order(nodes)?;
-    let runs =
-        order.chunk_by(|first, second| first.command().is_some() && second.command().is_some());
+    let has_commands = |work: &Work| !work.commands().is_empty();
+    let runs = order.chunk_by(|first, second| has_commands(first) && has_commands(second));
     let step = |run: &[Work]| {
-        let commands: Vec<_> = run.iter().filter_map(Work::command).cloned().collect();
+        let commands: Vec<_> = run.iter().flat_map(Work::commands).cloned().collect();
         Ok(if commands.is_empty() {
             Step::Other(run[0].clone())
         } else {

@@ -3,8 +3,11 @@
 //! A graph runs its nodes one after another. That satisfies every kind of edge, so an edge's data
 //! is not kept.
 
+pub mod any_node;
 pub mod edges;
 pub mod executable;
+pub mod kernel_nodes;
+pub mod memory_nodes;
 pub mod nodes;
 pub mod user_objects;
 
@@ -179,6 +182,11 @@ pub fn cuGraphNodeFindInClone(found: Out<CUgraphNode>, original: Handle, clone: 
 
 pub fn cuGraphNodeGetType(node: Handle, kind: Out<CUgraphNodeType>) -> Result {
     with_node(node, |node| kind.set(node.work.node_type()))
+}
+
+/// The number that `cuGraphDebugDotPrint` gives the node.
+pub fn cuGraphNodeGetLocalId(node: Handle, id: Out<u32>) -> Result {
+    with_node(node, |node| id.set(node.handle.id() as u32))
 }
 
 pub fn cuGraphNodeGetContainingGraph(node: Handle, graph: Out<CUgraph>) -> Result {

@@ -1,4 +1,4 @@
-//! `cuMemset*`, and writing a value in stream order.
+//! `cuMemset*`.
 
 use ptxe_runtime::{Command, MemoryKind, Pitched};
 
@@ -134,17 +134,4 @@ pub fn cuMemsetD2D32Async(
     stream: Handle,
 ) -> Result {
     fill(to, pitch, value, [width, height], Some(stream))
-}
-
-pub fn cuStreamWriteValue32_v2(stream: Handle, to: CUdeviceptr, value: u32, flags: u32) -> Result {
-    ensure(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER)?;
-    fill(to, 0, value, [1, 1], Some(stream))
-}
-
-pub fn cuStreamWriteValue64_v2(stream: Handle, to: CUdeviceptr, value: u64, flags: u32) -> Result {
-    let target = Target::of(stream)?;
-    ensure(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER && to.is_multiple_of(8))?;
-    ensure(holding(to, 8)?.context_id == target.context.id)?;
-    // SAFETY: the word lies in an allocation, which the program keeps for as long as it writes it.
-    Ok(unsafe { target.ordered()?.write_to_address(to, &value.to_le_bytes()) }?)
 }

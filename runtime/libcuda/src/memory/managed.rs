@@ -153,3 +153,59 @@ pub fn cuMemRangeGetAttributes(
         cuMemRangeGetAttribute(values[index], sizes[index], attributes[index], address, length)
     })
 }
+
+pub fn cuMemPrefetchBatchAsync(
+    addresses: In<CUdeviceptr>,
+    lengths: In<usize>,
+    count: usize,
+    locations: In<CUmemLocation>,
+    starts: In<usize>,
+    location_count: usize,
+    flags: u64,
+    stream: CUstream,
+) -> Result {
+    let (locations, starts) = (locations.items(location_count)?, starts.items(location_count)?);
+    let is_in_order = starts.first() == Some(&0) && starts.is_sorted_by(|one, next| one < next);
+    ensure(flags == 0 && is_in_order && starts.last() < Some(&count))?;
+    let ranges = addresses.items(count)?.iter().zip(lengths.items(count)?);
+    ranges.enumerate().try_for_each(|(index, (&address, &length))| {
+        let location = locations[starts.partition_point(|&start| start <= index) - 1];
+        cuMemPrefetchAsync(address, length, place_of(location), stream)
+    })
+}
+
+/// Discarded memory may hold anything, and so also what it held.
+pub fn cuMemDiscardBatchAsync(
+    addresses: In<CUdeviceptr>,
+    lengths: In<usize>,
+    count: usize,
+    flags: u64,
+    stream: Handle,
+) -> Result {
+    Target::of(stream)?;
+    ensure(flags == 0 && count > 0)?;
+    let mut ranges = addresses.items(count)?.iter().zip(lengths.items(count)?);
+    ranges.try_for_each(|(&address, &length)| managed(address, length).map(drop))
+}
+
+pub fn cuMemDiscardAndPrefetchBatchAsync(
+    addresses: In<CUdeviceptr>,
+    lengths: In<usize>,
+    count: usize,
+    locations: In<CUmemLocation>,
+    starts: In<usize>,
+    location_count: usize,
+    flags: u64,
+    stream: CUstream,
+) -> Result {
+    cuMemPrefetchBatchAsync(
+        addresses,
+        lengths,
+        count,
+        locations,
+        starts,
+        location_count,
+        flags,
+        stream,
+    )
+}

@@ -1,11 +1,15 @@
 //! The one address space of all contexts: what lies at each address.
 
 pub mod allocate;
+pub mod batch_copy;
 pub mod copy;
 pub mod fill;
 pub mod managed;
+pub mod mapping;
 pub mod pool;
 pub mod query;
+pub mod transfer;
+pub mod values;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -37,6 +41,7 @@ pub enum Origin {
     Device,
     Managed,
     Pool(pool::Loan),
+    Mapped(mapping::Mapping),
     Pinned { flags: u32 },
     Registered { flags: u32 },
     Module,
@@ -77,9 +82,13 @@ impl Allocation {
         self.address + self.length as u64
     }
 
-    /// Whether `length` bytes from `address`, which lies in this allocation, do too.
+    /// Whether `length` bytes from `address`, which lies in this allocation, can be used as one
+    /// range. Only a mapping runs on into its neighbour.
     pub fn holds(&self, address: u64, length: usize) -> bool {
-        length as u64 <= self.end() - address
+        match self.origin {
+            Origin::Mapped(_) => mapping::is_accessible(address, length),
+            _ => length as u64 <= self.end() - address,
+        }
     }
 }
 
@@ -121,6 +130,7 @@ pub fn forget_context(context: &Context) {
         .partition(|(_, one)| one.context_id == context.id);
     *allocations = live;
     drop(allocations);
+    mapping::forget_context(context);
 }
 
 fn page_size() -> u64 {
@@ -138,7 +148,9 @@ fn host_pages(address: u64, length: usize) -> Result<(u64, usize)> {
     let length = (end.ok_or(INVALID_VALUE)? - first) as usize;
     // SAFETY: on Linux, MS_ASYNC only checks that the range is mapped.
     ensure(
-        first != 0 && unsafe { libc::msync(first as *mut c_void, length, libc::MS_ASYNC) } == 0,
+        first != 0
+            && !mapping::is_reserved(address)
+            && unsafe { libc::msync(first as *mut c_void, length, libc::MS_ASYNC) } == 0,
     )?;
     Ok((first, length))
 }

@@ -3,11 +3,13 @@
 //! A pool keeps accounts and no spare memory: freed memory goes back to the driver as soon as the
 //! work that was submitted before the free is done. Neither call waits for the device.
 
+use std::collections::BTreeMap;
+
 use ptxe_runtime::MemoryKind;
 
 use super::allocate::is_device_allocation;
 use super::{Allocation, Origin, find, register, unregister};
-use crate::context::Context;
+use crate::context::{self, Context};
 use crate::device;
 use crate::prelude::*;
 use crate::stream::Target;
@@ -15,12 +17,94 @@ use crate::work::Work;
 
 static POOLS: Registry<Pool> = Registry::new(CUDA_ERROR_INVALID_VALUE);
 
+/// The pools that each place has been given at its first use.
+static STANDING: Mutex<BTreeMap<Place, Standing>> = Mutex::new(BTreeMap::new());
+
 pub struct Pool {
     pub handle: Handle,
-    device: CUdevice,
+    place: Place,
     /// 0 for no limit.
     max_bytes: u64,
     accounts: Mutex<Accounts>,
+}
+
+/// A kind of memory and its location, as a program names them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    allocation_type: CUmemAllocationType,
+    location_type: CUmemLocationType,
+    /// A device's ordinal, or else 0.
+    id: i32,
+}
+
+struct Standing {
+    default: Arc<Pool>,
+    current: Arc<Pool>,
+    /// It keeps the accounts of what graphs allocate.
+    of_graphs: Arc<Pool>,
+}
+
+impl Place {
+    pub fn new(location: CUmemLocation, allocation_type: CUmemAllocationType) -> Result<Self> {
+        let location_type = location.type_;
+        let id = match (allocation_type, location_type) {
+            (CU_MEM_ALLOCATION_TYPE_MANAGED, CU_MEM_LOCATION_TYPE_NONE) => 0,
+            (CU_MEM_ALLOCATION_TYPE_PINNED | CU_MEM_ALLOCATION_TYPE_MANAGED, 1..) => {
+                match location_type {
+                    // SAFETY: a plain number.
+                    CU_MEM_LOCATION_TYPE_DEVICE => {
+                        device::get(unsafe { location.variant.id })?.ordinal
+                    }
+                    CU_MEM_LOCATION_TYPE_HOST => 0,
+                    _ => return refuse("a pool on a NUMA node or in a locality domain"),
+                }
+            }
+            _ => return Err(INVALID_VALUE),
+        };
+        Ok(Self { allocation_type, location_type, id })
+    }
+
+    fn of_device(device: CUdevice) -> Result<Self> {
+        Ok(Self {
+            allocation_type: CU_MEM_ALLOCATION_TYPE_PINNED,
+            location_type: CU_MEM_LOCATION_TYPE_DEVICE,
+            id: device::get(device)?.ordinal,
+        })
+    }
+
+    fn kind(self) -> MemoryKind {
+        match (self.allocation_type, self.location_type) {
+            (CU_MEM_ALLOCATION_TYPE_MANAGED, _) => MemoryKind::Shared,
+            (_, CU_MEM_LOCATION_TYPE_DEVICE) => MemoryKind::Device,
+            _ => MemoryKind::Host,
+        }
+    }
+
+    /// A context that can allocate here.
+    pub fn some_context(self) -> Result<Arc<Context>> {
+        match self.kind() {
+            MemoryKind::Device => device::get(self.id)?.some_context(),
+            _ => context::current(),
+        }
+    }
+
+    fn with_pools<T>(self, act: impl FnOnce(&mut Standing) -> T) -> T {
+        act(STANDING.lock().entry(self).or_insert_with(|| {
+            let default = Pool::register(self, 0);
+            Standing { current: default.clone(), default, of_graphs: Pool::register(self, 0) }
+        }))
+    }
+
+    pub fn pool_of_graphs(self) -> Arc<Pool> {
+        self.with_pools(|pools| pools.of_graphs.clone())
+    }
+
+    fn choose(self, pool: Handle) -> Result {
+        let pool = POOLS.get(pool)?;
+        ensure(pool.place == self)?;
+        self.with_pools(|pools| pools.current = pool);
+        Ok(())
+    }
 }
 
 struct Accounts {
@@ -45,7 +129,7 @@ impl Drop for Loan {
 }
 
 impl Pool {
-    pub fn register(device: CUdevice, max_bytes: u64) -> Arc<Self> {
+    fn register(place: Place, max_bytes: u64) -> Arc<Self> {
         let accounts = Accounts {
             used: 0,
             used_high: 0,
@@ -53,15 +137,22 @@ impl Pool {
             release_threshold: 0,
             reuse: [1; 3],
         };
-        POOLS.add(|handle| Self { handle, device, max_bytes, accounts: Mutex::new(accounts) })
+        POOLS.add(|handle| Self { handle, place, max_bytes, accounts: Mutex::new(accounts) })
+    }
+
+    pub fn properties(&self) -> CUmemPoolProps {
+        let Place { allocation_type: allocType, location_type: type_, id } = self.place;
+        let location = CUmemLocation { type_, variant: CUmemLocation_v1_variant { id } };
+        CUmemPoolProps { allocType, location, ..Default::default() }
     }
 
     /// Allocates, and makes the address known.
     pub fn allocate(self: Arc<Self>, context: &Context, size: usize) -> Result<Arc<Allocation>> {
-        if self.device != context.device.ordinal {
+        let kind = self.place.kind();
+        if kind == MemoryKind::Device && self.place.id != context.device.ordinal {
             return refuse("allocating from the pool of another device");
         }
-        let (buffer, bytes) = (context.core.allocate(MemoryKind::Device, size)?, size as u64);
+        let (buffer, bytes) = (context.core.allocate(kind, size)?, size as u64);
         let mut accounts = self.accounts.lock();
         if self.max_bytes > 0 && accounts.used + bytes > self.max_bytes {
             return fail(CUDA_ERROR_OUT_OF_MEMORY);
@@ -77,26 +168,13 @@ impl Pool {
     }
 }
 
-/// The device that a location names. Pools of host or managed memory are not supported.
-pub fn device_of(
-    location: CUmemLocation,
-    kind: CUmemAllocationType,
-) -> Result<&'static device::Device> {
-    ensure(
-        location.type_ != CU_MEM_LOCATION_TYPE_INVALID && kind != CU_MEM_ALLOCATION_TYPE_INVALID,
-    )?;
-    if location.type_ != CU_MEM_LOCATION_TYPE_DEVICE || kind != CU_MEM_ALLOCATION_TYPE_PINNED {
-        return refuse("a pool of anything but device memory");
-    }
-    // SAFETY: a plain number.
-    device::get(unsafe { location.variant.id })
-}
-
 fn allocate(address: Out<CUdeviceptr>, size: usize, pool: Arc<Pool>, target: &Target) -> Result {
     address.set_with(|| {
         if size == 0 {
             return Ok(0);
         }
+        let is_captured = target.stream.capture.is_active();
+        let pool = if is_captured { pool.place.pool_of_graphs() } else { pool };
         let allocation = pool.allocate(&target.context, size)?;
         let address = allocation.address;
         target
@@ -108,7 +186,8 @@ fn allocate(address: Out<CUdeviceptr>, size: usize, pool: Arc<Pool>, target: &Ta
 
 pub fn cuMemAllocAsync(address: Out<CUdeviceptr>, size: usize, stream: Handle) -> Result {
     let target = Target::of(stream)?;
-    let pool = target.context.device.current_pool.lock().clone();
+    let pool =
+        Place::of_device(target.context.device.ordinal)?.with_pools(|pools| pools.current.clone());
     allocate(address, size, pool, &target)
 }
 
@@ -140,18 +219,15 @@ pub fn cuMemFreeAsync(address: CUdeviceptr, stream: Handle) -> Result {
 }
 
 pub fn cuDeviceGetDefaultMemPool(pool: Out<CUmemoryPool>, device: CUdevice) -> Result {
-    pool.set(device::get(device)?.default_pool.handle.raw())
+    pool.set(Place::of_device(device)?.with_pools(|pools| pools.default.handle.raw()))
 }
 
 pub fn cuDeviceGetMemPool(pool: Out<CUmemoryPool>, device: CUdevice) -> Result {
-    pool.set(device::get(device)?.current_pool.lock().handle.raw())
+    pool.set(Place::of_device(device)?.with_pools(|pools| pools.current.handle.raw()))
 }
 
 pub fn cuDeviceSetMemPool(device: CUdevice, pool: Handle) -> Result {
-    let (device, pool) = (device::get(device)?, POOLS.get(pool)?);
-    ensure(pool.device == device.ordinal)?;
-    *device.current_pool.lock() = pool;
-    Ok(())
+    Place::of_device(device)?.choose(pool)
 }
 
 pub fn cuMemGetDefaultMemPool(
@@ -159,7 +235,7 @@ pub fn cuMemGetDefaultMemPool(
     location: In<CUmemLocation>,
     kind: CUmemAllocationType,
 ) -> Result {
-    cuDeviceGetDefaultMemPool(pool, device_of(location.get()?, kind)?.ordinal)
+    pool.set(Place::new(location.get()?, kind)?.with_pools(|pools| pools.default.handle.raw()))
 }
 
 pub fn cuMemGetMemPool(
@@ -167,7 +243,7 @@ pub fn cuMemGetMemPool(
     location: In<CUmemLocation>,
     kind: CUmemAllocationType,
 ) -> Result {
-    cuDeviceGetMemPool(pool, device_of(location.get()?, kind)?.ordinal)
+    pool.set(Place::new(location.get()?, kind)?.with_pools(|pools| pools.current.handle.raw()))
 }
 
 pub fn cuMemSetMemPool(
@@ -175,26 +251,26 @@ pub fn cuMemSetMemPool(
     kind: CUmemAllocationType,
     pool: Handle,
 ) -> Result {
-    cuDeviceSetMemPool(device_of(location.get()?, kind)?.ordinal, pool)
+    Place::new(location.get()?, kind)?.choose(pool)
+}
+
+pub fn cuMemPoolDestroy(handle: Handle) -> Result {
+    POOLS.get(handle)?.place.with_pools(|pools| {
+        ensure(handle != pools.default.handle && handle != pools.of_graphs.handle)?;
+        if pools.current.handle == handle {
+            pools.current = pools.default.clone();
+        }
+        POOLS.remove(handle).map(drop)
+    })
 }
 
 pub fn cuMemPoolCreate(pool: Out<CUmemoryPool>, properties: In<CUmemPoolProps>) -> Result {
     let properties = properties.get()?;
-    let device = device_of(properties.location, properties.allocType)?;
+    let place = Place::new(properties.location, properties.allocType)?;
     if properties.handleTypes != CU_MEM_HANDLE_TYPE_NONE {
         return refuse("a pool that other processes can share");
     }
-    pool.set_with(|| Ok(Pool::register(device.ordinal, properties.maxSize as u64).handle.raw()))
-}
-
-pub fn cuMemPoolDestroy(handle: Handle) -> Result {
-    let device = device::get(POOLS.get(handle)?.device)?;
-    ensure(handle != device.default_pool.handle)?;
-    let mut current = device.current_pool.lock();
-    if current.handle == handle {
-        *current = device.default_pool.clone();
-    }
-    POOLS.remove(handle).map(drop)
+    pool.set_with(|| Ok(Pool::register(place, properties.maxSize as u64).handle.raw()))
 }
 
 /// A pool has no spare memory to give back.
@@ -222,9 +298,9 @@ pub fn cuMemPoolGetAttribute(
         }
         CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH => value.set_as(accounts.reserved_high),
         CU_MEMPOOL_ATTR_USED_MEM_HIGH => value.set_as(accounts.used_high),
-        CU_MEMPOOL_ATTR_ALLOCATION_TYPE => value.set_as(CU_MEM_ALLOCATION_TYPE_PINNED),
-        CU_MEMPOOL_ATTR_LOCATION_TYPE => value.set_as(CU_MEM_LOCATION_TYPE_DEVICE),
-        CU_MEMPOOL_ATTR_LOCATION_ID => value.set_as(pool.device),
+        CU_MEMPOOL_ATTR_ALLOCATION_TYPE => value.set_as(pool.place.allocation_type),
+        CU_MEMPOOL_ATTR_LOCATION_TYPE => value.set_as(pool.place.location_type),
+        CU_MEMPOOL_ATTR_LOCATION_ID => value.set_as(pool.place.id),
         CU_MEMPOOL_ATTR_MAX_POOL_SIZE => value.set_as(pool.max_bytes),
         CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES | CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED => {
             value.set_as(0)
@@ -256,9 +332,10 @@ pub fn cuMemPoolSetAttribute(
     Ok(())
 }
 
-/// A pool's own device has full access, and no other can have any.
+/// Device memory is open to its own device alone, and other memory to all.
 fn access(pool: &Pool, location: CUmemLocation) -> Result<CUmemAccess_flags> {
-    Ok(match device_of(location, CU_MEM_ALLOCATION_TYPE_PINNED)?.ordinal == pool.device {
+    let asker = Place::new(location, CU_MEM_ALLOCATION_TYPE_PINNED)?;
+    Ok(match pool.place.kind() != MemoryKind::Device || asker == pool.place {
         true => CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
         false => CU_MEM_ACCESS_FLAGS_PROT_NONE,
     })
@@ -280,4 +357,41 @@ pub fn cuMemPoolSetAccess(pool: Handle, wishes: In<CUmemAccessDesc>, count: usiz
         }
     }
     Ok(())
+}
+
+/// The graphs' pool, and its attribute that answers for `attribute`.
+fn graph_account(
+    device: CUdevice,
+    attribute: CUgraphMem_attribute,
+) -> Result<(Handle, CUmemPool_attribute)> {
+    let attribute = match attribute {
+        CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT => CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+        CU_GRAPH_MEM_ATTR_USED_MEM_HIGH => CU_MEMPOOL_ATTR_USED_MEM_HIGH,
+        CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT => CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+        CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH => CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH,
+        _ => return Err(INVALID_VALUE),
+    };
+    Ok((Place::of_device(device)?.pool_of_graphs().handle, attribute))
+}
+
+pub fn cuDeviceGetGraphMemAttribute(
+    device: CUdevice,
+    attribute: CUgraphMem_attribute,
+    value: Out<c_void>,
+) -> Result {
+    let (pool, attribute) = graph_account(device, attribute)?;
+    cuMemPoolGetAttribute(pool, attribute, value)
+}
+
+pub fn cuDeviceSetGraphMemAttribute(
+    device: CUdevice,
+    attribute: CUgraphMem_attribute,
+    value: In<c_void>,
+) -> Result {
+    let (pool, attribute) = graph_account(device, attribute)?;
+    cuMemPoolSetAttribute(pool, attribute, value)
+}
+
+pub fn cuDeviceGraphMemTrim(device: CUdevice) -> Result {
+    cuMemPoolTrimTo(Place::of_device(device)?.pool_of_graphs().handle, 0)
 }

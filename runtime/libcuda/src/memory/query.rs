@@ -81,7 +81,10 @@ fn describe(
             wide(&|one| one.length as u64)
         }
         CU_POINTER_ATTRIBUTE_MAPPED => word(&|_| 1),
-        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS => word(&|_| CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE),
+        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS => word(&|one| match &one.origin {
+            Origin::Mapped(mapping) => mapping.access(),
+            _ => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE,
+        }),
         CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => wide(&|one| match &one.origin {
             Origin::Pool(loan) => loan.pool.handle.raw() as u64,
             _ => 0,

@@ -1,0 +1,168 @@
+//! The calls that take or give a node of any kind, in one tagged record.
+
+use super::executable::replace_in_executable;
+use super::kernel_nodes::{describe_kernel, kernel, kernel_record};
+use super::memory_nodes::{allocation, copying, describe_allocation, filling, on_values};
+use super::nodes::{add, child, replace, work_of};
+use crate::context;
+use crate::event::EVENTS;
+use crate::function::Function;
+use crate::memory::pool;
+use crate::prelude::*;
+use crate::work::{Plain, Work};
+
+/// A record from another version of it, which has the named fields too.
+macro_rules! convert {
+    ($record:expr => $type:ident { $($field:ident),* }) => {{
+        let record = $record;
+        #[allow(clippy::needless_update)]
+        let converted = $type { $($field: record.$field,)* ..Default::default() };
+        converted
+    }};
+}
+
+/// # Safety
+/// The union holds the member that its type names, and that member's pointers are valid.
+unsafe fn any_kind(record: &Out<CUgraphNodeParams>) -> Result<Work> {
+    let mut given = record.get()?;
+    let variant = &mut given.variant;
+    unsafe {
+        match given.type_ {
+            CU_GRAPH_NODE_TYPE_EMPTY => Ok(Work::Empty),
+            CU_GRAPH_NODE_TYPE_KERNEL => {
+                let record = variant.kernel;
+                kernel(
+                    kernel_record!(CUDA_KERNEL_NODE_PARAMS from record, kern: record.kern, ctx: record.ctx),
+                )
+            }
+            CU_GRAPH_NODE_TYPE_MEMCPY => {
+                copying(variant.memcpy.copyParams, variant.memcpy.copyCtx.into())
+            }
+            CU_GRAPH_NODE_TYPE_MEMSET => filling(
+                convert!(variant.memset => CUDA_MEMSET_NODE_PARAMS { dst, pitch, value, elementSize, width, height }),
+                variant.memset.ctx.into(),
+            ),
+            CU_GRAPH_NODE_TYPE_HOST => {
+                Work::host(convert!(variant.host => CUDA_HOST_NODE_PARAMS { fn_, userData }))
+            }
+            CU_GRAPH_NODE_TYPE_BATCH_MEM_OP => on_values(
+                convert!(variant.memOp => CUDA_BATCH_MEM_OP_NODE_PARAMS { ctx, count, paramArray, flags }),
+            ),
+            CU_GRAPH_NODE_TYPE_GRAPH
+                if variant.graph.ownership == CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE =>
+            {
+                child(variant.graph.graph.into())
+            }
+            CU_GRAPH_NODE_TYPE_WAIT_EVENT => {
+                Ok(Work::Wait(EVENTS.get(variant.eventWait.event.into())?))
+            }
+            CU_GRAPH_NODE_TYPE_EVENT_RECORD => {
+                Ok(Work::Record(EVENTS.get(variant.eventRecord.event.into())?))
+            }
+            CU_GRAPH_NODE_TYPE_MEM_ALLOC => {
+                let work = allocation(
+                    variant.alloc.poolProps,
+                    variant.alloc.bytesize,
+                    &mut variant.alloc.dptr,
+                )?;
+                record.set(given).map(|()| work)
+            }
+            CU_GRAPH_NODE_TYPE_MEM_FREE => pool::free_later(variant.free.dptr),
+            other => refuse(format_args!("this graph node of type {other}")),
+        }
+    }
+}
+
+pub unsafe fn cuGraphAddNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    record: Out<CUgraphNodeParams>,
+) -> Result {
+    add(node, graph, after, count, || unsafe { any_kind(&record) })
+}
+
+pub unsafe fn cuGraphAddNode_v2(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    _edges: In<CUgraphEdgeData>,
+    count: usize,
+    record: Out<CUgraphNodeParams>,
+) -> Result {
+    unsafe { cuGraphAddNode(node, graph, after, count, record) }
+}
+
+/// The newest versions add a check on a kernel node's context.
+fn check_context(record: &Out<CUgraphNodeParams>) -> Result {
+    let record = record.get()?;
+    // SAFETY: these fields are plain handles, whichever member is set.
+    let (function, context) = unsafe { (record.variant.kernel.func, record.variant.kernel.ctx) };
+    let names_both =
+        record.type_ == CU_GRAPH_NODE_TYPE_KERNEL && !function.is_null() && !context.is_null();
+    if names_both && Function::of(function.into())?.context_id != context::get(context.into())?.id {
+        return fail(CUDA_ERROR_INVALID_CONTEXT);
+    }
+    Ok(())
+}
+
+pub unsafe fn cuGraphAddNode_v3(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    _edges: In<CUgraphEdgeData>,
+    count: usize,
+    record: Out<CUgraphNodeParams>,
+) -> Result {
+    check_context(&record)?;
+    unsafe { cuGraphAddNode(node, graph, after, count, record) }
+}
+
+pub unsafe fn cuGraphNodeSetParams_v2(node: Handle, record: Out<CUgraphNodeParams>) -> Result {
+    check_context(&record)?;
+    unsafe { cuGraphNodeSetParams(node, record) }
+}
+
+pub unsafe fn cuGraphNodeSetParams(node: Handle, record: Out<CUgraphNodeParams>) -> Result {
+    replace(node, unsafe { any_kind(&record) }?)
+}
+
+pub unsafe fn cuGraphExecNodeSetParams(
+    executable: Handle,
+    node: Handle,
+    record: Out<CUgraphNodeParams>,
+) -> Result {
+    replace_in_executable(executable, node, unsafe { any_kind(&record) }?)
+}
+
+pub fn cuGraphNodeGetParams(node: Handle, out: Out<CUgraphNodeParams>) -> Result {
+    let work = work_of(node)?;
+    let mut record = CUgraphNodeParams { type_: work.node_type(), ..Default::default() };
+    let variant = &mut record.variant;
+    match work {
+        Work::Empty => {}
+        Work::Kernel(_) => {
+            let given = describe_kernel(node)?;
+            variant.kernel = kernel_record!(CUDA_KERNEL_NODE_PARAMS_v3 from given, kern: given.kern, ctx: given.ctx);
+        }
+        Work::Copy(copy, _) => variant.memcpy.copyParams = copy.0,
+        Work::Fill(fill, _) => {
+            variant.memset = convert!(fill => CUDA_MEMSET_NODE_PARAMS_v2 { dst, pitch, value, elementSize, width, height });
+        }
+        Work::Host(Plain(call), _) => {
+            variant.host = convert!(call => CUDA_HOST_NODE_PARAMS_v2 { fn_, userData })
+        }
+        Work::Values(operations) => {
+            variant.memOp = convert!(operations.describe() => CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 { ctx, count, paramArray });
+        }
+        Work::Child(graph) => variant.graph.graph = graph.handle.raw(),
+        Work::Record(event) => variant.eventRecord.event = event.handle.raw(),
+        Work::Wait(event) => variant.eventWait.event = event.handle.raw(),
+        Work::Allocate(memory) => {
+            variant.alloc = convert!(describe_allocation(&memory)? => CUDA_MEM_ALLOC_NODE_PARAMS_v2 { poolProps, bytesize, dptr });
+        }
+        Work::Free(address) => variant.free.dptr = address,
+    }
+    out.set(record)
+}

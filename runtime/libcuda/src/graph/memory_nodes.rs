@@ -1,0 +1,170 @@
+//! Nodes that copy, fill, allocate or free memory, or that write and wait for values in it.
+
+use super::executable::replace_in_executable;
+use super::nodes::{add, replace, work_of};
+use crate::context;
+use crate::memory::pool::{self, Place};
+use crate::memory::{Allocation, Origin, fill, transfer, values};
+use crate::prelude::*;
+use crate::work::Work;
+
+pub(super) unsafe fn copying(record: CUDA_MEMCPY3D, context: Handle) -> Result<Work> {
+    unsafe { transfer::for_graph(&*context::given_or_current(context)?, record) }
+}
+
+pub(super) fn filling(record: CUDA_MEMSET_NODE_PARAMS, context: Handle) -> Result<Work> {
+    fill::plan(&*context::given_or_current(context)?, record)
+}
+
+/// The memory is there from now on, and keeps its address through every launch.
+pub(super) fn allocation(
+    properties: CUmemPoolProps,
+    size: usize,
+    address: &mut CUdeviceptr,
+) -> Result<Work> {
+    let place = Place::new(properties.location, properties.allocType)?;
+    ensure(size > 0)?;
+    let allocation = place.pool_of_graphs().allocate(&*place.some_context()?, size)?;
+    *address = allocation.address;
+    Ok(Work::Allocate(allocation))
+}
+
+pub fn cuGraphAddMemAllocNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    record: Out<CUDA_MEM_ALLOC_NODE_PARAMS>,
+) -> Result {
+    let mut given = record.get()?;
+    add(node, graph, after, count, || {
+        allocation(given.poolProps, given.bytesize, &mut given.dptr)
+    })?;
+    record.set(given)
+}
+
+pub fn cuGraphAddMemFreeNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    address: CUdeviceptr,
+) -> Result {
+    add(node, graph, after, count, || pool::free_later(address))
+}
+
+pub fn cuGraphMemFreeNodeGetParams(node: Handle, out: Out<CUdeviceptr>) -> Result {
+    if let Work::Free(address) = work_of(node)? { out.set(address) } else { Err(INVALID_VALUE) }
+}
+
+pub fn cuGraphMemcpyNodeGetParams(node: Handle, out: Out<CUDA_MEMCPY3D>) -> Result {
+    if let Work::Copy(record, _) = work_of(node)? { out.set(record.0) } else { Err(INVALID_VALUE) }
+}
+
+pub fn cuGraphMemsetNodeGetParams(node: Handle, out: Out<CUDA_MEMSET_NODE_PARAMS>) -> Result {
+    if let Work::Fill(record, _) = work_of(node)? { out.set(record) } else { Err(INVALID_VALUE) }
+}
+
+pub unsafe fn cuGraphAddMemcpyNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    record: In<CUDA_MEMCPY3D>,
+    context: Handle,
+) -> Result {
+    add(node, graph, after, count, || unsafe { copying(record.get()?, context) })
+}
+
+pub unsafe fn cuGraphMemcpyNodeSetParams(node: Handle, record: In<CUDA_MEMCPY3D>) -> Result {
+    replace(node, unsafe { copying(record.get()?, Handle::NULL) }?)
+}
+
+pub unsafe fn cuGraphExecMemcpyNodeSetParams(
+    executable: Handle,
+    node: Handle,
+    record: In<CUDA_MEMCPY3D>,
+    context: Handle,
+) -> Result {
+    replace_in_executable(executable, node, unsafe { copying(record.get()?, context) }?)
+}
+
+pub fn cuGraphAddMemsetNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    record: In<CUDA_MEMSET_NODE_PARAMS>,
+    context: Handle,
+) -> Result {
+    add(node, graph, after, count, || filling(record.get()?, context))
+}
+
+pub fn cuGraphMemsetNodeSetParams(node: Handle, record: In<CUDA_MEMSET_NODE_PARAMS>) -> Result {
+    replace(node, filling(record.get()?, Handle::NULL)?)
+}
+
+pub fn cuGraphExecMemsetNodeSetParams(
+    executable: Handle,
+    node: Handle,
+    record: In<CUDA_MEMSET_NODE_PARAMS>,
+    context: Handle,
+) -> Result {
+    replace_in_executable(executable, node, filling(record.get()?, context)?)
+}
+
+pub(super) fn describe_allocation(allocation: &Allocation) -> Result<CUDA_MEM_ALLOC_NODE_PARAMS> {
+    let Origin::Pool(loan) = &allocation.origin else { return Err(INVALID_VALUE) };
+    Ok(CUDA_MEM_ALLOC_NODE_PARAMS {
+        poolProps: loan.pool.properties(),
+        bytesize: allocation.length,
+        dptr: allocation.address,
+        ..Default::default()
+    })
+}
+
+pub fn cuGraphMemAllocNodeGetParams(node: Handle, out: Out<CUDA_MEM_ALLOC_NODE_PARAMS>) -> Result {
+    let Work::Allocate(allocation) = work_of(node)? else { return Err(INVALID_VALUE) };
+    out.set(describe_allocation(&allocation)?)
+}
+
+/// # Safety
+/// The record's list has as many items as it says.
+pub(super) unsafe fn on_values(record: CUDA_BATCH_MEM_OP_NODE_PARAMS) -> Result<Work> {
+    let (context, list) =
+        (context::given_or_current(record.ctx.into())?, In::from(record.paramArray));
+    values::plan(&context, list.items(record.count as usize)?, record.flags)
+}
+
+pub unsafe fn cuGraphAddBatchMemOpNode(
+    node: Out<CUgraphNode>,
+    graph: Handle,
+    after: In<CUgraphNode>,
+    count: usize,
+    record: In<CUDA_BATCH_MEM_OP_NODE_PARAMS>,
+) -> Result {
+    add(node, graph, after, count, || unsafe { on_values(record.get()?) })
+}
+
+pub fn cuGraphBatchMemOpNodeGetParams(
+    node: Handle,
+    out: Out<CUDA_BATCH_MEM_OP_NODE_PARAMS>,
+) -> Result {
+    let Work::Values(operations) = work_of(node)? else { return Err(INVALID_VALUE) };
+    out.set(operations.describe())
+}
+
+pub unsafe fn cuGraphBatchMemOpNodeSetParams(
+    node: Handle,
+    record: In<CUDA_BATCH_MEM_OP_NODE_PARAMS>,
+) -> Result {
+    replace(node, unsafe { on_values(record.get()?) }?)
+}
+
+pub unsafe fn cuGraphExecBatchMemOpNodeSetParams(
+    executable: Handle,
+    node: Handle,
+    record: In<CUDA_BATCH_MEM_OP_NODE_PARAMS>,
+) -> Result {
+    replace_in_executable(executable, node, unsafe { on_values(record.get()?) }?)
+}

@@ -1,0 +1,196 @@
+//! Writing a word, and waiting for one, in stream order.
+//!
+//! Level Zero's core has no wait on memory, so a host thread polls while the stream stands still.
+
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Acquire};
+use std::time::Duration;
+
+use ptxe_runtime::{Buffer, Command, MemoryKind, Pitched};
+
+use super::{find, holding};
+use crate::context::{CONTEXTS, Context};
+use crate::prelude::*;
+use crate::stream::Target;
+use crate::work::{Plain, Work};
+
+const MOST_OPERATIONS: usize = 256;
+const FIRST_PAUSE: Duration = Duration::from_micros(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(1);
+
+/// A checked list of operations.
+pub struct Operations {
+    context: Handle,
+    records: Vec<Plain<CUstreamBatchMemOpParams>>,
+    pub commands: Vec<Command>,
+}
+
+impl Operations {
+    /// The list is the node's own, as the reference says.
+    pub fn describe(&self) -> CUDA_BATCH_MEM_OP_NODE_PARAMS {
+        CUDA_BATCH_MEM_OP_NODE_PARAMS {
+            ctx: self.context.raw(),
+            count: self.records.len() as u32,
+            paramArray: self.records.as_ptr().cast_mut().cast(),
+            flags: 0,
+        }
+    }
+}
+
+/// An aligned word of 4 or 8 bytes in an allocation.
+struct Word {
+    address: u64,
+    size: usize,
+    allocation: Handle,
+    context: Handle,
+}
+
+impl Word {
+    fn new(context: &Context, address: u64, size: usize) -> Result<Self> {
+        let allocation = holding(address, size)?;
+        ensure(address.is_multiple_of(size as u64) && allocation.buffer.is_some())?;
+        if allocation.context_id != context.id {
+            return refuse("a stream's operation on the memory of another context");
+        }
+        Ok(Self { address, size, allocation: allocation.id, context: context.handle })
+    }
+
+    /// `None` if the value can never change again.
+    fn read(&self) -> Option<u64> {
+        CONTEXTS.get(self.context).ok()?.core.status().ok()?;
+        let allocation = find(self.address).filter(|one| one.id == self.allocation)?;
+        let buffer: &Buffer = allocation.buffer.as_ref()?;
+        let (mut value, address) = (0u64, self.address);
+        // SAFETY: the word is aligned, and `buffer` keeps it.
+        unsafe {
+            match (buffer.kind(), self.size) {
+                (MemoryKind::Host, 4) => {
+                    Some(AtomicU32::from_ptr(address as _).load(Acquire).into())
+                }
+                (MemoryKind::Host, _) => Some(AtomicU64::from_ptr(address as _).load(Acquire)),
+                _ => {
+                    buffer.context().copy_now((&raw mut value) as u64, address, self.size).ok()?;
+                    Some(value)
+                }
+            }
+        }
+    }
+
+    fn write(self, value: u64, flags: u32) -> Result<Command> {
+        ensure(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER)?;
+        let (to, pattern) = (Pitched::linear(self.address), &value.to_le_bytes()[..self.size]);
+        // SAFETY: the word lies in an allocation, which the program keeps for as long as it writes it.
+        Ok(unsafe { Command::fill_rows(to, pattern, self.size, 1) }?)
+    }
+
+    fn wait(self, wanted: u64, flags: u32) -> Result<Command> {
+        // With the word in the top bits, one test serves both sizes.
+        let shift = 64 - 8 * self.size;
+        let is_met: fn(u64, u64, usize) -> bool = match flags {
+            CU_STREAM_WAIT_VALUE_GEQ => |found, wanted, _| found.wrapping_sub(wanted) as i64 >= 0,
+            CU_STREAM_WAIT_VALUE_EQ => |found, wanted, _| found == wanted,
+            CU_STREAM_WAIT_VALUE_AND => |found, wanted, _| found & wanted != 0,
+            CU_STREAM_WAIT_VALUE_NOR => |found, wanted, shift| !(found | wanted) >> shift != 0,
+            _ if flags & CU_STREAM_WAIT_VALUE_FLUSH != 0 => return refuse(REMOTE_WRITES),
+            _ => return Err(INVALID_VALUE),
+        };
+        Ok(Command::host(move |_| {
+            let mut pause = FIRST_PAUSE;
+            while self.read().is_some_and(|found| !is_met(found << shift, wanted << shift, shift)) {
+                std::thread::sleep(pause);
+                pause = LONGEST_PAUSE.min(2 * pause);
+            }
+        }))
+    }
+}
+
+const REMOTE_WRITES: &str = "flushing remote writes";
+
+/// `None` for a barrier: a stream's commands already end before the next begins.
+fn command(context: &Context, record: &CUstreamBatchMemOpParams) -> Result<Option<Command>> {
+    // SAFETY: the members hold only numbers, and waits and writes are laid out alike.
+    let (given, narrow, wide) = unsafe {
+        (record.waitValue, record.waitValue.variant.value.into(), record.waitValue.variant.value64)
+    };
+    let word = |size| Word::new(context, given.address, size);
+    match given.operation {
+        CU_STREAM_MEM_OP_WAIT_VALUE_32 => word(4)?.wait(narrow, given.flags).map(Some),
+        CU_STREAM_MEM_OP_WAIT_VALUE_64 => word(8)?.wait(wide, given.flags).map(Some),
+        CU_STREAM_MEM_OP_WRITE_VALUE_32 => word(4)?.write(narrow, given.flags).map(Some),
+        CU_STREAM_MEM_OP_WRITE_VALUE_64 => word(8)?.write(wide, given.flags).map(Some),
+        CU_STREAM_MEM_OP_BARRIER => Ok(None),
+        CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES => refuse(REMOTE_WRITES),
+        CU_STREAM_MEM_OP_ATOMIC_REDUCTION => refuse("an atomic reduction in a stream"),
+        _ => Err(INVALID_VALUE),
+    }
+}
+
+/// Checks a list of operations, and makes it work for a stream or a graph of `context`.
+pub fn plan(context: &Context, records: &[CUstreamBatchMemOpParams], flags: u32) -> Result<Work> {
+    ensure(flags == 0 && records.len() <= MOST_OPERATIONS)?;
+    let commands = records.iter().filter_map(|record| command(context, record).transpose());
+    Ok(Work::Values(Arc::new(Operations {
+        context: context.handle,
+        commands: commands.collect::<Result<_>>()?,
+        records: records.iter().copied().map(Plain).collect(),
+    })))
+}
+
+pub fn cuStreamBatchMemOp_v2(
+    stream: Handle,
+    count: u32,
+    records: In<CUstreamBatchMemOpParams>,
+    flags: u32,
+) -> Result {
+    let target = Target::of(stream)?;
+    target.enqueue(plan(&target.context, records.items(count as usize)?, flags)?)
+}
+
+fn single(
+    stream: Handle,
+    operation: CUstreamBatchMemOpType,
+    address: u64,
+    value64: u64,
+    flags: u32,
+) -> Result {
+    let variant = CUstreamMemOpWaitValueParams_st_variant { value64 };
+    let mut record = CUstreamBatchMemOpParams::default();
+    record.waitValue =
+        CUstreamMemOpWaitValueParams_st { operation, address, variant, flags, alias: 0 };
+    cuStreamBatchMemOp_v2(stream, 1, In::from(&raw const record), 0)
+}
+
+pub fn cuStreamWaitValue32_v2(
+    stream: Handle,
+    address: CUdeviceptr,
+    value: u32,
+    flags: u32,
+) -> Result {
+    single(stream, CU_STREAM_MEM_OP_WAIT_VALUE_32, address, value.into(), flags)
+}
+
+pub fn cuStreamWaitValue64_v2(
+    stream: Handle,
+    address: CUdeviceptr,
+    value: u64,
+    flags: u32,
+) -> Result {
+    single(stream, CU_STREAM_MEM_OP_WAIT_VALUE_64, address, value, flags)
+}
+
+pub fn cuStreamWriteValue32_v2(
+    stream: Handle,
+    address: CUdeviceptr,
+    value: u32,
+    flags: u32,
+) -> Result {
+    single(stream, CU_STREAM_MEM_OP_WRITE_VALUE_32, address, value.into(), flags)
+}
+
+pub fn cuStreamWriteValue64_v2(
+    stream: Handle,
+    address: CUdeviceptr,
+    value: u64,
+    flags: u32,
+) -> Result {
+    single(stream, CU_STREAM_MEM_OP_WRITE_VALUE_64, address, value, flags)
+}
