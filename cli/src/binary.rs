@@ -16,12 +16,24 @@ const CLOSED_LIBRARIES: [&str; 10] = [
     "libnvjpeg",
 ];
 
+/// Those that ptxe replaces, and the compilers, which need no driver.
+const OTHER_NVIDIA_LIBRARIES: [&str; 5] =
+    ["libcuda.so", "libcudart.so", "libnvrtc", "libnvJitLink", "libnvvm"];
+
+/// One name a line, with no version.
+const UNSUPPORTED_DRIVER_CALLS: &str = include_str!("../../runtime/libcuda/unsupported.txt");
+
 macro_rules! unsupported {
     ($($name:ident)*) => { &[$(stringify!($name)),*] };
 }
 
 const UNSUPPORTED_RUNTIME_CALLS: &[&str] =
     include!("../../runtime/libcudart/src/unsupported_names.rs");
+
+/// Whether the name alone says all that matters about a shared library.
+pub fn is_nvidias_library(name: &str) -> bool {
+    CLOSED_LIBRARIES.iter().chain(&OTHER_NVIDIA_LIBRARIES).any(|start| name.starts_with(start))
+}
 
 /// The reasons why the binary cannot work, each with its fix.
 pub fn linkage_problems(binary: &HostBinary) -> Vec<String> {
@@ -45,6 +57,10 @@ pub fn linkage_problems(binary: &HostBinary) -> Vec<String> {
 
 /// The functions that it imports and ptxe lacks. It works for as long as it does not call them.
 pub fn unsupported_imports(binary: &HostBinary) -> Vec<&str> {
-    let imports = binary.imports.iter().map(String::as_str);
-    imports.filter(|name| UNSUPPORTED_RUNTIME_CALLS.contains(name)).collect()
+    let is_lacking = |name: &&str| {
+        let unversioned = name.split('_').next();
+        UNSUPPORTED_RUNTIME_CALLS.contains(name)
+            || UNSUPPORTED_DRIVER_CALLS.lines().any(|call| Some(call) == unversioned)
+    };
+    binary.imports.iter().map(String::as_str).filter(is_lacking).collect()
 }

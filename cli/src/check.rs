@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ptxe_runtime::compiler::{self, Config, Diagnostic, Module, Variant};
+use ptxe_runtime::image::HostBinary;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::input::Input;
 use crate::options::{Options, config_for_device};
 use crate::terminal::{BAD, GOOD, WARNING, counted, say_json};
-use crate::{binary, files};
+use crate::{binary, dependencies, files};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,6 +32,21 @@ struct FileVerdict {
     errors: Vec<String>,
     warnings: Vec<String>,
     kernels: Vec<KernelVerdict>,
+    /// The shared libraries that it brings in, if they hold kernels or have problems.
+    libraries: Vec<FileVerdict>,
+}
+
+impl FileVerdict {
+    fn is_blank(&self) -> bool {
+        self.kernels.is_empty() && self.errors.is_empty() && self.warnings.is_empty()
+    }
+
+    fn conclude(mut self) -> Self {
+        self.runs = self.errors.is_empty()
+            && self.kernels.iter().all(|kernel| kernel.runs)
+            && self.libraries.iter().all(|library| library.runs);
+        self
+    }
 }
 
 #[derive(Serialize)]
@@ -62,11 +78,26 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// Judges a file together with the shared libraries that it brings in.
 fn judge_file(path: &Path, config: &Config) -> FileVerdict {
+    let (mut verdict, binary) = judge_alone(path, config);
+    let dependencies = binary.map(|binary| dependencies::of(path, &binary)).unwrap_or_default();
+    let libraries = dependencies.found.iter().map(|path| judge_alone(path, config).0.conclude());
+    verdict.libraries = libraries.filter(|library| !library.is_blank()).collect();
+    for name in dependencies.missing {
+        verdict.warnings.push(format!("it needs {name}, which was not found and so not checked"));
+    }
+    if verdict.kernels.is_empty() && verdict.errors.is_empty() && verdict.libraries.is_empty() {
+        verdict.warnings.push("it holds no kernel, so none was checked".to_owned());
+    }
+    verdict.conclude()
+}
+
+fn judge_alone(path: &Path, config: &Config) -> (FileVerdict, Option<HostBinary>) {
     let mut verdict = FileVerdict { file: files::name(path), ..FileVerdict::default() };
     let input = match Input::read(path) {
         Ok(input) => input,
-        Err(error) => return FileVerdict { errors: vec![format!("{error:#}")], ..verdict },
+        Err(error) => return (FileVerdict { errors: vec![format!("{error:#}")], ..verdict }, None),
     };
     if let Some(binary) = &input.binary {
         verdict.errors.extend(binary::linkage_problems(binary));
@@ -92,11 +123,7 @@ fn judge_file(path: &Path, config: &Config) -> FileVerdict {
             }
         }
     }
-    if verdict.kernels.is_empty() && verdict.errors.is_empty() {
-        verdict.warnings.push("it holds no kernel, so none was checked".to_owned());
-    }
-    verdict.runs = verdict.errors.is_empty() && verdict.kernels.iter().all(|kernel| kernel.runs);
-    verdict
+    (verdict, input.binary)
 }
 
 fn judge_kernels(module: &Module, config: &Config) -> Vec<KernelVerdict> {
@@ -120,6 +147,9 @@ fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
     for error in &verdict.errors {
         say!("  {}", indented(error, "  "))?;
     }
+    for library in verdict.libraries.iter().filter(|library| !library.runs) {
+        say!("  it needs {}", library.file)?;
+    }
     for warning in &verdict.warnings {
         say!("  {WARNING}warning{WARNING:#}: {}", indented(warning, "  "))?;
     }
@@ -131,5 +161,5 @@ fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
             say!("    {}", indented(&error.to_string(), "    "))?;
         }
     }
-    Ok(())
+    verdict.libraries.iter().try_for_each(|library| print(library, target))
 }

@@ -9,6 +9,7 @@ mod argument;
 mod binary;
 mod check;
 mod compile;
+mod dependencies;
 mod devices;
 mod exec;
 mod explain;

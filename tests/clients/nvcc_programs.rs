@@ -94,6 +94,36 @@ fn a_program_with_nvidias_runtime_is_told_to_relink() {
     assert!(verdict.code == Some(1) && verdict.to_string().contains("Relink"), "{verdict}");
 }
 
+/// A program in `folder` that needs `libouter.so`, which needs `inner` as `libinner.so`.
+fn program_over(inner: &Path, folder: &Path) -> PathBuf {
+    let script = r#"mkdir deep && cp "$0" deep/libinner.so
+        echo 'int cuIpcCloseMemHandle(long); int outer(void) { return cuIpcCloseMemHandle(0); }' |
+            cc -xc - -shared -o libouter.so -Ldeep -Wl,--no-as-needed,-rpath,'$ORIGIN/deep' -linner
+        echo 'int main(void) {}' |
+            cc -xc - -o program -L. -Wl,--no-as-needed,--allow-shlib-undefined,-rpath,'$ORIGIN' -louter"#;
+    Command::new("sh").args(["-ec", script]).arg(inner).current_dir(folder).run().success();
+    folder.join("program")
+}
+
+#[test]
+fn check_follows_a_programs_shared_libraries() {
+    let check = |program: &Path| ptxe_tests::ptxe().arg("check").arg(program).run();
+    let [good, bad] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let library = ["-shared", "-Xcompiler", "-fPIC"];
+    let program =
+        program_over(&triple(&[&SHARED[..], &library].concat(), "libtriple.so"), good.path());
+    let report = check(&program).success();
+    assert!(report.contains("deep/libinner.so: ok: 1 kernel"), "{report}");
+    assert!(report.contains("imports cuIpcCloseMemHandle, which ptxe lacks"), "{report}");
+    assert!(!report.contains("libc.so"), "{report}");
+    fs::remove_file(good.path().join("deep/libinner.so")).unwrap();
+    assert!(check(&program).success().contains("libinner.so, which was not found"));
+
+    let with_nvidias_runtime = triple(&[&SHARED[..1], &library].concat(), "libstatic.so");
+    let verdict = check(&program_over(&with_nvidias_runtime, bad.path()));
+    assert!(verdict.code == Some(1) && verdict.stdout.contains("Relink"), "{verdict}");
+}
+
 #[test]
 fn compile_takes_executables_libraries_and_fatbins() {
     let library = [&SHARED[..], &["-shared", "-Xcompiler", "-fPIC"]].concat();

@@ -30,6 +30,8 @@ pub struct HostBinary {
     pub libraries: Vec<String>,
     /// It has a library path that the loader tries before `LD_LIBRARY_PATH`.
     pub has_rpath: bool,
+    /// The folders of its `RUNPATH`, or else of its `RPATH`, as they are written.
+    pub library_folders: Vec<String>,
     /// The symbols that it takes from shared libraries.
     pub imports: Vec<String>,
 }
@@ -85,6 +87,10 @@ fn linkage(bytes: &[u8]) -> object::Result<HostBinary> {
         }
         binary.has_rpath =
             tagged(elf::DT_RPATH).next().is_some() && tagged(elf::DT_RUNPATH).next().is_none();
+        if let Some(entry) = tagged(elf::DT_RUNPATH).chain(tagged(elf::DT_RPATH)).next() {
+            let folders = text(entry.string(endian, strings)?);
+            binary.library_folders = folders.split(':').map(str::to_owned).collect();
+        }
     }
     Ok(binary)
 }
