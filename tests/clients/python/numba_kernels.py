@@ -1,4 +1,4 @@
-"""numba-cuda: shared memory, atomics, warp operations, reductions and random numbers."""
+"""numba-cuda: shared memory, atomics, warp operations, reductions, grid barriers and random numbers."""
 
 import sys
 import warnings
@@ -41,6 +41,14 @@ def summarise(values, histogram, warp_sums, ballots):
 
 
 @cuda.jit
+def reverse_each_row_into_the_next(rows):
+    grid, i = cuda.cg.this_grid(), cuda.grid(1)
+    for row in range(1, rows.shape[0]):
+        rows[row, i] = rows[row - 1, rows.shape[1] - 1 - i] + 1
+        grid.sync()
+
+
+@cuda.jit
 def draw(states, result):
     i = cuda.grid(1)
     result[i] = xoroshiro128p_uniform_float32(states, i)
@@ -64,6 +72,11 @@ np.testing.assert_array_equal(warp_sums, values.reshape(-1, 32).sum(axis=1))
 np.testing.assert_array_equal(ballots, (values.reshape(-1, 32) % 2 << np.arange(32)).sum(axis=1))
 
 assert cuda.reduce(lambda a, b: a + b)(values) == values.sum()
+
+blocks = min(2, cuda.get_current_device().MULTIPROCESSOR_COUNT)
+rows = np.tile(np.arange(blocks * 64), (4, 1))
+reverse_each_row_into_the_next[blocks, 64](rows)
+np.testing.assert_array_equal(rows[3], rows[0, ::-1] + 3)
 
 # Numba's generator also runs on the host, which gives the expected draws.
 states = create_xoroshiro128p_states(64, seed=1)
