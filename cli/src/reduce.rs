@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use ptxe_lab::program::Program;
 use ptxe_lab::reduce::{PTX, SPIRV, reads_only_written_registers, reduce};
 use ptxe_lab::site::{Fault, Site};
 use ptxe_workarounds::Symptom;
@@ -39,7 +40,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     files::check_output(&arguments.output, &arguments.file)?;
     let subject = Subject::read(&arguments.file)?;
     let failure = match &arguments.test {
-        Some(command) => Failure::Test { command, folder: tempfile::tempdir()? },
+        Some(command) => Failure::Test { command, folder: ptxe_tools::ScratchFolder::new()? },
         None => Failure::find(&subject, &arguments.sites, options)?,
     };
     ensure!(
@@ -90,11 +91,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
 enum Failure<'a> {
     Test {
         command: &'a str,
-        folder: tempfile::TempDir,
+        folder: ptxe_tools::ScratchFolder,
     },
     /// The compiler fails, or its code faults where that of the witnesses does not.
     Fault {
         on: Translator,
+        /// It shows only when the kernel runs.
+        needs_launch: bool,
         fault: Fault,
         witnesses: Vec<Translator>,
     },
@@ -109,10 +112,13 @@ enum Failure<'a> {
 /// The outputs of the file's launches, or the first fault.
 type Outputs = Result<Vec<Vec<u8>>, Fault>;
 
-fn outputs(subject: &Subject, text: &str, on: &Translator) -> Result<Outputs> {
+fn program_for(subject: &Subject, text: &str, on: &Translator) -> Result<Program> {
     let (program, header) = subject.program(text, on)?;
-    let program = if subject.is_ptx { program } else { on.site.unguarded(&program, &header) };
-    Ok(on.site.run(&program)?.and_then(|runs| runs.into_iter().collect()))
+    Ok(if subject.is_ptx { program } else { on.site.unguarded(&program, &header) })
+}
+
+fn outputs(subject: &Subject, text: &str, on: &Translator) -> Result<Outputs> {
+    Ok(on.site.run(&program_for(subject, text, on)?)?.and_then(|runs| runs.into_iter().collect()))
 }
 
 impl Failure<'_> {
@@ -137,8 +143,8 @@ impl Failure<'_> {
                 Err(fault) => Some(fault),
             };
             let mut witnesses = Vec::new();
-            let compiles = || anyhow::Ok(on.site.run(&program)?.is_ok());
-            if !program.launches.is_empty() && compiles()? {
+            let needs_launch = !program.launches.is_empty() && on.site.run(&program)?.is_ok();
+            if needs_launch {
                 // The CPU runtime compiles slowly, so it comes last.
                 let others = Site::installed(&["bmg", "dg2", "cpu"], None)?.into_iter();
                 for site in others.filter(|site| *site != on.site) {
@@ -153,7 +159,7 @@ impl Failure<'_> {
                 }
             }
             return Ok(match fault {
-                Some(fault) => Self::Fault { on, fault, witnesses },
+                Some(fault) => Self::Fault { on, needs_launch, fault, witnesses },
                 None if witnesses.is_empty() => bail!(
                     "no device gives the values of `out:`, so none can say what a part of {} should give; use --test",
                     subject.name
@@ -198,7 +204,11 @@ impl Failure<'_> {
                     .context("cannot run the test command")?
                     .success()
             }
-            Self::Fault { on, fault, witnesses } => {
+            Self::Fault { on, needs_launch: false, fault, .. } => {
+                let build = |program| on.site.run(&Program { launches: Vec::new(), ..program });
+                matches!(program_for(subject, text, on).and_then(build), Ok(Err(now)) if is_same_fault(&now, fault))
+            }
+            Self::Fault { on, fault, witnesses, .. } => {
                 (witnesses.is_empty() || is_defined())
                     && matches!(try_on(on), Some(Err(now)) if is_same_fault(&now, fault))
                     && agree(witnesses, None)

@@ -34,6 +34,8 @@ pub(crate) struct Request {
     /// The processor time after which a launch counts as hung. Unlike the clock's time, it does
     /// not depend on the machine's load.
     pub launch_seconds: u32,
+    /// Decides a simulated device's addresses and unwritten memory, on which sites must not agree.
+    pub seed: u32,
 }
 
 /// Gives one run for each launch, or the fault that kept the code from loading.
@@ -46,7 +48,7 @@ pub(crate) fn run(
     loop {
         let input = [&serde_json::to_vec(&request)?[..], b"\n", code].concat();
         let mut command = Command::new(std::env::current_exe()?);
-        command.envs(request.environment.clone());
+        command.envs(request.environment.clone()).env("PTXE_SIM_SEED", request.seed.to_string());
         let child = ptxe_tools::child::run(command.arg(SUBCOMMAND), &input, limit)?;
         let output = String::from_utf8_lossy(&child.stdout);
         let steps = output.lines().filter_map(|line| Some(line.split_once(MARK)?.1));
@@ -106,6 +108,7 @@ fn serve_request() -> Result<()> {
         Err(error) => return Err(error),
     };
     answer(&Ok(Vec::new()))?;
+    device.buffer(&[], 1 + 1024 * request.seed as usize, false)?;
     for launch in &request.launches {
         limit_processor_time(request.launch_seconds);
         match device.launch(module, launch) {

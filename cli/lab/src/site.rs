@@ -115,8 +115,14 @@ impl Site {
         let Some(igc) = &self.igc else {
             let flags = Some(program.flags.clone());
             let environment = program.environment.clone();
-            let request =
-                Request { device: "cpu".into(), flags, environment, launches, launch_seconds: 1 };
+            let request = Request {
+                device: "cpu".into(),
+                flags,
+                environment,
+                launches,
+                launch_seconds: 1,
+                seed: 0,
+            };
             let key = self.key(&program.spirv, &serde_json::to_string(&request)?);
             return remembered(key, || child::run(request, &program.spirv, TIME_LIMIT));
         };
@@ -130,7 +136,8 @@ impl Site {
                         flags: None,
                         environment: None,
                         launches,
-                        launch_seconds: 20,
+                        launch_seconds: 5,
+                        seed: self.to_string().bytes().map(u32::from).sum(),
                     },
                     &zebin,
                     TIME_LIMIT,

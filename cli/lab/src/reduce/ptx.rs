@@ -141,9 +141,10 @@ fn drop_guard(statements: &mut [String], index: usize) {
     statements[index] = statements[index].replacen(&guard, "", 1);
 }
 
-/// The registers that an instruction writes and reads, if they are named as compilers name them.
+/// The names that an instruction writes and reads.
 fn operands(statement: &str) -> (Vec<&str>, Vec<&str>) {
-    let registers = |text| words(text).filter(|word| word.starts_with('%')).collect::<Vec<_>>();
+    let is_name = |word: &&str| !word.starts_with(|first: char| first.is_ascii_digit());
+    let registers = |text| words(text).filter(is_name).collect::<Vec<_>>();
     let guard = guard(statement).unwrap_or_default();
     let instruction = statement.trim_start()[guard.len()..].trim_start();
     let operands = instruction.split_once(' ').map_or("", |(_, operands)| operands);
@@ -153,8 +154,8 @@ fn operands(statement: &str) -> (Vec<&str>, Vec<&str>) {
         }
         Some('{') => operands.find('}'),
         Some('(') => operands.find(')'),
-        Some('%') => operands.find(',').or(Some(operands.len())),
-        _ => None,
+        Some('[') | None => None,
+        Some(_) => operands.find(',').or(Some(operands.len())),
     };
     let (outputs, inputs) = operands.split_at(end.unwrap_or(0));
     (registers(outputs), [registers(inputs), registers(guard)].concat())
