@@ -17,3 +17,5 @@ pub const MAX_SIGNATURE_REGISTERS: u64 = 255;
 pub const MAX_INLINED_INSTRUCTIONS: usize = 4_000_000;
 /// How deeply the table's routes may use each other.
 pub const MAX_ROUTE_DEPTH: u32 = 24;
+/// Loops inside each other, in one function. The passes take time quadratic in this.
+pub const MAX_LOOP_DEPTH: u32 = 2048;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::strong_components;
+use crate::analysis::may_poll;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Location, Op, Space, Type};
 use crate::passes::*;
@@ -59,14 +59,17 @@ pub fn lower(
         context.flushes_subnormals =
             purpose != Purpose::SharedModule && config.prefer != Some(Prefer::Visa);
         match run_passes(&mut context, id) {
-            Ok((function, local_bytes)) => return Ok(finish(context, function, local_bytes)),
+            Ok((function, footprint)) => return Ok(finish(context, function, footprint)),
             Err(Interruption::Failed(problems)) => return Err(problems),
             Err(Interruption::Retry(found)) => assumptions = found,
         }
     }
 }
 
-fn run_passes(context: &mut Context, kernel: FunctionId) -> Result<(Function, u32), Interruption> {
+fn run_passes(
+    context: &mut Context,
+    kernel: FunctionId,
+) -> Result<(Function, Footprint), Interruption> {
     let (config, at) = (context.config, context.module.function(kernel).location);
     let verify = |function: &Function, pass: &str| match config.verify.then(|| function.verify()) {
         Some(Err(cause)) => {
@@ -82,15 +85,11 @@ fn run_passes(context: &mut Context, kernel: FunctionId) -> Result<(Function, u3
     simplify(&mut function);
     verify(&function, "resolving spaces")?;
 
-    let subnormals = lower_flushes(config, &mut function, context.flushes_subnormals);
-    context.flushes_subnormals = subnormals == Subnormals::Flushed;
+    let mixes_subnormals = settle_subnormals(context, &mut function);
     let was_irreducible = needs_reducible_flow(config, &function) && make_reducible(&mut function);
-    let mut found =
+    let found =
         schedule_waits(context, &mut function, was_irreducible).map_err(|fault| fault.at(at))?;
-    found.observes_warp |= observes_warp(&function);
-    found.mixes_subnormals = context.assumptions.mixes_subnormals
-        || subnormals == Subnormals::Mixed && config.has("visa");
-    confirm(context, &function, found)?;
+    confirm(context, &function, Assumptions { mixes_subnormals, ..found })?;
     narrow_barrier_fences(&mut function);
     verify(&function, "shaping control flow")?;
 
@@ -99,19 +98,28 @@ fn run_passes(context: &mut Context, kernel: FunctionId) -> Result<(Function, u3
         bypass_caches(&mut function);
     }
     apply_remedies(config, &mut function);
-    let local_bytes = recover_pointers(context, &mut function).map_err(|fault| fault.at(at))?;
+    let footprint = recover_pointers(context, &mut function).map_err(|fault| fault.at(at))?;
     route_fragile_patterns(context, &mut function)?;
     simplify(&mut function);
     verify(&function, "recovering pointers")?;
-    Ok((function, local_bytes))
+    Ok((function, footprint))
+}
+
+/// Tells whether routes should know that some arithmetic flushes subnormals and some does not.
+fn settle_subnormals(context: &mut Context, function: &mut Function) -> bool {
+    let subnormals = lower_flushes(context.config, function, context.flushes_subnormals);
+    context.flushes_subnormals = subnormals == Subnormals::Flushed;
+    context.assumptions.mixes_subnormals
+        || subnormals == Subnormals::Mixed && context.config.has("visa")
 }
 
 /// Adopts what was found, unless a route that was taken relied on the opposite.
 fn confirm(
     context: &mut Context,
     function: &Function,
-    found: Assumptions,
+    mut found: Assumptions,
 ) -> Result<(), Interruption> {
+    found.observes_warp |= observes_warp(function);
     let presumed = std::mem::replace(&mut context.assumptions, found);
     let has_unsafe_visa = || {
         context.config.has_bug(UPPER_LANES_BUG)
@@ -134,19 +142,6 @@ fn needs_reducible_flow(config: &Config, function: &Function) -> bool {
         || may_poll(function)
 }
 
-/// Whether a loop holds a read of what other threads may be writing.
-fn may_poll(function: &Function) -> bool {
-    let graph: Vec<Vec<usize>> = function
-        .block_ids()
-        .map(|block| function.successors(block).map(|target| target.index()).collect())
-        .collect();
-    let cycles = strong_components(&graph)
-        .into_iter()
-        .filter(|component| component.len() > 1 || graph[component[0]].contains(&component[0]));
-    let mut looped = cycles.flatten().flat_map(|block| &function.blocks[block].insts);
-    looped.any(|&value| function[value].op.access().is_some_and(|access| access.scope.is_some()))
-}
-
 /// Old code counts on lockstep warps wherever it uses volatile shared memory.
 fn observes_warp(function: &Function) -> bool {
     let is_used = |input| {
@@ -161,7 +156,7 @@ fn observes_warp(function: &Function) -> bool {
         || (has_volatile(Space::Generic) && is_used(Input::SharedWindow))
 }
 
-fn finish(context: Context, function: Function, local_bytes: u32) -> Lowered {
+fn finish(context: Context, function: Function, footprint: Footprint) -> Lowered {
     let (config, observes_warp) = (context.config, context.assumptions.observes_warp);
     let snippets = emit::snippet_names(&function);
     let subgroup_size = match (observes_warp, snippets.is_empty()) {
@@ -189,8 +184,8 @@ fn finish(context: Context, function: Function, local_bytes: u32) -> Lowered {
             .collect(),
         subgroup_size,
         emulates_fp64,
-        static_shared_bytes: context.shared.static_bytes(),
-        local_bytes,
+        static_shared_bytes: footprint.shared,
+        local_bytes: footprint.local,
         is_flattened: context.variant.flattened,
         flatten_partial_rows: observes_warp && !context.variant.flattened,
         snippets,
@@ -215,11 +210,11 @@ fn arguments(context: &Context, function: &Function) -> Vec<Argument> {
         size: own.size,
         padded_size: own.argument_size(),
     });
+    let passes_shared_memory = context.shared.has_dynamic_array()
+        || context.config.has_bug("cpu-shared-variable-alias") && takes_shared_address(function);
     let hidden = function.uses().filter_map(|value| match function[value].op {
         Op::Input(Input::Hidden(argument)) => Some(argument),
-        Op::Input(Input::SharedPointer) if context.shared.has_dynamic_array() => {
-            Some(Argument::SharedMemory)
-        }
+        Op::Input(Input::SharedPointer) if passes_shared_memory => Some(Argument::SharedMemory),
         _ => None,
     });
     parameters.chain(hidden.collect::<BTreeSet<_>>()).collect()

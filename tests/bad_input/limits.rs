@@ -1,6 +1,8 @@
 //! Sizes far beyond what real modules have cost little, or are refused by name.
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::process::Command;
 
 use ptxe_compiler::Variant;
@@ -37,9 +39,14 @@ fn call_chain(length: usize, calls: usize) -> String {
     module(&repeated(length, function), &format!("call (%x), f{}, (%x);", length - 1))
 }
 
-fn compile_in_2_gib(text: &str) -> Output {
+fn compile_in_2_gib(contents: impl AsRef<[u8]>) -> Output {
+    compile_file_in_2_gib(|file| file.write_all(contents.as_ref()))
+}
+
+fn compile_file_in_2_gib(write: impl FnOnce(&mut File) -> io::Result<()>) -> Output {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    fs::write(folder.path().join("a.ptx"), text).expect("it is writable");
+    let file = File::create(folder.path().join("a.ptx"));
+    file.and_then(|mut file| write(&mut file)).expect("it is writable");
     let script =
         "ulimit -v 2097152 && exec \"$0\" compile a.ptx --target bmg --no-validate -o a.spv";
     Command::new("sh")
@@ -68,7 +75,7 @@ fn what_is_only_declared_costs_nothing() {
             &("{ .reg .b32 t; ".repeat(10_000) + "add.u32 %x, %x, 1;" + &"}".repeat(10_000)),
         ),
     ] {
-        compile_in_2_gib(&text).success();
+        compile_in_2_gib(text).success();
     }
 }
 
@@ -83,14 +90,51 @@ fn sizes_past_a_limit_are_refused() {
         (".entry other(.param .b8 a[4294967300]) { ret; }", "", "parameter"),
         (".func f(.reg .b32 a<2000000000>) { ret; }", "call f, (%x);", "registers"),
         ("", &format!("mov.u32 %x, {}1{};", "(".repeat(10_000), ")".repeat(10_000)), "nest"),
+        ("", &nested_loops(10_000), "loops nest more than 2048 deep"),
     ] {
-        compile_in_2_gib(&module(items, body)).failure(1, &["a.ptx:", cause]);
+        compile_in_2_gib(module(items, body)).failure(1, &["a.ptx:", cause]);
     }
 }
 
 #[test]
+fn a_file_past_the_size_limit_is_refused() {
+    for (size, cause) in [(1100 << 20, "larger than the limit"), (3 << 30, "out of memory")] {
+        // All but its last byte is a hole.
+        let output = compile_file_in_2_gib(|file| file.write_all_at(b"\n", size));
+        output.failure(1, &["a.ptx", cause]);
+    }
+}
+
+/// A fatbin whose zstd entry is 4 GiB of one letter, and claims `claim` bytes.
+fn zstd_bomb(claim: u64) -> Vec<u8> {
+    const FRAME_HEADER: [u8; 6] = [0x28, 0xb5, 0x2f, 0xfd, 0, 0x38];
+    const RUN_OF_128_KIB: [u8; 4] = [2, 0, 0x10, b'a'];
+    let frame = [&FRAME_HEADER[..], &RUN_OF_128_KIB.repeat(1 << 15)].concat();
+    let size = frame.len() as u64;
+    let fatbin = [0x10_0001_ba55_ed50, 64 + size];
+    let entry = [64 << 32 | 1, size, size, 80 << 32, 0, 0x8000, 0, claim];
+    let words = fatbin.into_iter().chain(entry);
+    words.flat_map(u64::to_le_bytes).chain(frame).collect()
+}
+
+#[test]
+fn an_entry_decompresses_to_no_more_than_it_claims_or_the_limit() {
+    compile_in_2_gib(zstd_bomb(4 << 30)).failure(1, &["a.ptx", "the limit is 1073741824"]);
+    compile_in_2_gib(zstd_bomb(1 << 20)).failure(1, &["a.ptx", "does not decompress to"]);
+}
+
+#[test]
+fn a_module_of_tens_of_megabytes_is_within_the_limits() {
+    let body = "mad.lo.u32 r, r, r, 12345;\n".repeat(2000);
+    let function = |index| format!(".func (.reg .b32 r) f{index}() {{ {body} ret; }}");
+    let text = module(&repeated(1000, function), "call (%x), f999, ();");
+    assert!(text.len() > 50_000_000);
+    compile_in_2_gib(text).success();
+}
+
+#[test]
 fn calls_that_double_at_each_level_do_not_explode() {
-    let output = compile_in_2_gib(&call_chain(60, 2));
+    let output = compile_in_2_gib(call_chain(60, 2));
     if output.code != Some(0) {
         output.failure(1, &["inlin"]);
     }
@@ -109,17 +153,19 @@ fn many_blocks_overflow_no_stack() {
     compile_on_a_small_stack(module("", &repeated(many() / 2, step)));
 }
 
-#[test]
-fn deeply_nested_branches_and_loops_overflow_no_stack() {
-    // Finding loops takes time quadratic in their depth.
-    let depth = 1000;
+fn nested_loops(depth: usize) -> String {
     let opening = repeated(depth, |index| {
         format!("setp.eq.u32 %p, %x, {index}; @%p bra E{index}; L{index}: add.u32 %x, %x, 3;")
     });
     let closing = repeated(depth, |index| {
         format!("setp.lt.u32 %p, %x, {index}; @%p bra L{0}; E{0}:", depth - 1 - index)
     });
-    compile_on_a_small_stack(module("", &(opening + &closing)));
+    opening + &closing
+}
+
+#[test]
+fn deeply_nested_branches_and_loops_overflow_no_stack() {
+    compile_on_a_small_stack(module("", &nested_loops(1000)));
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Which blocks only some threads of a warp or of a block may run.
 //!
-//! The answer errs on the side of divergence: all that is computed between a divergent branch and
-//! its post-dominator counts as varying.
+//! Assumes reducible flow, and errs on the side of divergence. A value varies if its operands do,
+//! if it merges paths that threads take apart, or if it leaves a loop that they leave apart.
 
-use super::Dominators;
+use super::{Dominators, Loop, natural_loops};
 use crate::ir::{Block, Function, Input, Op, Space, Spv, Value};
 
 /// The threads among which values are compared.
@@ -17,34 +17,53 @@ pub enum Group {
 pub struct Divergence {
     is_varying: Vec<bool>,
     is_partial: Vec<bool>,
+    is_join: Vec<bool>,
+    /// For each block, the forks above it in the dominator tree, and the joins down to itself.
+    depth: Vec<u32>,
+    /// The loops that threads may leave in different turns.
+    pub loops: Vec<Loop>,
     pub post_dominators: Dominators,
 }
 
 impl Divergence {
     pub fn new(function: &Function, dominators: &Dominators, group: Group) -> Self {
+        let count = function.blocks.len();
         let mut divergence = Self {
             is_varying: function.insts.iter().map(|inst| leaf_varies(&inst.op, group)).collect(),
-            is_partial: vec![false; function.blocks.len()],
+            is_partial: vec![false; count],
+            is_join: vec![false; count],
+            depth: vec![0; count],
+            loops: Vec::new(),
             post_dominators: Dominators::reversed(function, dominators),
         };
-        let mut is_split = vec![false; function.blocks.len()];
+        let mut even_loops: Vec<Loop> = natural_loops(dominators).collect();
+        let exports = exports(function);
+        let mut is_split = vec![false; count];
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &block in dominators.order() {
+                has_changed |= divergence.enter(function, dominators, block);
                 has_changed |= divergence.propagate(function, block, group);
-                let end = &function[block].end;
-                let splits = end.edges.len() > 1
-                    && (divergence.is_partial(block) || divergence.varies(end.values[0]));
+                let splits = divergence.is_partial(block) || divergence.forks(function, block);
                 if splits && !std::mem::replace(&mut is_split[block.index()], true) {
                     divergence.split_at(function, block);
                     has_changed = true;
                 }
             }
+            let uneven: Vec<Loop> =
+                even_loops.extract_if(.., |it| divergence.is_left_apart(function, it)).collect();
+            for it in uneven {
+                let uses = it.blocks.iter().flat_map(|block| &exports[block.index()]);
+                for &(value, _) in uses.filter(|(_, user)| !it.contains(*user)) {
+                    has_changed |= divergence.mark(value);
+                }
+                divergence.loops.push(it);
+            }
         }
         divergence
     }
 
-    pub fn varies(&self, value: Value) -> bool {
+    fn varies(&self, value: Value) -> bool {
         self.is_varying[value.index()]
     }
 
@@ -53,15 +72,52 @@ impl Divergence {
         self.is_partial[block.index()]
     }
 
+    /// Whether threads that run this block together may go on apart.
+    pub fn forks(&self, function: &Function, block: Block) -> bool {
+        let end = &function[block].end;
+        end.edges.len() > 1 && self.varies(end.values[0])
+    }
+
+    /// Whether threads that a fork has parted may reach this block by different edges.
+    pub fn is_join(&self, block: Block) -> bool {
+        self.is_join[block.index()]
+    }
+
+    /// Whether threads may part on their way from a dominator to this block.
+    pub fn parts_between(&self, dominator: Block, block: Block) -> bool {
+        self.depth[block.index()] > self.depth[dominator.index()]
+    }
+
     fn mark(&mut self, value: Value) -> bool {
         !std::mem::replace(&mut self.is_varying[value.index()], true)
     }
 
+    /// Finds the block's depth, and whether it is a join.
+    fn enter(&mut self, function: &Function, dominators: &Dominators, block: Block) -> bool {
+        let Some(parent) = dominators.parent(block) else { return false };
+        let depth_behind =
+            |source: Block| self.depth[source.index()] + u32::from(self.forks(function, source));
+        let meet = |are_latches: bool, start: Block| {
+            let sources = dominators.predecessors(block).iter();
+            let mut sources =
+                sources.filter(|&&source| dominators.dominates(block, source) == are_latches);
+            sources.clone().count() > 1
+                && sources.any(|&source| depth_behind(source) > self.depth[start.index()])
+        };
+        let is_join = self.is_join(block) || meet(false, parent) || meet(true, block);
+        let depth = depth_behind(parent) + u32::from(is_join);
+        self.is_join[block.index()] = is_join;
+        std::mem::replace(&mut self.depth[block.index()], depth) != depth
+    }
+
     fn propagate(&mut self, function: &Function, block: Block, group: Group) -> bool {
         let mut has_changed = false;
-        let is_partial = self.is_partial(block);
-        for &value in function[block].params.iter().chain(&function[block].insts) {
-            if !self.varies(value) && (is_partial || self.result_varies(function, value, group)) {
+        for &param in &function[block].params {
+            has_changed |= self.is_join(block) && self.mark(param);
+        }
+        for &value in &function[block].insts {
+            let counts_lanes = function[value].op == Op::ActiveMask && self.is_partial(block);
+            if !self.varies(value) && (counts_lanes || self.result_varies(function, value, group)) {
                 has_changed |= self.mark(value);
             }
         }
@@ -83,16 +139,20 @@ impl Divergence {
                 runner = self.post_dominators.parent(inside);
             }
         }
-        for &param in join.filter(is_real).map_or(&[][..], |join| &function[join].params) {
-            self.mark(param);
-        }
+    }
+
+    fn is_left_apart(&self, function: &Function, it: &Loop) -> bool {
+        it.blocks.iter().any(|&block| {
+            let join = self.post_dominators.parent(block);
+            self.forks(function, block) && !join.is_some_and(|join| it.contains(join))
+        })
     }
 
     fn result_varies(&self, function: &Function, value: Value, group: Group) -> bool {
         let inst = &function[value];
         let any_varies = inst.args.iter().any(|&arg| self.varies(arg));
         match &inst.op {
-            Op::Param | Op::BlockSum => false,
+            Op::BlockSum => false,
             // Plain loads of one address agree, or the program has a data race.
             Op::Load(access) => {
                 any_varies
@@ -113,6 +173,29 @@ impl Divergence {
             _ => true,
         }
     }
+}
+
+/// For each block, its values that others use, with the user. An edge's target uses its arguments.
+fn exports(function: &Function) -> Vec<Vec<(Value, Block)>> {
+    let homes = function.defining_blocks();
+    let mut exports = vec![Vec::new(); function.blocks.len()];
+    for block in function.block_ids() {
+        let data = &function[block];
+        let own =
+            data.insts.iter().flat_map(|&value| &function[value].args).chain(&data.end.values);
+        let passed =
+            data.end.edges.iter().flat_map(|edge| edge.args.iter().map(|arg| (*arg, edge.target)));
+        for (value, user) in own
+            .chain(data.end.edges.iter().flat_map(|edge| &edge.args))
+            .map(|&value| (value, block))
+            .chain(passed)
+        {
+            if let Some(home) = homes[value.index()].filter(|&home| home != user) {
+                exports[home.index()].push((value, user));
+            }
+        }
+    }
+    exports
 }
 
 fn leaf_varies(op: &Op, group: Group) -> bool {

@@ -1,5 +1,6 @@
 //! Walks over the control-flow graph, and over plain graphs of indices.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::{Block, Function};
@@ -55,6 +56,19 @@ pub fn reachable_from(function: &Function, starts: impl IntoIterator<Item = Bloc
         }
     }
     is_reached
+}
+
+/// The cycles of several blocks among `blocks`.
+pub fn cycles_in(function: &Function, blocks: &[Block]) -> Vec<Vec<Block>> {
+    let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+    let inside = |&block: &Block| {
+        function.successors(block).filter_map(|target| positions.get(&target).copied()).collect()
+    };
+    let components = strong_components(&blocks.iter().map(inside).collect::<Vec<_>>());
+    let cycles = components.into_iter().filter(|component| component.len() > 1);
+    cycles
+        .map(|component| component.into_iter().map(|position| blocks[position]).collect())
+        .collect()
 }
 
 /// The strongly connected components of a graph, each after those that it reaches (Tarjan).

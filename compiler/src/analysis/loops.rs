@@ -51,3 +51,32 @@ pub fn natural_loops(dominators: &Dominators) -> impl Iterator<Item = Loop> {
         Some(Loop { header, latches, blocks, members })
     })
 }
+
+/// The header of a loop that holds `limit` others, each inside the last. Takes nearly linear time.
+pub fn loop_nested_beyond(dominators: &Dominators, limit: u32) -> Option<Block> {
+    // By position: the outermost loop that is known to hold the block, and a loop's height.
+    let mut owner: Vec<usize> = (0..dominators.order().len()).collect();
+    let mut height = vec![0; owner.len()];
+    for (position, &header) in dominators.order().iter().enumerate().rev() {
+        let sources = dominators.predecessors(header).iter().copied();
+        let mut pending: Vec<Block> =
+            sources.filter(|&source| dominators.dominates(header, source)).collect();
+        while let Some(block) = pending.pop() {
+            let mut inner = dominators.position(block) as usize;
+            while owner[inner] != inner {
+                owner[inner] = owner[owner[inner]];
+                inner = owner[inner];
+            }
+            let below = if inner == position { 0 } else { height[inner] };
+            height[position] = height[position].max(below + 1);
+            if inner > position {
+                owner[inner] = position;
+                pending.extend(dominators.predecessors(dominators.order()[inner]));
+            }
+        }
+        if height[position] > limit {
+            return Some(header);
+        }
+    }
+    None
+}

@@ -1,8 +1,8 @@
-//! Finds the places where threads wait for each other in ways that lockstep lanes cannot serve.
+//! Finds the loops in which threads wait for each other, and what they leave apart.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Divergence, Dominators, Loop};
+use super::{Dominators, Loop, cycles_in};
 use crate::ir::{Block, Function, Op, Space, Spv, Value};
 
 /// Whether the loop may go round until another thread writes something.
@@ -31,6 +31,16 @@ pub fn is_spin_loop(function: &Function, dominators: &Dominators, candidate: &Lo
         ref op => reads_coherently(op),
     });
     leads_to_exit(function, dominators, candidate, polls.collect())
+}
+
+/// Whether a cycle holds a read of what other threads may be writing.
+pub fn may_poll(function: &Function) -> bool {
+    let cycles = cycles_in(function, &function.block_ids().collect::<Vec<_>>());
+    let repeats =
+        function.block_ids().filter(|&block| function.successors(block).any(|next| next == block));
+    let mut looped =
+        cycles.into_iter().flatten().chain(repeats).flat_map(|block| &function[block].insts);
+    looped.any(|&value| function[value].op.access().is_some_and(|access| access.scope.is_some()))
 }
 
 fn reads_coherently(op: &Op) -> bool {
@@ -103,45 +113,6 @@ fn leads_to_exit(
                     .collect();
                 tainted.extend(params);
             }
-        }
-    }
-    false
-}
-
-/// Whether lanes in different arms of a branch may wait for each other in warp operations, as
-/// sm_70 allows. Lockstep lanes would run one arm without the other.
-pub fn has_split_warp_operation(
-    function: &Function,
-    dominators: &Dominators,
-    divergence: &Divergence,
-) -> bool {
-    // For each block: by kind of operation, the lanes that its dominator subtree may wait for.
-    let mut waits = vec![[0_u32; 3]; function.blocks.len()];
-    let mut in_arms: FxHashMap<Block, [u32; 3]> = FxHashMap::default();
-    for &block in dominators.order().iter().rev() {
-        for &value in function[block].insts.iter().filter(|&&value| function[value].op.syncs_warp())
-        {
-            let kind = [Op::Shuffle, Op::Ballot]
-                .iter()
-                .position(|op| *op == function[value].op)
-                .unwrap_or(2);
-            let mask = function[value].args[0];
-            if function[mask].op != Op::ActiveMask {
-                waits[block.index()][kind] |=
-                    function.constant_of(mask).map_or(u32::MAX, |mask| mask as u32);
-            }
-        }
-        let Some(parent) = dominators.parent(block) else { continue };
-        let own = waits[block.index()];
-        let is_arm =
-            divergence.is_partial(block) && !divergence.post_dominators.dominates(block, parent);
-        let others = in_arms.entry(parent).or_default();
-        for kind in 0..3 {
-            if is_arm && others[kind] & own[kind] != 0 {
-                return true;
-            }
-            others[kind] |= if is_arm { own[kind] } else { 0 };
-            waits[parent.index()][kind] |= own[kind];
         }
     }
     false

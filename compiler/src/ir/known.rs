@@ -40,6 +40,21 @@ impl Function {
         bound.map_or(all, |bound| bound.min(all))
     }
 
+    /// What a condition is about: the same for its negation, and for other comparisons of its operands.
+    pub fn subject_of(&self, mut condition: Value) -> Values {
+        while let Some(&[inner]) = self.operands_of(condition, Spv::LogicalNot) {
+            condition = inner;
+        }
+        let operands = self[condition].args.iter().copied();
+        let mut subject: Values =
+            operands.filter(|&operand| self.constant_of(operand).is_none()).collect();
+        if subject.is_empty() {
+            subject.push(condition);
+        }
+        subject.sort_unstable();
+        subject
+    }
+
     /// How many low bits are always zero.
     pub fn trailing_zeros(&self, value: Value) -> u32 {
         self.zeros_within(value, MAX_DEPTH)

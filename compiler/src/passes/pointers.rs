@@ -19,8 +19,18 @@ const MAX_DEPTH: u32 = 6;
 /// Terms below this cannot make a 32-bit sum wrap.
 const SMALL: u64 = 1 << 24;
 
-/// Gives the bytes of local memory that a thread needs.
-pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<u32, Fault> {
+/// The least alignment that the CPU runtime gives shared memory. A GPU's starts at 0.
+const CPU_SHARED_ALIGN: u32 = 128;
+
+/// The bytes that a launch must provide.
+pub struct Footprint {
+    /// For each thread.
+    pub local: u32,
+    /// For each block, besides the dynamic part.
+    pub shared: u32,
+}
+
+pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<Footprint, Fault> {
     expand_loose_copies(function);
     let layout = LocalLayout::new(function)?;
     if let Some(leaf) = function.find_input(Input::DynamicShared) {
@@ -44,7 +54,48 @@ pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<u3
     }
     function.apply_replacements();
     compute_windows(context.config, function, &layout);
-    Ok(layout.total_bytes)
+    let shared = context.shared.static_bytes() + align_shared_window(context, function);
+    Ok(Footprint { local: layout.total_bytes, shared })
+}
+
+/// Moves shared memory up to its variables' alignment, if a generic address could show that it
+/// lacks it. Gives the bytes that this may skip.
+fn align_shared_window(context: &Context, function: &mut Function) -> u32 {
+    let align = context.shared.align;
+    let is_needed = align > CPU_SHARED_ALIGN
+        && !context.config.has("short_shared_pointers")
+        && takes_shared_address(function);
+    let Some(leaf) = function.find_input(Input::SharedPointer).filter(|_| is_needed) else {
+        return 0;
+    };
+    let body = function.open_prologue();
+    // The old leaf is retired first, so that the new code gets a leaf of its own.
+    function.replace(leaf, leaf);
+    let start = function.input(Input::SharedPointer);
+    let address = generic_address(function, start);
+    let negated = function.push(Op::Spirv(Spv::SNegate), Type::I64, &[address]);
+    let gap = function.binary_constant(Spv::BitwiseAnd, negated, (align - 1).into());
+    let moved = indexed(function, start, gap, Type::I8);
+    function.jump(body);
+    function.replace(leaf, moved);
+    function.apply_replacements();
+    align
+}
+
+/// Whether the finished kernel makes a generic address of shared memory.
+pub fn takes_shared_address(function: &Function) -> bool {
+    let mut casts =
+        function.placed().filter_map(|value| function.operands_of(value, Spv::PtrCastToGeneric));
+    casts.any(|cast| function.ty(cast[0]) == Type::Pointer(Storage::Shared))
+}
+
+fn generic_address(function: &mut Function, pointer: Value) -> Value {
+    let generic = function.push(
+        Op::Spirv(Spv::PtrCastToGeneric),
+        Type::Pointer(Storage::Generic),
+        &[pointer],
+    );
+    function.bitcast(generic, Type::I64)
 }
 
 /// Only a copy between two whole slots stays one.
@@ -81,12 +132,7 @@ fn compute_windows(config: &crate::Config, function: &mut Function, layout: &Loc
             }
             _ => layout.locate(function, layout.frame).0,
         };
-        let generic = function.push(
-            Op::Spirv(Spv::PtrCastToGeneric),
-            Type::Pointer(Storage::Generic),
-            &[start],
-        );
-        let bits = function.bitcast(generic, Type::I64);
+        let bits = generic_address(function, start);
         function.jump(body);
         function.replace(leaf, bits);
         function.apply_replacements();

@@ -3,10 +3,8 @@
 //! Assumes SSA, and leaves it. Without either property the CPU runtime stops vectorising, and its
 //! warp operations go wrong in silence. Later analyses rely on both as well.
 
-use rustc_hash::FxHashMap;
-
-use super::{build_ssa, simplify, ssa};
-use crate::analysis::{Dominators, is_reducible, natural_loops, strong_components};
+use super::{build_ssa, share_variables, simplify, ssa};
+use crate::analysis::{Dominators, cycles_in, is_reducible, natural_loops};
 use crate::ir::{Block, Function, Spv, Type};
 
 /// Tells whether the flow was irreducible.
@@ -14,6 +12,7 @@ pub fn make_reducible(function: &mut Function) -> bool {
     let was_irreducible = !is_reducible(function, &Dominators::new(function));
     if was_irreducible {
         ssa::demote_to_variables(function);
+        share_variables(function, 0, &[]);
         add_dispatchers(function);
         build_ssa(function);
         simplify(function);
@@ -48,19 +47,6 @@ fn add_dispatchers(function: &mut Function) {
             regions.extend((!entries.is_empty()).then_some(cycle));
         }
     }
-}
-
-/// The cycles among `blocks`.
-fn cycles_in(function: &Function, blocks: &[Block]) -> Vec<Vec<Block>> {
-    let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
-    let inside = |&block: &Block| {
-        function.successors(block).filter_map(|target| positions.get(&target).copied()).collect()
-    };
-    let components = strong_components(&blocks.iter().map(inside).collect::<Vec<_>>());
-    let cycles = components.into_iter().filter(|component| component.len() > 1);
-    cycles
-        .map(|component| component.into_iter().map(|position| blocks[position]).collect())
-        .collect()
 }
 
 /// Makes one block the cycle's header. It takes the edges that enter, and those that go back to

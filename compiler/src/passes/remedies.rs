@@ -140,11 +140,14 @@ fn hide_negated_widenings(function: &mut Function) {
 /// Branches count too, since it may turn them into selects.
 fn hide_exit_conditions(function: &mut Function) {
     let (selects, branches) = choices_on_exit_conditions(function);
-    let hidden = |function: &mut Function, condition: Value| {
-        let (one, zero) = (function.constant(Type::I32, 1), function.constant(Type::I32, 0));
-        let (bit, hidden_zero) = (function.select(condition, one, zero), function.opaque_zero());
-        let bit = function.binary(Spv::BitwiseOr, bit, hidden_zero);
-        function.compare_constant(Spv::IEqual, bit, 1)
+    // Each has its own mark, since the exit of an inner loop may be a choice in an outer one.
+    let mut mark = 0;
+    let mut hidden = |function: &mut Function, condition: Value| {
+        mark += 1;
+        let [set, clear] = [mark, 0].map(|bits| function.constant(Type::I32, bits));
+        let (bits, zero) = (function.select(condition, set, clear), function.opaque_zero());
+        let bits = function.binary(Spv::BitwiseOr, bits, zero);
+        function.compare_constant(Spv::IEqual, bits, mark)
     };
     for block in function.block_ids().filter(|block| branches.contains(block)) {
         function.cursor = block;
@@ -165,10 +168,10 @@ fn hide_exit_conditions(function: &mut Function) {
 
 fn choices_on_exit_conditions(function: &Function) -> (FxHashSet<Value>, FxHashSet<Block>) {
     let subject_of_select =
-        |value| Some(subject_of(function, function.operands_of(value, Spv::Select)?[0]));
+        |value| Some(function.subject_of(function.operands_of(value, Spv::Select)?[0]));
     let subject_of_branch = |block: Block| {
         let end = &function[block].end;
-        (end.flow == Flow::Branch).then(|| subject_of(function, end.values[0]))
+        (end.flow == Flow::Branch).then(|| function.subject_of(end.values[0]))
     };
     let (mut selects, mut branches) = (FxHashSet::default(), FxHashSet::default());
     let dominators = Dominators::new(function);
@@ -188,21 +191,6 @@ fn choices_on_exit_conditions(function: &Function) -> (FxHashSet<Value>, FxHashS
         branches.extend(others.into_iter().filter(|&block| is_tested(subject_of_branch(block))));
     }
     (selects, branches)
-}
-
-/// What a condition is about: the same for its negation, and for other comparisons of its operands.
-fn subject_of(function: &Function, mut condition: Value) -> Values {
-    while let Some(&[inner]) = function.operands_of(condition, Spv::LogicalNot) {
-        condition = inner;
-    }
-    let operands = function[condition].args.iter().copied();
-    let mut subject: Values =
-        operands.filter(|&operand| function.constant_of(operand).is_none()).collect();
-    if subject.is_empty() {
-        subject.push(condition);
-    }
-    subject.sort_unstable();
-    subject
 }
 
 /// Volatile words are not joined again.

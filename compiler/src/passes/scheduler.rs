@@ -10,7 +10,7 @@
 
 use ptxe_intrinsics::Groups;
 
-use super::{build_ssa, make_reducible, simplify, ssa};
+use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
 use crate::analysis::{
     Divergence, Dominators, Group, has_split_warp_operation, is_spin_loop, natural_loops,
     reachable_from, warp_operations_after_yield,
@@ -67,6 +67,7 @@ pub fn schedule_waits(
             ("WARP", is_split || !after_yield.is_empty()),
             ("BLOCK", has_barrier || !context.config.has("independent_warps")),
             ("COUNTED", has_counted_barrier),
+            ("MIXED", found.mixes_barriers && has_counted_barrier),
             ("SUM", function.contains(|op| *op == Op::BlockSum)),
         ];
         flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
@@ -140,6 +141,8 @@ fn yield_in_spin_loops(context: &Context, function: &mut Function) -> bool {
 struct Rounds {
     /// Where all threads meet.
     meeting: Block,
+    /// The blocks that end a round.
+    pauses: Vec<Block>,
     resume_points: Vec<Block>,
     resume_point: Var,
     status: Var,
@@ -159,6 +162,7 @@ fn run_in_rounds(
     let blocks: Vec<Block> = function.block_ids().skip(1).collect();
     let mut rounds = Rounds {
         meeting: function.new_block(),
+        pauses: Vec::new(),
         resume_points: vec![body],
         resume_point: function.new_var(Type::I32),
         status: function.new_var(Type::I32),
@@ -175,6 +179,17 @@ fn run_in_rounds(
         }
     }
     function.apply_replacements();
+    function.cursor = Function::ENTRY;
+    function.jump(body);
+
+    // While the flow is still the true one, it shows which values can be kept in the same place.
+    let first_kept = function.vars.len();
+    ssa::demote_to_variables(function);
+    share_variables(function, first_kept, &rounds.resume_points);
+    for &pause in &rounds.pauses {
+        function.cursor = pause;
+        function.jump(rounds.meeting);
+    }
 
     let [start, resume, end] = [(); 3].map(|()| function.new_block());
     function.cursor = Function::ENTRY;
@@ -199,7 +214,6 @@ fn run_in_rounds(
     updated.zip(&outcome).for_each(|(&var, &value)| function.set(var, value));
     function.branch(outcome[5], end, start);
 
-    ssa::demote_to_variables(function);
     build_ssa(function);
     make_reducible(function);
     simplify(function);
@@ -238,13 +252,14 @@ impl Rounds {
         }
     }
 
-    /// Ends the round for this thread, and leaves the cursor where it goes on.
+    /// Prepares the end of the round for this thread, and leaves the cursor where it goes on.
     fn suspend(&mut self, function: &mut Function, status: u64) {
         function.set_constant(self.status, status);
         function.set_constant(self.resume_point, self.resume_points.len() as u64);
-        function.jump(self.meeting);
-        function.cursor = function.new_block();
-        self.resume_points.push(function.cursor);
+        let resume_point = function.new_block();
+        function.jump(resume_point);
+        self.pauses.push(std::mem::replace(&mut function.cursor, resume_point));
+        self.resume_points.push(resume_point);
     }
 
     /// Runs a warp operation at once if all its lanes are here, and else at the meeting.

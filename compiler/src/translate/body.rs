@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::scope::{Binding, Register, Scopes};
+use crate::analysis::{Dominators, loop_nested_beyond};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
-use crate::limits::MAX_LOCAL_BYTES;
+use crate::limits::{MAX_LOCAL_BYTES, MAX_LOOP_DEPTH};
 use crate::module::{Shape, Signature};
 use crate::passes;
 
@@ -113,8 +114,19 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         if !problems.is_empty() {
             return Err(problems);
         }
+        self.check_loop_depth()?;
         passes::build_ssa(&mut self.function);
         Ok(self.function)
+    }
+
+    fn check_loop_depth(&self) -> Outcome {
+        let function = &self.function;
+        let header = (function.blocks.len() > MAX_LOOP_DEPTH as usize)
+            .then(|| loop_nested_beyond(&Dominators::new(function), MAX_LOOP_DEPTH));
+        let Some(header) = header.flatten() else { return Ok(()) };
+        let at =
+            function[header].insts.first().map_or(function.location, |&it| function[it].location);
+        Err(Fault::from(format!("loops nest more than {MAX_LOOP_DEPTH} deep")).at(at))
     }
 
     /// Labels are seen in their whole scope, also before they stand.

@@ -120,6 +120,8 @@ pub struct SharedLayout {
     offsets: FxHashMap<SharedKey, u32>,
     end: u32,
     dynamic_align: Option<u32>,
+    /// The strictest alignment of any variable.
+    pub align: u32,
 }
 
 /// A user's variable is known by its declaration. Routines share those that have one name.
@@ -132,6 +134,7 @@ enum SharedKey {
 impl SharedLayout {
     /// The variable's offset; none if it is the dynamic array.
     fn place(&mut self, key: SharedKey, shape: &Shape, limit: u32) -> Result<Option<u32>, Fault> {
+        self.align = self.align.max(shape.align as u32);
         if shape.size == 0 {
             self.dynamic_align = self.dynamic_align.max(Some(shape.align.max(16) as u32));
             return Ok(None);
