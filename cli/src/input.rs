@@ -27,11 +27,17 @@ impl Input {
     pub fn read(path: &Path) -> Result<Self> {
         let (name, bytes) = (files::name(path), files::read(path)?);
         ensure!(!bytes.is_empty(), "{name} is empty");
-        if Format::of(&bytes) != Format::Host {
-            let modules = vec![link(&image::read(&name, &bytes)?)];
-            return Ok(Self { name, modules, binary: None });
-        }
-        let mut binary = HostBinary::read(&name, &bytes)?;
+        let module = match Format::of(&bytes) {
+            // Text is not copied, so that a file past the size limit is refused in little memory.
+            Format::Text => Module::parse(&name, &bytes).map_err(Into::into),
+            Format::Fatbin | Format::Cubin => link(&image::read(&name, &bytes)?),
+            Format::Host => return Self::of_program(name, &bytes),
+        };
+        Ok(Self { name, modules: vec![module], binary: None })
+    }
+
+    fn of_program(name: String, bytes: &[u8]) -> Result<Self> {
+        let mut binary = HostBinary::read(&name, bytes)?;
         let modules = binary.modules.drain(..).map(|sources| link(&sources?)).collect();
         Ok(Self { name, modules, binary: Some(binary) })
     }

@@ -159,7 +159,7 @@ fn a_full_disk_is_reported() {
 }
 
 #[test]
-fn a_write_that_is_cut_short_leaves_the_old_output() {
+fn a_write_that_is_cut_short_leaves_the_old_output_and_no_draft() {
     let folder = Folder::new();
     folder.write("out", "precious");
     // Past the size limit a write fails, as on a full disk, or else its signal kills the writer.
@@ -171,5 +171,6 @@ fn a_write_that_is_cut_short_leaves_the_old_output() {
         shell.arg("-c").arg(script).arg(ptxe_tests::built("ptxe")).current_dir(folder.path(""));
         assert_eq!(shell.run().code, code);
         assert_eq!(folder.read("out"), b"precious");
+        assert_eq!(folder.list(""), ["out", "saxpy.ptx"]);
     }
 }

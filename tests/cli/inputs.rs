@@ -1,34 +1,64 @@
 //! PTX as people really save it, and files that are not PTX at all.
 
-use ptxe_tests::Run;
+use std::path::Path;
 
-use crate::{Folder, SAXPY_LAUNCH, SAXPY_RESULT};
+use ptxe_tests::{Run, in_repository};
+
+use crate::{Folder, PREAMBLE, SAXPY_LAUNCH, SAXPY_RESULT, kernel};
 
 const CUOBJDUMP_BANNER: &str = "\nFatbin elf code:\n================\narch = sm_80\n\
     code version = [1,7]\nhost = linux\ncompile_size = 64bit\n\n\
     Fatbin ptx code:\n================\narch = sm_80\ncode version = [8,8]\nhost = linux\n\
     compile_size = 64bit\ncompressed\nptxasOptions = \n\n";
 
+fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    vec![
+        ("crlf", text.replace('\n', "\r\n").into_bytes()),
+        ("bom", windows.clone().into_bytes()),
+        ("utf16le", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("utf16be", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("utf16 with no mark", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("nul", format!("{text}\0").into_bytes()),
+        ("unended", text.trim_end().into()),
+        ("latin1", [text.as_bytes(), b"// caf\xe9\n"].concat()),
+        ("mon fichier d'été", text.into()),
+    ]
+}
+
 #[test]
 fn saved_forms_compile_to_the_clean_file_s_module() {
     let folder = Folder::new();
     let text = String::from_utf8(folder.read("saxpy.ptx")).unwrap();
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     folder.ptxe("compile saxpy.ptx --no-validate -o clean.spv").run().success();
-    for (name, contents) in [
-        ("crlf.ptx", text.replace('\n', "\r\n").into_bytes()),
-        ("bom.ptx", windows.clone().into_bytes()),
-        ("utf16le.ptx", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("utf16be.ptx", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("nul.ptx", format!("{text}\0").into_bytes()),
-        ("unended.ptx", text.trim_end().into()),
-        ("latin1.ptx", [b"// caf\xe9\n", text.as_bytes()].concat()),
-        ("cuobjdump.ptx", format!("{CUOBJDUMP_BANNER}{text}").into_bytes()),
-        ("mon fichier d'été.ptx", text.clone().into_bytes()),
-    ] {
+    let dumped = ("cuobjdump", format!("{CUOBJDUMP_BANNER}{text}").into_bytes());
+    for (name, contents) in saved_forms(&text).into_iter().chain([dumped]) {
         folder.write(name, contents);
         folder.ptxe("compile --no-validate -o out.spv").arg(name).run().success();
         assert!(folder.read("out.spv") == folder.read("clean.spv"), "{name}");
+    }
+}
+
+#[test]
+fn saved_forms_of_rows_and_snippets_give_the_clean_files_module() {
+    let folder = Folder::new();
+    let function = ".extern .func (.reg .u32 d) rotate_left(.reg .u32 a, .reg .u32 n);\n";
+    let body = "ld.u32 %r0, [%out]; call (%r1), rotate_left, (%r0, %r0); st.u32 [%out], %r1;";
+    folder.write("k.ptx", [PREAMBLE, function, &kernel("k", body)].concat());
+    let compile = |table: &Path| {
+        let line = "compile k.ptx --target bmg --no-validate -o out.spv --table";
+        folder.ptxe(line).arg(table).run().success();
+        folder.read("out.spv")
+    };
+    let table = in_repository("examples/own-routes/table");
+    let clean = compile(&table);
+    let [rows, snippets] = ["functions.ron", "rotate_left.visa"]
+        .map(|file| saved_forms(&std::fs::read_to_string(table.join(file)).unwrap()));
+    for ((name, rows), (_, snippet)) in rows.into_iter().zip(snippets) {
+        std::fs::create_dir(folder.path(name)).unwrap();
+        folder.write(&format!("{name}/functions.ron"), rows);
+        folder.write(&format!("{name}/rotate_left.visa"), snippet);
+        assert!(compile(Path::new(name)) == clean, "{name}");
     }
 }
 

@@ -81,7 +81,12 @@ fn the_tarball_and_the_deb_run_kernels_and_programs() {
         assert_eq!(ptxe("--version"), format!("ptxe {version}\n"));
         assert_eq!(ptxe(&format!("run saxpy.ptx {SAXPY_LAUNCH}")), SAXPY_RESULT);
         assert_eq!(ptxe("exec -- ./saxpy"), "12 24 36 48\n");
-        for document in ["man/man1/ptxe.1", "bash-completion/completions/ptxe"] {
+        for document in [
+            "man/man1/ptxe.1",
+            "bash-completion/completions/ptxe",
+            "zsh/vendor-completions/_ptxe",
+            "fish/vendor_completions.d/ptxe.fish",
+        ] {
             assert!(
                 fs::read_to_string(prefix.join("share").join(document))
                     .unwrap()
@@ -101,8 +106,12 @@ fn the_lone_program_that_cargo_installs_runs_kernels() {
     let folder = public_folder();
     if is_full_run() {
         let mut install = Command::new(env!("CARGO"));
-        install.args(["install", "--debug", "--locked", "ptxe", "--git"]);
+        install.args(["install", "--debug", "--locked", "ptxe"]);
+        for package in ["ptxe-syntax", "xe-sim"] {
+            install.arg(format!("--config=profile.dev.package.{package}.opt-level=0"));
+        }
         install
+            .arg("--git")
             .arg(format!("file://{}", in_repository(".git").display()))
             .arg("--root")
             .arg(folder.path(""));

@@ -4,6 +4,7 @@ mod compile;
 mod inputs;
 mod install;
 mod manual;
+mod names;
 mod run;
 mod tools;
 
@@ -38,6 +39,15 @@ impl Folder {
 
     fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names in a folder within this one, sorted.
+    fn list(&self, name: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(name)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
     }
 
     /// Writes a module whose kernel `k` has the address of its one buffer in `%out`.

@@ -102,6 +102,21 @@ fn a_wheel_with_another_hash_is_refused() {
 }
 
 #[test]
+fn a_mirror_without_a_signature_is_refused_even_where_apt_would_take_it() {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.path("mirror/dists/forky")).unwrap();
+    folder.write("mirror/dists/forky/Release", "Codename: forky\nComponents: main\n");
+    folder.write("keys.gpg", "");
+    folder.write("apt.conf", "Acquire::AllowInsecureRepositories true;\n");
+    let mut setup = folder.ptxe("setup igc --force");
+    setup.env("PTXE_HOME", folder.path("home")).env("APT_CONFIG", folder.path("apt.conf"));
+    setup.env("PTXE_DEBIAN_MIRROR", format!("file:{}", folder.path("mirror").display()));
+    setup.env("PTXE_DEBIAN_KEYRING", folder.path("keys.gpg")).env("LC_ALL", "C");
+    setup.run().failure(1, &["is not signed", "apt-get update failed"]);
+    assert!(!folder.path("home/igc-new").exists());
+}
+
+#[test]
 fn a_hung_compiler_is_stopped_and_reported() {
     let folder = Folder::new();
     install_system_igc(&folder, "exec /bin/sleep 999");
@@ -125,8 +140,9 @@ fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
         let ocloc =
             format!("echo $$ > '{}'; kill -{signal} {victim}; exec /bin/sleep 999", note.display());
         install_system_igc(&folder, &ocloc);
-        let mut compile = on_bare_machine(&folder, line);
-        assert_eq!(compile.env("TMPDIR", folder.path("")).run().code, None);
+        fs::create_dir(folder.path("tmp")).unwrap();
+        let compile = || on_bare_machine(&folder, line).env("TMPDIR", folder.path("tmp")).run();
+        assert_eq!(compile().code, None);
         assert_eq!(folder.read("out"), b"precious");
 
         let status = format!("/proc/{}/stat", fs::read_to_string(note).unwrap().trim());
@@ -135,6 +151,14 @@ fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
             fs::read_to_string(&status).map_or(true, |status| status.contains(") Z "))
         };
         assert!((0..6000).any(|_| has_ended()), "the compiler is still running");
+
+        // Its folder is private, and the next compilation removes it.
+        let [left] = &folder.list("tmp")[..] else { panic!("{:?}", folder.list("tmp")) };
+        let mode = fs::metadata(folder.path("tmp").join(left)).unwrap().permissions().mode();
+        assert_eq!(mode & 0o077, 0);
+        install_script(&folder, "ocloc", "exit 1");
+        assert_eq!(compile().code, Some(1));
+        assert_eq!(folder.list("tmp"), [""; 0]);
     }
 }
 
@@ -143,4 +167,21 @@ fn a_cache_that_cannot_be_written_only_costs_time() {
     let folder = Folder::new();
     let mut run = folder.ptxe(&format!("run saxpy.ptx {SAXPY_LAUNCH}"));
     assert_eq!(run.env("PTXE_CACHE", folder.path("saxpy.ptx/cache")).run().success(), SAXPY_RESULT);
+}
+
+#[test]
+fn a_cache_entry_that_is_cut_short_leaves_nothing() {
+    // Past the size limit a write fails, as on a full disk, or else its signal kills the writer.
+    for (signal_handling, code) in [("trap '' XFSZ", Some(1)), (":", None)] {
+        let folder = Folder::new();
+        let run = |limit: &str| {
+            let script = format!("{limit}; exec \"$0\" run saxpy.ptx --device cpu {SAXPY_LAUNCH}");
+            let mut shell = Command::new("sh");
+            shell.arg("-c").arg(script).arg(ptxe_tests::built("ptxe"));
+            shell.current_dir(folder.path("")).env("PTXE_CACHE", folder.path("cache")).run()
+        };
+        assert_eq!(run(&format!("{signal_handling}; ulimit -f 1")).code, code);
+        assert_eq!(folder.list("cache/kernels"), [""; 0]);
+        assert_eq!(run(":").success(), SAXPY_RESULT);
+    }
 }

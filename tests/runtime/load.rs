@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::Barrier;
 
 use crate::cuda::*;
-use crate::harness::in_own_process;
+use crate::harness::{Launch, in_own_process, kernel, open, settings};
 
 const THREADS: usize = 16;
 const LAUNCHES_EACH: u32 = 6250;
@@ -62,4 +62,31 @@ fn sixteen_threads_make_100_000_launches_in_flat_memory() {
     println!("{:.1?}; heap {early} bytes after a fifth, {late} at the end", start.elapsed());
     // A leak of 16 bytes a launch would exceed this.
     assert!(late < early + (1 << 20), "the heap grew from {early} to {late} bytes");
+}
+
+#[test]
+fn streams_come_and_go_in_flat_memory() {
+    const STREAMS: usize = 1000;
+    if let Some(output) = in_own_process(|this| Command::new(this)) {
+        return println!("{}", output.stdout);
+    }
+    for device in ["sim:bmg", "cpu"] {
+        let context = open(&settings(device));
+        let (kernel, value) = (kernel(&context, "affine"), context.upload(&[0u32]).unwrap());
+        let [early, late] = [(); 2].map(|()| {
+            for _ in 0..STREAMS {
+                let stream = context.stream().unwrap();
+                let arguments = [(&value).into(), 1u32.into(), 1u32.into()];
+                stream.launch(&kernel, &Launch::linear(1, 1), &arguments).unwrap();
+                stream.synchronize().unwrap();
+            }
+            heap_bytes()
+        });
+        assert_eq!(value.to_vec::<u32>().unwrap(), [2 * STREAMS as u32]);
+        println!(
+            "{device}: heap {early} bytes after {STREAMS} streams, {late} after twice as many"
+        );
+        // No allocation is smaller than 32 bytes.
+        assert!(late < early + 24 * STREAMS, "{device}: the heap grew from {early} to {late}");
+    }
 }

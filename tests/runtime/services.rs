@@ -92,6 +92,18 @@ fn a_format_cannot_write_memory() {
     });
 }
 
+/// On `cpu` a kernel can read any of the process's memory, with or without printf.
+#[test]
+fn a_format_cannot_make_the_host_read_its_memory() {
+    let context = open(&settings("sim:bmg"));
+    let (secret, format) = (c"secret", context.upload(b"%s%s\0").unwrap());
+    let count = context.zeroed(4).unwrap();
+    let arguments = [(&format).into(), (secret.as_ptr() as u64).into(), (&count).into()];
+    let outcome = run(&service(&context, "print_any"), Launch::linear(1, 1), &arguments);
+    assert_fails(outcome, ErrorKind::DeviceFault, &["out of bounds"]);
+    assert!(!printed(&context).contains("secret"));
+}
+
 #[test]
 fn a_failed_assertion_is_printed_and_sticks() {
     on_each_device(|context| {

@@ -10,8 +10,8 @@ use crate::workspace::{Profile, cargo, execute, root};
 use crate::{lint, report};
 
 /// The test programs that run on the devices which `ptxe_tests::devices` names.
-const DEVICE_SUITES: [&str; 6] =
-    ["cases", "clients", "instructions", "programs", "runtime", "sweeps"];
+const DEVICE_SUITES: [&str; 8] =
+    ["cases", "clients", "instructions", "matrix", "programs", "runtime", "sweeps", "textures"];
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,15 +1,18 @@
 //! SPIR-V or OpenCL C to a zebin, through `ocloc`.
 
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs, io};
 
+use ::spirv::{Capability, Op};
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::child;
+use ptxe_tools::{ScratchFolder, child};
 
-use crate::{Error, Failure, Igc, Maker, check_output};
+use crate::{
+    Error, Failure, Igc, Maker, check_output, fp64_emulation_variables, inherited_switches, words,
+};
 
 const FP64_EMULATION_FLAG: &str = "-cl-fp64-gen-emu";
 /// Platforms with no fp64 in hardware.
@@ -24,14 +27,11 @@ pub enum Source<'a> {
 
 impl Source<'_> {
     fn uses_fp64(self) -> bool {
-        const HEADER_BYTES: usize = 20;
-        const OP_CAPABILITY: [u8; 4] = [17, 0, 2, 0];
-        const FLOAT64: [u8; 4] = [10, 0, 0, 0];
         match self {
             Self::OpenClC(text) => text.contains("double"),
-            Self::Spirv(module) => (module.get(HEADER_BYTES..).unwrap_or_default().chunks_exact(8))
-                .map_while(|instruction| instruction.strip_prefix(&OP_CAPABILITY))
-                .any(|capability| capability == FLOAT64),
+            Self::Spirv(module) => words::instructions(&words::from_bytes(module))
+                .take_while(|instruction| instruction.op == Some(Op::Capability))
+                .any(|instruction| instruction.operands == [Capability::Float64 as u32]),
         }
     }
 }
@@ -92,7 +92,7 @@ impl Igc {
         let key = self.cache_key(&command, input);
         Cache::named("igc").get_or_make(key, || {
             let cannot_start = |cause| Error::Start { program: self.ocloc().to_owned(), cause };
-            let folder = scratch_folder().map_err(cannot_start)?;
+            let folder = ScratchFolder::new().map_err(cannot_start)?;
             fs::write(folder.path().join(file_name), input).map_err(cannot_start)?;
             command.current_dir(folder.path());
             let finished = child::run(&mut command, &[], job.time_limit).map_err(cannot_start)?;
@@ -121,15 +121,9 @@ impl Igc {
             .filter(|&flag| job.verbatim || flag != FP64_EMULATION_FLAG)
             .collect();
         if !job.verbatim && WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
-            // The catalogue's `fp64-emulation-flag-ignored`.
-            let is_old = self.version().has_prefix("1");
-            if is_old || job.platform == "tgllp" {
-                command.env("IGC_EnableDPEmulation", "1");
-            }
-            if !is_old {
+            command.envs(fp64_emulation_variables(Some(self.version()), job.platform));
+            if !self.version().has_prefix("1") {
                 options.push(FP64_EMULATION_FLAG);
-                // The catalogue's `fp64-call-result-overwritten`.
-                command.env("IGC_EnableVISAPreSched", "0");
             }
             if matches!(job.source, Source::OpenClC(_)) {
                 command.args(["-internal_options", "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64"]);
@@ -140,29 +134,15 @@ impl Igc {
     }
 
     fn cache_key(&self, command: &Command, input: &[u8]) -> Key {
-        // IGC reads its debug switches from the environment.
-        let added =
-            command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
-        let mut switches: Vec<_> = env::vars_os()
-            .chain(added)
-            .filter(|(name, _)| name.as_bytes().starts_with(b"IGC_"))
-            .map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='))
-            .collect();
-        switches.sort();
+        let mut switches = inherited_switches();
+        switches.extend(command.get_envs().map(|(name, value)| {
+            [name.as_bytes(), value.unwrap_or_default().as_bytes()].join(&b'=')
+        }));
         let version = self.to_string();
         let words = command.get_args().map(OsStrExt::as_bytes);
         let switches = switches.iter().map(Vec::as_slice);
         Key::of([version.as_bytes(), input].into_iter().chain(words).chain(switches))
     }
-}
-
-/// A temporary folder that only its user can enter.
-pub(crate) fn scratch_folder() -> io::Result<tempfile::TempDir> {
-    use std::os::unix::fs::PermissionsExt;
-    tempfile::Builder::new()
-        .prefix("ptxe-")
-        .permissions(fs::Permissions::from_mode(0o700))
-        .tempdir()
 }
 
 /// What `ocloc` said about a failure, with the vISA errors that it only points to.

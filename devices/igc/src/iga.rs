@@ -6,9 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::{Package, child};
+use ptxe_tools::{Package, ScratchFolder, child};
 
-use crate::compile::scratch_folder;
 use crate::{Error, Failure, Igc, Version};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -53,7 +52,7 @@ impl Iga {
         let key = Key::of(words.map(str::as_bytes).chain([code]));
         let text = Cache::named("iga").get_or_make(key, || {
             let cannot_start = |cause| Error::Start { program: self.program.clone(), cause };
-            let folder = scratch_folder().map_err(cannot_start)?;
+            let folder = ScratchFolder::new().map_err(cannot_start)?;
             fs::write(folder.path().join("code"), code).map_err(cannot_start)?;
             let mut command = Command::new(&self.program);
             command.args(["-d", encoding]).args(flags).arg("code").current_dir(folder.path());

@@ -13,13 +13,16 @@
 
 mod checks;
 mod compile;
+mod environment;
 mod error;
 mod iga;
 mod installed;
 pub mod spirv;
+pub mod words;
 
 pub use checks::{Maker, SilentFault, check_output};
 pub use compile::{Job, Source};
+pub use environment::{fp64_emulation_variables, inherited_switches};
 pub use error::{Error, Failure};
 pub use iga::Iga;
 pub use installed::{Igc, Version};

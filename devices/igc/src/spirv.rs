@@ -60,9 +60,9 @@ pub fn to_bytes(words: &[u32]) -> Vec<u8> {
 }
 
 fn to_words(module: &[u8]) -> Result<Vec<u32>, SpirvError> {
-    match module.as_chunks() {
-        (words, []) => Ok(words.iter().copied().map(u32::from_le_bytes).collect()),
-        _ => Err(SpirvError::Invalid("its size is not a multiple of 4 bytes".to_owned())),
+    match module.len().is_multiple_of(4) {
+        true => Ok(crate::words::from_bytes(module)),
+        false => Err(SpirvError::Invalid("its size is not a multiple of 4 bytes".to_owned())),
     }
 }
 

@@ -57,6 +57,9 @@ impl Apt {
         apt.set("Dir::Cache::archives", folder.join("archives"));
         apt.set("Debug::NoLocking", "1");
         apt.set("Acquire::Languages", "none");
+        // Whatever the machine allows for its own packages.
+        apt.set("Acquire::AllowInsecureRepositories", "false");
+        apt.set("APT::Get::AllowUnauthenticated", "false");
         Ok(apt)
     }
 

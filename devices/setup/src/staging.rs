@@ -2,12 +2,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use ptxe_tools::{Package, child};
+use rustix::fs::{FlockOperation, flock};
 
 use crate::Existing;
 
@@ -65,13 +65,9 @@ pub fn install(
 /// Takes an exclusive lock, which ends with the returned file or with the process.
 fn lock(path: &Path) -> io::Result<File> {
     let file = File::create(path)?;
-    // SAFETY: the descriptor is open for as long as `file` lives.
-    let take = |flags| unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_EX | flags) } == 0;
-    if !take(libc::LOCK_NB) {
+    if flock(&file, FlockOperation::NonBlockingLockExclusive).is_err() {
         eprintln!("Waiting for another process that is fetching the same tools");
-        if !take(0) {
-            return Err(io::Error::last_os_error());
-        }
+        flock(&file, FlockOperation::LockExclusive)?;
     }
     Ok(file)
 }

@@ -8,7 +8,6 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::command::{Command, Operation};
@@ -17,12 +16,9 @@ use crate::device::{KERNEL_TIMESTAMP_BITS, timestamp};
 use crate::error::{Error, Result, error};
 use crate::event::{Flag, Signal};
 use crate::handles::{Hold, Uses};
-use crate::lock;
+use crate::{lock, threads};
 
 const GRACE: Duration = Duration::from_micros(500);
-
-/// The CPU runtime keeps a kernel's private memory on the stack of the thread that runs it.
-const WORKER_STACK: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Scheduler {
@@ -49,7 +45,7 @@ struct QueueState {
     /// The number of the command that some thread is running.
     running: Option<u64>,
     writes_unflushed: bool,
-    worker: Option<JoinHandle<()>>,
+    worker: Option<threads::Running>,
     wake: Arc<Condvar>,
     worker_state: Worker,
 }
@@ -145,8 +141,7 @@ impl Context {
         let queue = self.state().queues.remove(&id);
         if let Some(QueueState { worker: Some(worker), wake, .. }) = queue {
             wake.notify_one();
-            // The worker catches every panic of a command, so there is nothing to report.
-            let _ = worker.join();
+            worker.join();
         }
     }
 
@@ -156,8 +151,7 @@ impl Context {
         let queue = state.queues.get_mut(&id).ok_or_else(destroyed)?;
         if queue.worker.is_none() {
             let (context, wake) = (self.clone(), queue.wake.clone());
-            let thread = std::thread::Builder::new().name("ptxe-queue".into());
-            let worker = thread.stack_size(WORKER_STACK).spawn(move || context.work(id, &wake));
+            let worker = threads::start(move || context.work(id, &wake));
             queue.worker = Some(worker.map_err(|cause| {
                 error!(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, "cannot start a queue's thread: {cause}")
             })?);

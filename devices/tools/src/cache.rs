@@ -4,11 +4,15 @@
 //! Any number of processes may share it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
+
+use crate::draft::Draft;
+use crate::files::is_own;
 
 /// Opens every entry, and names the format: the checksum of key and contents, then the contents.
 const HEADER: &[u8] = b"ptxe-cache-1\n";
@@ -56,23 +60,26 @@ impl Cache {
     }
 
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
-        let path = self.folder.join(key.to_hex());
-        let entry = fs::read(&path).ok()?;
+        let mut file = File::open(self.folder.join(key.to_hex())).ok()?;
+        // Entries hold code. In a folder that others can write, one may have been planted.
+        file.metadata().ok().filter(|metadata| is_own(metadata) || metadata.uid() == 0)?;
+        let mut entry = Vec::new();
+        file.read_to_end(&mut entry).ok()?;
         let (checksum, contents) = entry.strip_prefix(HEADER)?.split_first_chunk()?;
         if *checksum != key.checksum(contents) {
             return None;
         }
         // Marks the entry as used; a read-only cache still serves it.
-        let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = file.set_modified(SystemTime::now());
         Some(contents.to_vec())
     }
 
     pub fn put(&self, key: Key, contents: &[u8]) -> io::Result<()> {
         crate::create_private_dir(&self.folder)?;
         // No need to wait for the disk: the checksum exposes an entry cut short by a power failure.
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(&[HEADER, &key.checksum(contents), contents].concat())?;
-        draft.persist(self.folder.join(key.to_hex()))?;
+        let mut draft = Draft::new(&self.folder, 0o600)?;
+        draft.file.write_all(&[HEADER, &key.checksum(contents), contents].concat())?;
+        draft.publish(&self.folder.join(key.to_hex()))?;
         if key.0[0].is_multiple_of(WRITES_PER_TRIM) {
             self.trim_to(SIZE_LIMIT)?;
         }

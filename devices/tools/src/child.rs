@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::fd::FromRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use rustix::fs::{MemfdFlags, memfd_create};
 
 /// How a child ended, and what it wrote.
 #[derive(Debug)]
@@ -86,11 +87,7 @@ fn wait_at_most(child: &mut Child, limit: Duration) -> io::Result<Option<ExitSta
 
 /// A file that needs no writable folder.
 fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and the new descriptor has no other owner.
-    match unsafe { libc::memfd_create(c"ptxe".as_ptr(), libc::MFD_CLOEXEC) } {
-        ..0 => tempfile::tempfile(),
-        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
-    }
+    memfd_create(c"ptxe", MemfdFlags::CLOEXEC).map(File::from).or_else(|_| tempfile::tempfile())
 }
 
 fn read_back(mut file: File) -> io::Result<Vec<u8>> {

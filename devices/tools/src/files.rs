@@ -1,9 +1,11 @@
 //! File operations that survive interruption.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, Metadata};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::Path;
+
+use crate::draft::Draft;
 
 /// Replaces the file at `path`, so that a failure or a kill leaves the old contents or the new.
 ///
@@ -24,20 +26,19 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = destination.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let mut draft = tempfile::Builder::new()
-        .prefix(".ptxe-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-        // The draft's random name would only confuse the message.
-        .map_err(|error| io::Error::from(error.kind()))?;
+    let mut draft = Draft::new(folder, 0o666)?;
     if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
+        draft.file.set_permissions(metadata.permissions())?;
     }
-    draft.as_file_mut().write_all(contents)?;
+    draft.file.write_all(contents)?;
     // A full disk may show only now.
-    draft.as_file().sync_data()?;
-    draft.persist(destination)?;
-    Ok(())
+    draft.file.sync_data()?;
+    draft.publish(&destination)
+}
+
+pub(crate) fn is_own(file: &Metadata) -> bool {
+    // SAFETY: a query that cannot fail.
+    file.uid() == unsafe { libc::geteuid() }
 }
 
 /// Creates a folder, and any missing parents, that only its user can enter.

@@ -5,10 +5,12 @@
 
 pub mod cache;
 pub mod child;
+mod draft;
 mod files;
 mod folders;
 mod locate;
 mod package;
+mod scratch;
 
 pub use files::{create_private_dir, write_atomically};
 pub use folders::{cache_dir, home};
@@ -17,3 +19,4 @@ pub use locate::{
     on_path, spirv_tools_dir, system_igc_version,
 };
 pub use package::{MissingTool, Package};
+pub use scratch::ScratchFolder;

@@ -51,7 +51,7 @@ impl Package {
     }
 
     /// The command that fetches the package.
-    pub fn setup_command(self) -> &'static str {
+    fn setup_command(self) -> &'static str {
         match self {
             Self::CpuRuntime => "ptxe setup cpu",
             Self::NewIgc | Self::OldIgc => "ptxe setup igc",

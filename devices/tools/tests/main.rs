@@ -1,11 +1,11 @@
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::{child, write_atomically};
+use ptxe_tools::{ScratchFolder, child, write_atomically};
 
 const AMPLE: Duration = Duration::from_secs(300);
 
@@ -129,4 +129,28 @@ fn trimming_drops_the_least_recently_used() {
     cache.get(keys[0]).unwrap();
     cache.trim_to(1500).unwrap();
     assert_eq!(keys.map(|key| cache.get(key).is_some()), [true, false]);
+}
+
+#[test]
+fn a_cache_entry_of_another_user_is_a_miss() {
+    const NOBODY: u32 = 65534;
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, key) = (Cache::at(folder.path().to_owned()), Key::of(["a"]));
+    cache.put(key, b"result").unwrap();
+    let path = folder.path().join(key.to_hex());
+    let owner = fs::metadata(&path).unwrap().uid();
+    // Only root can give a file away.
+    let is_foreign = chown(&path, Some(NOBODY), None).is_ok() && owner != NOBODY;
+    assert_eq!(cache.get(key).is_none(), is_foreign);
+}
+
+#[test]
+fn a_scratch_folder_is_private_and_stays_while_it_is_in_use() {
+    let first = ScratchFolder::new().unwrap();
+    let (folder, file) = (first.path().to_owned(), first.path().join("input"));
+    fs::write(&file, "").unwrap();
+    assert_eq!(mode(ScratchFolder::new().unwrap().path()), 0o700);
+    assert!(file.exists());
+    drop(first);
+    assert!(!folder.exists());
 }

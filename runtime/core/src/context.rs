@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::Mutex;
 
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::queue::{Mark, Queue, Signals};
+use crate::queue::{Mark, Queue};
 use crate::services::{Output, Services};
+use crate::signal::Signals;
 use crate::{Device, MemoryKind, ze};
 
 /// CUDA's alignment for every allocation.

@@ -6,8 +6,6 @@
 
 use std::collections::VecDeque;
 use std::ffi::{c_int, c_void};
-use std::mem::ManuallyDrop;
-use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
@@ -19,6 +17,7 @@ use parking_lot::Mutex;
 use crate::context::Shared;
 use crate::encoder::{Encoder, Needs};
 use crate::error::{Result, error};
+use crate::signal::Signal;
 use crate::{Context, ze};
 
 /// The host runs at most this far ahead of the device, which keeps memory flat.
@@ -28,55 +27,6 @@ const MOST_STAGED_BYTES: usize = 64 << 20;
 const SUBMISSIONS_PER_MARK: u64 = 512;
 /// Threads that wait for one that has trapped never end. After a fault, a wait gives up this soon.
 const SECONDS_AFTER_FAULT: u32 = 10;
-
-/// A context's spare events.
-pub(crate) struct Signals {
-    context: Arc<ze::Context>,
-    spare: Arc<Mutex<Vec<ze::Event>>>,
-}
-
-/// An event that is signalled once, and is reset for reuse when nothing refers to it.
-pub(crate) struct Signal {
-    event: ManuallyDrop<ze::Event>,
-    spare: Arc<Mutex<Vec<ze::Event>>>,
-}
-
-impl Signals {
-    pub fn new(context: &Arc<ze::Context>) -> Self {
-        Self { context: context.clone(), spare: Arc::default() }
-    }
-
-    fn take(&self) -> Result<Arc<Signal>> {
-        let mut spare = self.spare.lock();
-        loop {
-            match spare.pop() {
-                Some(event) => {
-                    let event = ManuallyDrop::new(event);
-                    return Ok(Arc::new(Signal { event, spare: self.spare.clone() }));
-                }
-                None => *spare = ze::Event::batch(&self.context)?,
-            }
-        }
-    }
-}
-
-impl Deref for Signal {
-    type Target = ze::Event;
-
-    fn deref(&self) -> &ze::Event {
-        &self.event
-    }
-}
-
-impl Drop for Signal {
-    fn drop(&mut self) {
-        // SAFETY: the field is not used again.
-        let event = unsafe { ManuallyDrop::take(&mut self.event) };
-        if event.reset().is_ok() {
-            self.spare.lock().push(event);
-        }
-    }
-}
 
 pub(crate) struct Queue {
     head: Mutex<Head>,

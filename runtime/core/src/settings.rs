@@ -152,36 +152,11 @@ fn read_table_files(folder: &Path, files: &mut Vec<(String, String)>) -> Result<
             read_table_files(&path, files)?;
         } else if matches!(extension, Some("ron" | "visa" | "ptx")) {
             let bytes = fs::read(&path).map_err(|cause| unreadable(&path, cause))?;
-            files.push((path.display().to_string(), decode(&bytes)));
+            // The tables' own readers refuse what is not text, with its place.
+            let text = ptxe_syntax::decode(&bytes)
+                .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+            files.push((path.display().to_string(), text));
         }
     }
     Ok(())
-}
-
-/// Text as editors and shells save it: UTF-8 or UTF-16, with any byte-order mark and line ends.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    text.trim_end_matches('\0').replace("\r\n", "\n")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::decode;
-
-    #[test]
-    fn table_files_decode_as_people_save_them() {
-        let saved: [&[u8]; 4] =
-            [b"a\r\nb\0", b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0", b"\xfe\xff\0a\0\n\0b"];
-        for bytes in saved {
-            assert_eq!(decode(bytes), "a\nb");
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ::spirv::{Decoration, ExecutionMode, Op};
 
-const HEADER_WORDS: usize = 5;
+use crate::words::{self, Instruction, string};
 
 #[derive(Default)]
 pub struct Module {
@@ -36,32 +36,20 @@ pub struct Call {
     pub constant: Vec<bool>,
 }
 
-/// A literal string, and the operands after it.
-fn string(words: &[u32]) -> (String, &[u32]) {
-    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-    let bytes: Vec<u8> = bytes.take_while(|byte| *byte != 0).collect();
-    let rest = words.get(bytes.len() / 4 + 1..).unwrap_or_default();
-    (String::from_utf8_lossy(&bytes).into_owned(), rest)
-}
-
 impl Module {
     /// IGC has accepted the module, so what cannot be read is passed over.
     pub fn scan(spirv: &[u8]) -> Module {
-        let words: Vec<u32> = spirv.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let words = words::from_bytes(spirv);
         let mut module =
             Module { version: words.get(1).copied().unwrap_or(0), ..Module::default() };
         let mut imports = HashMap::new();
         let mut callees = HashMap::new();
         let mut constants = HashSet::new();
         let mut calls = Vec::new();
-        let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
-        while let Some((instruction @ [first, operands @ ..], after)) =
-            rest.first().and_then(|first| rest.split_at_checked((first >> 16) as usize))
-        {
-            rest = after;
-            let Some(op) = Op::from_u32(first & 0xffff) else { continue };
+        for Instruction { op, operands, words } in words::instructions(&words) {
+            let Some(op) = op else { continue };
             match (op, operands) {
-                (Op::Capability | Op::Extension, _) => module.preamble.extend(instruction),
+                (Op::Capability | Op::Extension, _) => module.preamble.extend(words),
                 (Op::EntryPoint, [_, id, name @ ..]) => {
                     module.kernels.push(Kernel {
                         id: *id,

@@ -5,13 +5,13 @@ mod exit;
 pub mod fault;
 mod opencl;
 mod program;
-pub(crate) mod spirv;
 
 use self::opencl::Runtime;
 use self::program::{Built, CpuProgram};
 use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
 use crate::error::{Error, Result, ensure};
 use crate::memory::PAGE_SIZE;
+use crate::signatures;
 
 /// The flags that mean something to the runtime. The others tune IGC.
 const OPENCL_FLAGS: &[&str] =
@@ -81,12 +81,12 @@ impl Backend for Cpu {
             ZE_RESULT_ERROR_INVALID_ARGUMENT,
             "the CPU runtime gives wrong shuffles and ballots with optimisation off"
         );
-        let entry_points = spirv::entry_points(spirv)?;
+        let entry_points = signatures::entry_points(spirv)?;
         let runtime = Runtime::get()?;
         let built = Built::from_spirv(runtime, spirv, &opencl_options(flags))?;
         let log = built.log();
         let mut kernels = Vec::new();
-        for spirv::EntryPoint { info, observes_subgroup } in entry_points {
+        for signatures::EntryPoint { info, observes_subgroup } in entry_points {
             // Each thread would be a subgroup of its own, though every query says otherwise.
             let needs_lanes = is_guarded && observes_subgroup;
             ensure!(

@@ -25,6 +25,8 @@ pub const NULL: Handle = Handle(null_mut());
 const CL_DEVICE_TYPE_CPU: u64 = 2;
 const CL_DEVICE_NAME: u32 = 0x102B;
 const CL_DRIVER_VERSION: u32 = 0x102D;
+const CL_DEVICE_SVM_CAPABILITIES: u32 = 0x1053;
+const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: u64 = 1 << 2;
 pub const CL_PROGRAM_BINARY_SIZES: u32 = 0x1165;
 pub const CL_PROGRAM_BINARIES: u32 = 0x1166;
 pub const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
@@ -129,6 +131,15 @@ impl Runtime {
             let found =
                 (cl.clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 1, &mut device, null_mut());
             check("use this processor", found)?;
+            // Device memory is the host's own, which OpenCL lets kernels reach only with this.
+            let mut sharing = 0u64;
+            let (size, place) = (size_of::<u64>(), (&raw mut sharing).cast());
+            (cl.clGetDeviceInfo)(device, CL_DEVICE_SVM_CAPABILITIES, size, place, null_mut());
+            ensure!(
+                sharing & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM != 0,
+                ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
+                "this OpenCL CPU runtime lacks fine-grain system SVM; run `ptxe setup cpu --force`"
+            );
             let context = create("make a context", |status| {
                 (cl.clCreateContext)(null(), 1, &device, null(), null_mut(), status)
             })?;

@@ -4,6 +4,7 @@
 //! takes at any address. In the machine code that looks just like a misaligned access, so the
 //! source must tell them apart.
 
+use ptxe_igc::words::{self, Instruction};
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
@@ -19,8 +20,6 @@ impl LeastAlignments {
     pub const BYTES: Self = Self { load: Some(1), store: Some(1) };
 
     pub fn of(module: &[u8]) -> Self {
-        let words: Vec<u32> =
-            module.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
         // The size of each scalar type, and of each vector's elements.
         let mut element_bytes = FxHashMap::default();
         let mut least = Self::default();
@@ -29,12 +28,8 @@ impl LeastAlignments {
                 alignment.filter(|bytes| matches!(bytes, 1 | 2 | 4)).map(|bytes| *bytes as u8);
             *least = narrow.into_iter().chain(*least).min();
         };
-        let mut rest = words.get(5..).unwrap_or_default();
-        while let Some(([first, operands @ ..], after)) =
-            rest.first().and_then(|first| rest.split_at_checked((first >> 16) as usize))
-        {
-            rest = after;
-            match (Op::from_u32(first & 0xffff), operands) {
+        for Instruction { op, operands, .. } in words::instructions(&words::from_bytes(module)) {
+            match (op, operands) {
                 (Some(Op::TypeInt | Op::TypeFloat), [id, bits, ..]) => {
                     element_bytes.insert(*id, bits / 8);
                 }

@@ -11,9 +11,9 @@ use xe_sim::Platform;
 use self::program::SimProgram;
 pub use self::settings::{LaunchReport, Settings, configure, take_reports};
 use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
-use crate::cpu::spirv;
 use crate::error::{Result, error};
 use crate::memory::PAGE_SIZE;
+use crate::signatures;
 
 struct Sim {
     platform: Platform,
@@ -73,7 +73,7 @@ impl Backend for Sim {
     }
 
     fn compile(&self, module: &[u8], flags: &str) -> Result<Compiled> {
-        spirv::entry_points(module)?;
+        signatures::entry_points(module)?;
         let wanted = settings::variable("PTXE_IGC");
         let igc = Igc::select(wanted.as_deref())
             .map_err(|cause| error!(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, "{cause}"))?;

@@ -11,9 +11,9 @@ use super::alignment::LeastAlignments;
 use super::memory::LaunchMemory;
 use super::settings::{LaunchReport, Session};
 use crate::backend::{Allocate, Argument, KernelInfo, Launch, Parameter, Program};
-use crate::cpu::spirv;
 use crate::error::{Error, Result, ensure, error};
 use crate::memory::MemoryMap;
+use crate::signatures;
 
 pub struct SimProgram {
     platform: Platform,
@@ -48,9 +48,9 @@ impl SimProgram {
         let flags = flags.trim_end_matches('\0').to_owned();
         let source = zebin.section(".spv");
         let alignments = source.map_or(LeastAlignments::BYTES, LeastAlignments::of);
-        let exports = source.and_then(|source| spirv::exports(source).ok());
+        let exports = source.and_then(|source| signatures::exports(source).ok());
         let entries =
-            source.and_then(|source| spirv::entry_points(source).ok()).unwrap_or_default();
+            source.and_then(|source| signatures::entry_points(source).ok()).unwrap_or_default();
         let describe = |kernel: &ptxe_zebin::KernelInfo| {
             let entry = entries.iter().find(|entry| entry.info.name == kernel.name);
             let parameters =

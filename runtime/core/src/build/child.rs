@@ -10,8 +10,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use ptxe_igc::Failure;
 use ptxe_igc::spirv::SpirvError;
+use ptxe_igc::{Failure, Version};
 
 use super::Translation;
 use crate::error::{ErrorKind, Result, error};
@@ -49,15 +49,8 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
     }
     if translation.info.emulates_fp64 {
         command.env("NEO_FP64_EMULATION", "1");
-        // The catalogue's `fp64-emulation-flag-ignored`.
-        let is_old = compiler.version.as_ref().is_none_or(|version| version.starts_with("1."));
-        if is_old || device.target() == "tgllp" {
-            command.env("IGC_EnableDPEmulation", "1");
-        }
-        // The catalogue's `fp64-call-result-overwritten`.
-        if compiler.version.as_ref().is_none_or(|version| !version.starts_with("1.")) {
-            command.env("IGC_EnableVISAPreSched", "0");
-        }
+        let version = compiler.version.as_deref().and_then(Version::parse);
+        command.envs(ptxe_igc::fp64_emulation_variables(version, device.target()));
     }
     Ok(command)
 }

@@ -4,11 +4,12 @@
 mod cache;
 mod child;
 mod report;
+mod translation;
 
 use std::ffi::CString;
 use std::sync::{Arc, Once};
 
-use ptxe_compiler::{Argument, Config, KernelInfo, KernelSignature, Variant};
+use ptxe_compiler::{Config, KernelInfo, Variant};
 use ptxe_tools::cache::Key;
 
 pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
@@ -16,6 +17,7 @@ pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
 use crate::error::{ErrorKind, Result, error};
 use crate::{Device, ze};
 use cache::KernelCache;
+use translation::Translation;
 
 /// Hashes of the sources that shape SPIR-V, and of those that shape the software devices' binaries.
 const COMPILER_BUILD: &str = env!("PTXE_COMPILER_BUILD");
@@ -29,11 +31,6 @@ pub(crate) struct Job<'a> {
     pub ptx_hash: Key,
     pub kernel: &'a str,
     pub variant: Variant,
-}
-
-pub(crate) struct Translation {
-    pub info: KernelInfo,
-    spirv: Vec<u8>,
 }
 
 /// How hard a translation avoids the native compiler's bugs.
@@ -60,41 +57,6 @@ impl Caution {
             Self::EveryRemedy => "with every remedy on",
             Self::PortableOnly => "with portable routes only",
         }
-    }
-}
-
-impl Translation {
-    fn flags(&self) -> String {
-        // Any allocation may be that large, and a driver looks for the flag's Level Zero name.
-        let others = self.info.build_flags.iter().filter(|flag| !flag.contains("greater-than-4GB"));
-        others.fold("-ze-opt-greater-than-4GB-buffer-required".to_owned(), |all, flag| {
-            all + " " + flag
-        })
-    }
-
-    /// A line of JSON, then the SPIR-V.
-    fn encode(&self) -> Option<Vec<u8>> {
-        Some([&serde_json::to_vec(&self.info).ok()?, &b"\n"[..], &self.spirv].concat())
-    }
-
-    fn decode(entry: &[u8]) -> Option<Self> {
-        let end = entry.iter().position(|&byte| byte == b'\n')?;
-        let info = serde_json::from_slice(&entry[..end]).ok()?;
-        Some(Self { info, spirv: entry[end + 1..].to_vec() })
-    }
-
-    /// Whether a launch can believe it: the launch path checks no offset again.
-    fn is_of(&self, kernels: &[KernelSignature]) -> bool {
-        let signature = &self.info.signature;
-        let is_sound = |argument: &Argument| match *argument {
-            Argument::Parameter { offset, size, padded_size } => {
-                signature.parameters.iter().any(|own| (own.offset, own.size) == (offset, size))
-                    && (size..=size.next_multiple_of(8)).contains(&padded_size)
-            }
-            Argument::BlockExtent { axis } => axis < 3,
-            _ => true,
-        };
-        kernels.contains(signature) && self.info.arguments.iter().all(is_sound)
     }
 }
 
@@ -200,14 +162,7 @@ impl Job<'_> {
 
     fn binary_key(&self, translation: &Translation) -> Key {
         let device = self.device.properties();
-        // Both compilers read debug switches from the environment.
-        let mut switches: Vec<_> = std::env::vars_os()
-            .filter(|(name, _)| {
-                let name = name.as_encoded_bytes();
-                name.starts_with(b"IGC_") || name.starts_with(b"CL_CONFIG_")
-            })
-            .collect();
-        switches.sort();
+        let switches = ptxe_igc::inherited_switches();
         let description = format!(
             "binary 1 {DRIVER_BUILD} {} {:?} {} {} {} {switches:?} {}",
             device.model,

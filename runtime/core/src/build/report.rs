@@ -1,11 +1,12 @@
 //! The folder that is saved when a native compiler fails, fit for a bug report.
 
 use std::ffi::OsStr;
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{fs, io};
 
 use ptxe_tools::cache::Key;
+use ptxe_tools::write_atomically;
 
 use super::{Translation, child};
 use crate::{Device, Error};
@@ -20,7 +21,7 @@ pub(super) fn save(
     let key = Key::of([&translation.spirv, device.name().as_bytes()]).to_hex();
     let folder = cache.join("reports").join(&key[..16]);
     ptxe_tools::create_private_dir(&folder)?;
-    fs::write(folder.join("kernel.spv"), &translation.spirv)?;
+    write_atomically(&folder.join("kernel.spv"), &translation.spirv)?;
 
     let (properties, flags) = (device.properties(), translation.flags());
     let mut text = format!(
@@ -45,7 +46,7 @@ pub(super) fn save(
         text +=
             &format!("or, without ptxe:\n    {}\n", shell_line(ocloc.args(["-options", &flags])));
     }
-    fs::write(folder.join("report.txt"), text)?;
+    write_atomically(&folder.join("report.txt"), text.as_bytes())?;
     Ok(folder)
 }
 

@@ -1,13 +1,12 @@
-//! Reads from SPIR-V what the CPU runtime will not tell: kernel signatures, and which kernels
-//! observe their subgroup. It also refuses a truncated module, on which the runtime calls `exit`.
+//! Reads from SPIR-V what the compilers will not tell: kernel signatures, and which kernels observe
+//! their subgroup. It also refuses a truncated module, on which the CPU runtime calls `exit`.
 
+use ptxe_igc::words::{self, HEADER_WORDS, string};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 
 use crate::backend::{KernelInfo, Parameter};
 use crate::error::{Result, ensure, error};
-
-const HEADER_WORDS: usize = 5;
 
 pub struct EntryPoint {
     pub info: KernelInfo,
@@ -61,36 +60,28 @@ pub fn exports(bytes: &[u8]) -> Result<Vec<String>> {
     Ok(read_module(bytes)?.exports)
 }
 
-fn literal(words: &[u32]) -> String {
-    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
-    String::from_utf8_lossy(&bytes.take_while(|byte| *byte != 0).collect::<Vec<_>>()).into_owned()
-}
-
 fn read_module(bytes: &[u8]) -> Result<Reader> {
     let malformed = |cause| error!(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "the SPIR-V {cause}");
-    let (words, tail) = bytes.as_chunks();
-    let words: Vec<u32> = words.iter().map(|word| u32::from_le_bytes(*word)).collect();
+    let words = words::from_bytes(bytes);
     ensure!(
-        tail.is_empty() && words.len() > HEADER_WORDS && words[0] == spirv::MAGIC_NUMBER,
+        bytes.len().is_multiple_of(4)
+            && words.len() > HEADER_WORDS
+            && words[0] == spirv::MAGIC_NUMBER,
         ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
         "the module is not SPIR-V"
     );
     let mut reader = Reader::default();
-    let mut rest = &words[HEADER_WORDS..];
-    while let Some(first) = rest.first() {
-        let (instruction, after) = match rest.split_at_checked((first >> 16) as usize) {
-            Some(([_, operands @ ..], after)) => (operands, after),
-            _ => return Err(malformed("is truncated")),
-        };
-        if let Some(op) = Op::from_u32(first & 0xffff) {
-            reader.read(op, instruction);
+    let mut unread = words.len() - HEADER_WORDS;
+    for instruction in words::instructions(&words) {
+        unread -= instruction.words.len();
+        if let Some(op) = instruction.op {
+            reader.read(op, instruction.operands);
         }
-        rest = after;
     }
     let is_defined = |id: &u32| reader.functions.contains_key(id);
     let callees = reader.functions.values().flat_map(|function| &function.callees);
     let entries = reader.entry_points.iter().map(|(id, _)| id);
-    if reader.current.is_some() || !callees.chain(entries).all(is_defined) {
+    if unread > 0 || reader.current.is_some() || !callees.chain(entries).all(is_defined) {
         return Err(malformed("is truncated"));
     }
     if reader.functions.is_empty() {
@@ -103,7 +94,7 @@ impl Reader {
     fn read(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
             (Op::EntryPoint, [_, id, name @ ..]) => {
-                let name = literal(name);
+                let name = string(name).0;
                 self.entry_points.push((*id, KernelInfo { name, ..KernelInfo::default() }));
             }
             (Op::ExecutionMode, [id, mode, values @ ..]) => {
@@ -131,7 +122,7 @@ impl Reader {
                 if *decoration == Decoration::LinkageAttributes as u32
                     && *linkage == spirv::LinkageType::Export as u32 =>
             {
-                self.exports.push(literal(name));
+                self.exports.push(string(name).0);
             }
             (Op::Constant, [_, id, low, ..]) => _ = self.constants.insert(*id, *low),
             (Op::Function, [_, id, ..]) => {
