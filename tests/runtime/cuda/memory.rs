@@ -165,3 +165,24 @@ fn a_batch_prefetches_each_range_to_its_place() {
     };
     assert_eq!(addresses.map(last_place), [0, 0, -1]);
 }
+
+#[test]
+fn registered_neighbours_share_their_pages() {
+    let cuda = Session::new();
+    let mut words = vec![0u32; 9000];
+    let parts = [3000..6000, 100..3000, 6000..6010, 6010..9000].map(|range| {
+        let pointer = words[range.clone()].as_mut_ptr().cast();
+        ok!(cuMemHostRegister_v2(pointer, 4 * range.len(), CU_MEMHOSTREGISTER_DEVICEMAP));
+        (make!(cuMemHostGetDevicePointer_v2(_, pointer, 0)), range.len())
+    });
+    for (address, count) in parts {
+        ok!(cuMemsetD32_v2(address, 20, count));
+        for word in [address, address + 4 * (count as u64 - 1)] {
+            launch_affine(cuda.function(c"affine"), null_mut(), word, 2, 2);
+        }
+        ok!(cuMemHostUnregister(address as *mut c_void));
+    }
+    let ends: Vec<_> = (0..9000).filter(|&index| words[index] == 42).collect();
+    assert_eq!(ends, [100, 2999, 3000, 5999, 6000, 6009, 6010, 8999]);
+    assert_eq!(words.iter().filter(|&&word| word == 20).count(), 8900 - 8);
+}

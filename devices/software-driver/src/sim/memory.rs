@@ -24,10 +24,11 @@ impl Memory for LaunchMemory<'_> {
 }
 
 impl LaunchMemory<'_> {
-    /// One access may run from a mapping of physical memory into the next.
+    /// One access may run from a mapping of physical memory, or of the host's, into the next.
     fn whole<'a>(&'a self, allocation: &'a Allocation) -> Window<'a> {
-        let next = allocation.is_mapped().then(|| self.map.find(allocation.range().end)).flatten();
-        let size = allocation.size + next.filter(|it| it.is_mapped()).map_or(0, |it| it.size);
+        let is_piece = |it: &Allocation| it.is_mapped() || it.is_lent();
+        let next = is_piece(allocation).then(|| self.map.find(allocation.range().end)).flatten();
+        let size = allocation.size + next.filter(|it| is_piece(it)).map_or(0, |it| it.size);
         // SAFETY: an allocation keeps its bytes mapped, and the driver only uses raw pointers to them.
         unsafe { Window::from_raw(allocation.address, allocation.host_pointer(), size) }
     }

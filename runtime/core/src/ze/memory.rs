@@ -75,6 +75,7 @@ impl Memory {
             context.driver,
             zeMemAllocHost(context.handle.0, &description, size, 0, &mut pointer)
         )?;
+        context.mapped.insert(pointer as u64..pointer as u64 + size as u64);
         Ok(Self {
             context: context.clone(),
             address: pointer as u64,
@@ -103,7 +104,10 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let Context { driver, handle, .. } = &*self.context;
+        let Context { driver, handle, mapped, .. } = &*self.context;
+        if self.kind == MemoryKind::Host {
+            mapped.remove(self.address);
+        }
         if !self.is_mapped() {
             log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
         }

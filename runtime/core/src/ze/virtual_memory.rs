@@ -13,11 +13,19 @@ use parking_lot::RwLock;
 use super::{Context, Handle, log_failure};
 use crate::error::{Result, ensure};
 
-/// The start and end of each mapping in a context.
+/// The start and end of each mapping in a context, and of the host's pages that it has imported.
 #[derive(Default)]
 pub(super) struct MappedRanges(RwLock<BTreeMap<u64, u64>>);
 
 impl MappedRanges {
+    pub fn insert(&self, range: Range<u64>) {
+        self.0.write().insert(range.start, range.end);
+    }
+
+    pub fn remove(&self, start: u64) {
+        self.0.write().remove(&start);
+    }
+
     /// How many of `size` bytes from `address` lie before the end of its mapping. To a driver each
     /// mapping is an allocation, which a copy or fill must not leave.
     pub fn unbroken(&self, address: u64, size: usize) -> usize {

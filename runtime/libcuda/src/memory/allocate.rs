@@ -1,8 +1,8 @@
-//! Allocating and freeing device, pinned, registered and managed memory.
+//! Allocating and freeing device, pinned and managed memory.
 
 use ptxe_runtime::MemoryKind;
 
-use super::{Allocation, Origin, find, host_pages, overlapping, register, unregister};
+use super::{Allocation, Origin, find, register, unregister};
 use crate::attributes::PITCH_ALIGNMENT;
 use crate::context::{self, CONTEXTS};
 use crate::prelude::*;
@@ -14,7 +14,7 @@ fn allocate(kind: MemoryKind, size: usize, origin: Origin) -> Result<u64> {
 }
 
 /// As in CUDA, freeing waits for the context's work, and programs rely on that.
-fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
+pub(super) fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
     let allocation = unregister(address, may_free)?;
     Ok(CONTEXTS.get(allocation.context)?.core.synchronize()?)
 }
@@ -77,45 +77,6 @@ pub fn cuMemFreeHost(pointer: *mut c_void) -> Result {
     }
 }
 
-/// Where the driver cannot map the pages, copies still work, and only mapping them is refused.
-pub unsafe fn cuMemHostRegister_v2(pointer: *mut c_void, size: usize, flags: u32) -> Result {
-    let (context, address) = (context::current()?, pointer as u64);
-    ensure(size > 0 && flags < 2 * CU_MEMHOSTREGISTER_READ_ONLY)?;
-    if flags & (CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY) != 0 {
-        return refuse("registering I/O or read-only memory");
-    }
-    match overlapping(address, size).map(|other| other.kind()) {
-        Some(MemoryKind::Host) => return fail(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED),
-        other => ensure(other.is_none())?,
-    }
-    let buffer = map_pages(&context, host_pages(address, size)?);
-    register(Allocation::over(&context, address, size, buffer, Origin::Registered { flags }));
-    Ok(())
-}
-
-/// Maps the pages, or finds them mapped already for a neighbour that shares them all.
-fn map_pages(
-    context: &context::Context,
-    (first, length): (u64, usize),
-) -> Option<ptxe_runtime::Buffer> {
-    let neighbour = overlapping(first, length).filter(|other| other.context_id == context.id);
-    let shared = neighbour.and_then(|other| {
-        let buffer = other.buffer.as_ref()?;
-        buffer.slice(first.checked_sub(buffer.address())? as usize, length).ok()
-    });
-    // SAFETY: the program keeps the pages until it unregisters them, which waits for the device.
-    let import = || unsafe { context.core.import_host_pages(first, length) };
-    let mapped = shared.or_else(|| import().inspect_err(|cause| log::info!("{cause}")).ok());
-    // A driver that does not know the extension has made a new allocation elsewhere.
-    mapped.filter(|buffer| buffer.address() == first)
-}
-
-pub fn cuMemHostUnregister(pointer: *mut c_void) -> Result {
-    ensure(!pointer.is_null())?;
-    find(pointer as u64).ok_or(Error(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED))?;
-    free(pointer as u64, |origin| matches!(origin, Origin::Registered { .. }))
-}
-
 pub fn cuMemHostGetDevicePointer_v2(
     address: Out<CUdeviceptr>,
     pointer: *mut c_void,
@@ -131,7 +92,7 @@ pub fn cuMemHostGetDevicePointer_v2(
 
 pub fn cuMemHostGetFlags(out: Out<u32>, pointer: *mut c_void) -> Result {
     match find(pointer as u64).ok_or(INVALID_VALUE)?.origin {
-        Origin::Pinned { flags } | Origin::Registered { flags } => {
+        Origin::Pinned { flags } | Origin::Registered { flags, .. } => {
             out.set(flags | CU_MEMHOSTALLOC_DEVICEMAP)
         }
         _ => Err(INVALID_VALUE),

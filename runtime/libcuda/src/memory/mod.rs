@@ -8,6 +8,7 @@ pub mod managed;
 pub mod mapping;
 pub mod pool;
 pub mod query;
+pub mod registered;
 pub mod transfer;
 pub mod values;
 
@@ -26,7 +27,7 @@ pub struct Allocation {
     pub id: Handle,
     pub address: u64,
     pub length: usize,
-    /// Absent for registered host memory that the driver could not map.
+    /// For registered host memory, its first piece: absent if the driver could not map them all.
     pub buffer: Option<Buffer>,
     pub origin: Origin,
     pub context: Handle,
@@ -43,7 +44,7 @@ pub enum Origin {
     Pool(pool::Loan),
     Mapped(mapping::Mapping),
     Pinned { flags: u32 },
-    Registered { flags: u32 },
+    Registered { flags: u32, pieces: Vec<Buffer> },
     Module,
     Array,
 }
@@ -138,9 +139,9 @@ fn page_size() -> u64 {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
 }
 
-/// The whole pages around a range of the process's own memory, which must all be mapped. This turns
-/// a stale device address into an error, where it would have been a crash.
-fn host_pages(address: u64, length: usize) -> Result<(u64, usize)> {
+/// Checks that a range of the process's own memory is mapped. This turns a stale device address
+/// into an error, where it would have been a crash.
+fn check_host_range(address: u64, length: usize) -> Result {
     let first = address - address % page_size();
     let end = address
         .checked_add(length as u64)
@@ -151,6 +152,5 @@ fn host_pages(address: u64, length: usize) -> Result<(u64, usize)> {
         first != 0
             && !mapping::is_reserved(address)
             && unsafe { libc::msync(first as *mut c_void, length, libc::MS_ASYNC) } == 0,
-    )?;
-    Ok((first, length))
+    )
 }

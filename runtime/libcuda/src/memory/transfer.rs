@@ -2,7 +2,7 @@
 
 use ptxe_runtime::{Command, MemoryKind, Pitched};
 
-use super::{Allocation, find, host_pages};
+use super::{Allocation, check_host_range, find};
 use crate::context::Context;
 use crate::prelude::*;
 use crate::stream::Target;
@@ -66,7 +66,7 @@ impl Given {
         };
         if allocation.is_none() {
             ensure(kind != CU_MEMORYTYPE_DEVICE)?;
-            host_pages(place.address, span)?;
+            check_host_range(place.address, span)?;
         }
         Ok(Side { place, allocation })
     }
