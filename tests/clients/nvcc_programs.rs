@@ -201,15 +201,26 @@ fn nvcc_12_programs_pass() {
     }
     let folder = tempfile::tempdir().unwrap();
     let (object, shared) = (folder.path().join("tour.o"), folder.path().join("shared"));
-    Command::new(&nvcc)
-        .args(["-c", "-arch=compute_80", "-o"])
-        .arg(&object)
-        .arg(source("runtime_api.cu"))
-        .run()
-        .success();
+    let compile = |flags: &[&str]| {
+        let mut command = Command::new(&nvcc);
+        command
+            .args(flags)
+            .arg("-c")
+            .arg(source("runtime_api.cu"))
+            .arg("-o")
+            .arg(&object)
+            .run()
+            .success();
+    };
+    compile(&["-arch=compute_80"]);
     Command::new(&nvcc).args(SHARED).arg(&object).arg("-o").arg(&shared).run().success();
+    let with_ours = relinked(&nvcc, &object, folder.path());
     for (device, _) in devices_and_sizes() {
         tour_passes(&shared, &device);
+        tour_passes(&with_ours, &device);
     }
-    tour_passes(&relinked(&nvcc, &object, folder.path()), "cpu");
+    // With no PTX entry, the static runtime must tell the version from the cubin.
+    compile(&["-gencode=arch=compute_80,code=sm_80", "-lineinfo"]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    tour_passes(&relinked(&nvcc, &object, elsewhere.path()), "cpu");
 }

@@ -8,6 +8,7 @@ use ptxe_runtime::{Properties, Settings};
 use crate::context::{self, CONTEXTS, Context};
 
 use crate::prelude::*;
+use crate::process;
 
 pub const COMPUTE_CAPABILITY: [i32; 2] = [8, 0];
 
@@ -29,7 +30,7 @@ struct Primary {
 
 #[inline]
 pub fn is_initialized() -> bool {
-    matches!(DEVICES.get(), Some(Ok(_)))
+    matches!(DEVICES.get(), Some(Ok(_))) && !process::is_forked()
 }
 
 pub fn all() -> &'static [Device] {
@@ -43,6 +44,9 @@ pub fn get(ordinal: CUdevice) -> Result<&'static Device> {
 pub fn cuInit(flags: u32) -> Result {
     ptxe_runtime::log_to_stderr();
     ensure(flags == 0)?;
+    if process::is_forked() {
+        return fail(CUDA_ERROR_NOT_INITIALIZED);
+    }
     DEVICES.get_or_init(open_devices).as_ref().map(drop).map_err(|error| *error)
 }
 

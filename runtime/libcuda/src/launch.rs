@@ -1,14 +1,11 @@
 //! Every way to launch a kernel.
 
 use std::ptr::null_mut;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
 use ptxe_runtime::Launch;
 use smallvec::SmallVec;
 
-use crate::context::CONTEXTS;
 use crate::function::Function;
 use crate::prelude::*;
 use crate::stream::Target;
@@ -81,33 +78,9 @@ fn start(target: &Target, function: Arc<Function>, launch: Launch, parameters: &
     target.ordered()?.launch_packed(&function.core, &launch, parameters)?;
     if !function.is_loaded.load(Relaxed) {
         function.is_loaded.store(true, Relaxed);
-        wait_at_exit();
+        crate::process::wait_at_exit();
     }
     Ok(())
-}
-
-/// A driver's libraries must not be torn down under a running kernel. Exit handlers run in reverse,
-/// so this is called once those libraries are loaded.
-pub fn wait_at_exit() {
-    const LIMIT: Duration = Duration::from_secs(10);
-    static PROCESS: OnceLock<u32> = OnceLock::new();
-    extern "C" fn wait() {
-        // A forked child has the parent's streams, but none of the threads that run them.
-        if PROCESS.get() != Some(&std::process::id()) {
-            return;
-        }
-        let start = Instant::now();
-        for stream in CONTEXTS.all().iter().flat_map(|context| context.streams.all()) {
-            while matches!(stream.core.is_idle(), Ok(false)) && start.elapsed() < LIMIT {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-        }
-    }
-    PROCESS.get_or_init(|| {
-        // SAFETY: the library is never unloaded.
-        unsafe { libc::atexit(wait) };
-        std::process::id()
-    });
 }
 
 /// # Safety

@@ -24,6 +24,7 @@ mod memory;
 mod module;
 mod occupancy;
 mod pointers;
+mod process;
 mod stream;
 mod texture;
 mod work;

@@ -177,6 +177,9 @@ struct ThreadEnd(Handle);
 
 impl Drop for ThreadEnd {
     fn drop(&mut self) {
+        if crate::process::is_forked() {
+            return;
+        }
         for context in CONTEXTS.all() {
             let stream = context.streams.per_thread.lock().remove(&self.0);
             let _ = stream.map(|stream| context.streams.release(&stream));

@@ -1,7 +1,7 @@
 //! Which CUDA the caller was built for. CUDA 13 gave new arguments to eleven of 12's functions and
 //! kept their names, and one static library must serve both.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use crate::prelude::*;
 
@@ -10,21 +10,27 @@ unsafe extern "C" {
     safe static ptxe_cudart_major: u32;
 }
 
-static HAS_CUDA_12_FATBIN: AtomicBool = AtomicBool::new(false);
+// What the program's fatbins show, weakest first. A cubin may have come with a prebuilt library.
+const CUBIN_OF_12: u8 = 1;
+const PTX_OF_13: u8 = 2;
+const PTX_OF_12: u8 = 3;
+static STRONGEST_SIGN: AtomicU8 = AtomicU8::new(0);
 
 pub(crate) fn is_cuda_12() -> bool {
     match ptxe_cudart_major {
-        0 => HAS_CUDA_12_FATBIN.load(Ordering::Relaxed),
+        0 => matches!(STRONGEST_SIGN.load(Ordering::Relaxed), CUBIN_OF_12 | PTX_OF_12),
         major => major == 12,
     }
 }
 
-/// Learns the toolkit from the PTX it wrote: CUDA 12 writes version 8, and CUDA 13 version 9.
+/// Learns the toolkit from what it wrote. CUDA 13's PTX has version 9 or later, and its cubins 1.8
+/// or later; CUDA 12's are older, but for cubins of the newest architectures.
 ///
 /// # Safety
 /// `wrapper` is null or a fatbin wrapper as nvcc writes it. SPEC_NOTES.md gives the layout.
 pub(crate) unsafe fn note_fatbin(wrapper: *const c_void) {
     const PTX_ENTRY: u16 = 1;
+    const CUBIN_ENTRY: u16 = 2;
     unsafe fn at<T>(base: *const u8, offset: usize) -> T {
         // SAFETY: the caller's promise.
         unsafe { base.add(offset).cast::<T>().read_unaligned() }
@@ -44,9 +50,14 @@ pub(crate) unsafe fn note_fatbin(wrapper: *const c_void) {
         let mut offset = usize::from(at::<u16>(fatbin, 6));
         let end = offset + at::<usize>(fatbin, 8);
         while offset < end {
-            if at::<u16>(fatbin, offset) == PTX_ENTRY && at::<u16>(fatbin, offset + 26) < 9 {
-                HAS_CUDA_12_FATBIN.store(true, Ordering::Relaxed);
-            }
+            let [kind, minor, major] = [0, 24, 26].map(|field| at::<u16>(fatbin, offset + field));
+            let sign = match (kind, major, minor) {
+                (PTX_ENTRY, ..9, _) => PTX_OF_12,
+                (PTX_ENTRY, ..) => PTX_OF_13,
+                (CUBIN_ENTRY, 1, ..8) => CUBIN_OF_12,
+                _ => 0,
+            };
+            STRONGEST_SIGN.fetch_max(sign, Ordering::Relaxed);
             offset +=
                 (at::<u32>(fatbin, offset + 4) as usize + at::<usize>(fatbin, offset + 8)).max(1);
         }

@@ -2,6 +2,8 @@
 #include <assert.h>
 #include <cooperative_groups.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -326,6 +328,12 @@ static void work_from_many_threads() {
     for (auto& thread : threads) thread.join();
 }
 
+static void fail_in_a_forked_child() {
+    int status;
+    if (fork() == 0) _exit(cudaDeviceSynchronize());
+    EXPECT(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == cudaErrorInitializationError);
+}
+
 static void print_assert_and_reset() {
     report<<<1, 1>>>(5);
     OK(cudaDeviceSynchronize());
@@ -362,6 +370,7 @@ int main() {
     copy_in_batches();
     make_mistakes();
     work_from_many_threads();
+    fail_in_a_forked_child();
     print_assert_and_reset();
     leftover.values = counting();
     puts("passed");

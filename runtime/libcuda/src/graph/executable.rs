@@ -246,7 +246,7 @@ pub fn cuGraphLaunch(executable: Handle, stream: Handle) -> Result {
         stream.submit(&Command::host(move |_| _ = held.len()))?;
     }
     *last_launch = Some(stream.record()?);
-    crate::launch::wait_at_exit();
+    crate::process::wait_at_exit();
     Ok(())
 }
 
