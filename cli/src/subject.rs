@@ -23,7 +23,7 @@ impl Subject {
         ensure!(!bytes.is_empty(), "{name} is empty");
         let text = match bytes.starts_with(&SPIRV_MAGIC) {
             true => disassemble(&bytes).with_context(|| name.clone())?,
-            false => String::from_utf8(bytes)
+            false => ptxe_syntax::decode(&bytes)
                 .ok()
                 .with_context(|| format!("{name} is neither PTX nor SPIR-V"))?,
         };
@@ -37,7 +37,9 @@ impl Subject {
             return Ok((program, header));
         }
         let header = Header::parse(text).with_context(|| self.name.clone())?;
-        let program = translator.translate(&self.name, text, |kernel| header.launch(kernel))?;
+        let is_chosen = |kernel: &str| header.kernel.as_ref().is_none_or(|it| it == kernel);
+        let launch = |kernel: &str| header.launch(kernel).filter(|_| is_chosen(kernel));
+        let program = translator.translate(&self.name, text, launch)?;
         Ok((program, header))
     }
 }

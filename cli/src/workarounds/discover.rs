@@ -154,8 +154,11 @@ fn compare(
             let file = folder.join(format!("{}.ptx", kernel.name));
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
+            let alone = std::slice::from_ref(kernel);
+            let fails_alone = run_all(alone, &on.translator)?[0].as_ref().ok() == run.as_ref().ok();
             let text = standalone(
                 kernel,
+                if fails_alone { alone } else { kernels },
                 expected.map(|(_, output)| output),
                 &format!("{}: {failure}", on.options),
             );
@@ -168,7 +171,7 @@ fn compare(
 
 /// One run for each kernel. A module that does not build is halved until the cause is alone.
 fn run_all(kernels: &[Kernel], translator: &Translator) -> Result<Vec<Run>> {
-    let text = kernels.iter().fold(PREAMBLE.to_owned(), |text, kernel| text + &kernel.text);
+    let text = module_text(kernels);
     let launch = |name: &str| {
         let kernel = kernels.iter().find(|kernel| kernel.name == name)?;
         let input =
@@ -203,17 +206,22 @@ fn run_all(kernels: &[Kernel], translator: &Translator) -> Result<Vec<Run>> {
     Ok([run_all(first, translator)?, run_all(second, translator)?].concat())
 }
 
-/// The kernel as a file that `ptxe reduce` can run.
-fn standalone(kernel: &Kernel, output: Option<&[u8]>, failure: &str) -> String {
+fn module_text(kernels: &[Kernel]) -> String {
+    kernels.iter().fold(PREAMBLE.to_owned(), |text, kernel| text + &kernel.text)
+}
+
+/// A file in which `ptxe reduce` can run the kernel, in the company in which it fails.
+fn standalone(kernel: &Kernel, module: &[Kernel], output: Option<&[u8]>, failure: &str) -> String {
     let list = |words: &[u32]| words.iter().map(|word| format!(" {word:#x}")).collect::<String>();
     let zeros = vec![0; kernel.output_bytes()];
     let output: Vec<_> =
         output.unwrap_or(&zeros).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     format!(
-        "// Fails with {failure}\n// threads: {}\n// in: u32{}\n// out: u32{}\n{PREAMBLE}{}",
+        "// Fails with {failure}\n// kernel: {}\n// threads: {}\n// in: u32{}\n// out: u32{}\n{}",
+        kernel.name,
         kernel.threads,
         list(&kernel.input),
         list(&output),
-        kernel.text
+        module_text(module)
     )
 }

@@ -170,11 +170,18 @@ impl Function {
         self.binary_constant(Spv::ShiftRightLogical, depth, 16)
     }
 
+    /// An equal integer, of whose origin the device's compiler knows nothing.
+    pub fn opaque(&mut self, value: Value) -> Value {
+        let zero = self.opaque_zero();
+        let zero = self.resize(zero, self.ty(value), false);
+        self.binary(Spv::BitwiseXor, value, zero)
+    }
+
     /// Reads a variable that steers control flow. If the device's compiler could follow its
     /// constants, it would thread the jumps and make the flow irreducible again.
     pub fn get_opaque(&mut self, var: Var) -> Value {
-        let (value, zero) = (self.get(var), self.opaque_zero());
-        self.binary(Spv::BitwiseXor, value, zero)
+        let value = self.get(var);
+        self.opaque(value)
     }
 
     pub fn get(&mut self, var: Var) -> Value {

@@ -17,6 +17,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("negated-short-wraps") {
         hide_negated_widenings(function);
     }
+    if config.has_bug("trailing-zero-count-dropped") {
+        hide_counted_bits(function);
+    }
     if config.has_bug("loop-exit-drops-select") {
         hide_exit_conditions(function);
     }
@@ -128,9 +131,20 @@ fn hide_negated_widenings(function: &mut Function) {
         };
         let operand = function[value].args[negated];
         if is_widened(function, operand) {
-            let zero = function.opaque_zero();
-            let zero = function.resize(zero, function.ty(operand), false);
-            function[value].args[negated] = function.binary(Spv::BitwiseXor, operand, zero);
+            function[value].args[negated] = function.opaque(operand);
+        }
+        Rewrite::Keep
+    });
+}
+
+/// LLVM knows many ways in which a count of bits, or of leading zeros, is one of trailing zeros.
+fn hide_counted_bits(function: &mut Function) {
+    function.rewrite(|function, value| {
+        if matches!(
+            function[value].op,
+            Op::OpenCl(Cl::clz | Cl::popcount) | Op::Spirv(Spv::BitCount)
+        ) {
+            function[value].args[0] = function.opaque(function[value].args[0]);
         }
         Rewrite::Keep
     });
