@@ -33,6 +33,7 @@ pub use module::Module;
 use pipeline::Purpose;
 pub use ptxe_intrinsics::Target;
 pub use tables::Tables;
+use translate::RouteCache;
 
 /// One SPIR-V module, and how to launch each of its kernels.
 #[derive(Clone, Debug)]
@@ -55,8 +56,9 @@ pub fn compile(
     let (mut infos, mut problems) = (Vec::<KernelInfo>::new(), Vec::new());
     let mut build_flags: Vec<String> = Vec::new();
     let purpose = if kernels.len() == 1 { Purpose::OwnModule } else { Purpose::SharedModule };
+    let mut cache = RouteCache::default();
     for name in kernels {
-        match pipeline::lower(module, name, config, variant, purpose) {
+        match pipeline::lower(module, name, config, variant, purpose, &mut cache) {
             Ok(lowered) => {
                 writer.add_kernel(&lowered);
                 let missing: Vec<String> = lowered
@@ -85,8 +87,15 @@ pub fn print_ir(
     config: &Config,
     variant: Variant,
 ) -> Result<String, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, variant, Purpose::OwnModule)
-        .map_err(|problems| module.diagnostics(problems))?;
+    let lowered = pipeline::lower(
+        module,
+        kernel,
+        config,
+        variant,
+        Purpose::OwnModule,
+        &mut RouteCache::default(),
+    )
+    .map_err(|problems| module.diagnostics(problems))?;
     Ok(format!("kernel {kernel}\n{}", lowered.function.print(|location| module.place(location).1)))
 }
 
@@ -96,7 +105,14 @@ pub fn explain(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<RouteChoice>, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, Variant::default(), Purpose::Explanation);
+    let lowered = pipeline::lower(
+        module,
+        kernel,
+        config,
+        Variant::default(),
+        Purpose::Explanation,
+        &mut RouteCache::default(),
+    );
     Ok(lowered.map_err(|problems| module.diagnostics(problems))?.explanation)
 }
 
@@ -107,6 +123,13 @@ pub fn rows_used(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<usize>, Diagnostics> {
-    let lowered = pipeline::lower(module, kernel, config, Variant::default(), Purpose::OwnModule);
+    let lowered = pipeline::lower(
+        module,
+        kernel,
+        config,
+        Variant::default(),
+        Purpose::OwnModule,
+        &mut RouteCache::default(),
+    );
     Ok(lowered.map_err(|problems| module.diagnostics(problems))?.rows_used.into_iter().collect())
 }

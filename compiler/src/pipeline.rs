@@ -6,7 +6,7 @@ use crate::analysis::may_poll;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Location, Op, Space, Type};
 use crate::passes::*;
-use crate::translate::{Assumptions, Context, UPPER_LANES_BUG};
+use crate::translate::{Assumptions, Context, RouteCache, UPPER_LANES_BUG};
 use crate::{Argument, Config, KernelInfo, Module, Prefer, RouteChoice, Variant, emit};
 
 /// A kernel that is ready to be emitted.
@@ -39,12 +39,13 @@ impl<Problems: Into<Vec<Problem>>> From<Problems> for Interruption {
     }
 }
 
-pub fn lower(
-    module: &Module,
+pub fn lower<'a>(
+    module: &'a Module,
     name: &str,
-    config: &Config,
+    config: &'a Config,
     variant: Variant,
     purpose: Purpose,
+    cache: &mut RouteCache<'a>,
 ) -> Result<Lowered, Vec<Problem>> {
     let Some((kernel, id)) = module.kernel_function(name) else {
         return Err(Fault::from(format!("the module has no kernel `{name}`"))
@@ -54,11 +55,14 @@ pub fn lower(
     // Assumptions only ever turn true, so this ends.
     let mut assumptions = Assumptions::default();
     loop {
-        let mut context = Context::new(module, config, variant, kernel, assumptions);
+        let mut context =
+            Context::new(module, config, variant, kernel, assumptions, std::mem::take(cache));
         context.explanation = (purpose == Purpose::Explanation).then(Vec::new);
         context.flushes_subnormals =
             purpose != Purpose::SharedModule && config.prefer != Some(Prefer::Visa);
-        match run_passes(&mut context, id) {
+        let outcome = run_passes(&mut context, id);
+        *cache = context.take_cache();
+        match outcome {
             Ok((function, footprint)) => return Ok(finish(context, function, footprint)),
             Err(Interruption::Failed(problems)) => return Err(problems),
             Err(Interruption::Retry(found)) => assumptions = found,
@@ -120,14 +124,15 @@ fn confirm(
     mut found: Assumptions,
 ) -> Result<(), Interruption> {
     found.observes_warp |= observes_warp(function);
-    let presumed = std::mem::replace(&mut context.assumptions, found);
+    let (presumed, relied_on_convergence) = (context.assumptions, context.relies_on_convergence);
+    context.assume(found);
     let has_unsafe_visa = || {
         context.config.has_bug(UPPER_LANES_BUG)
             && function.contains(|op| matches!(op, Op::Visa(snippet) if snippet.is_per_lane()))
     };
     let was_wrong = found.mixes_barriers != presumed.mixes_barriers
         || found.mixes_subnormals != presumed.mixes_subnormals
-        || (found.is_scheduled != presumed.is_scheduled && context.relies_on_convergence)
+        || (found.is_scheduled != presumed.is_scheduled && relied_on_convergence)
         || (found.observes_warp != presumed.observes_warp && has_unsafe_visa());
     if was_wrong { Err(Interruption::Retry(found)) } else { Ok(()) }
 }

@@ -25,14 +25,15 @@ impl KernelWriter<'_, '_> {
                 self.global_id(value).unwrap_or_else(|| self.spirv(*op, inst, args))
             }
             Op::OpenCl(op) => {
-                let head = [
-                    Operand::IdRef(self.module.opencl_std()),
-                    Operand::LiteralExtInstInteger(*op as u32),
-                ];
-                self.emit(Spv::ExtInst, ty, head.into_iter().chain(ids(&args)).collect())
+                let head = [self.module.opencl_std(), *op as Word];
+                self.emit(
+                    Spv::ExtInst,
+                    ty,
+                    &head.into_iter().chain(args).collect::<SmallVec<[_; 6]>>(),
+                )
             }
             Op::Rounded(op, mode) => {
-                let id = self.emit(*op, ty, ids(&args));
+                let id = self.emit(*op, ty, &args);
                 self.module.builder.decorate(
                     id,
                     Decoration::FPRoundingMode,
@@ -45,7 +46,7 @@ impl KernelWriter<'_, '_> {
             Op::Result(index) => self.tuples[&inst.args[0]][usize::from(*index)],
             Op::Builtin(name) => {
                 let callee = self.module.imported_function(name, ty, &self.types_of(&inst.args));
-                self.emit(Spv::FunctionCall, ty, ids(&[&[callee], &args[..]].concat()))
+                self.emit(Spv::FunctionCall, ty, &[&[callee], &args[..]].concat())
             }
             Op::Visa(snippet) => return self.visa(value, snippet),
             _ => self.collective(inst, &args),
@@ -73,9 +74,7 @@ impl KernelWriter<'_, '_> {
             }
             Spv::ShiftLeftLogical | Spv::ShiftRightLogical | Spv::ShiftRightArithmetic
                 if self.function.ty(inst.args[1]) != inst.ty
-                    && ["shift-width-mismatch-crash", "cpu-shift-width-mismatch"]
-                        .iter()
-                        .any(|id| config.has_bug(id)) =>
+                    && self.module.needs_equal_shift_widths =>
             {
                 args[1] = match self.function.constant_of(inst.args[1]) {
                     Some(count) => self.module.constant(inst.ty, count & inst.ty.mask()),
@@ -141,7 +140,7 @@ impl KernelWriter<'_, '_> {
             let vector_type =
                 self.module.vector_type(inst.ty, (whole_type.bits() / inst.ty.bits()) as usize);
             let (vector, ty) =
-                (self.emit(Spv::Bitcast, vector_type, ids(&[whole])), self.module.ty(inst.ty));
+                (self.emit(Spv::Bitcast, vector_type, &[whole]), self.module.ty(inst.ty));
             return self.extract(ty, vector, index.into());
         }
         if index > 0 {
@@ -155,11 +154,7 @@ impl KernelWriter<'_, '_> {
     /// The element itself, if there is only one.
     pub fn vector(&mut self, element: Type, elements: &[Word]) -> Word {
         let ty = self.module.vector_type(element, elements.len());
-        if let [only] = *elements {
-            only
-        } else {
-            self.emit(Spv::CompositeConstruct, ty, ids(elements))
-        }
+        if let [only] = *elements { only } else { self.emit(Spv::CompositeConstruct, ty, elements) }
     }
 
     pub fn elements(&mut self, vector: Word, element: Type, lanes: usize) -> Words {
@@ -231,13 +226,8 @@ impl KernelWriter<'_, '_> {
     }
 
     fn reduction(&mut self, op: Spv, scope: Scope, value: Word) -> Word {
-        let operands = vec![
-            Operand::IdRef(self.scope(scope)),
-            Operand::GroupOperation(GroupOperation::Reduce),
-            Operand::IdRef(value),
-        ];
-        let ty = self.module.ty(Type::I32);
-        self.emit(op, ty, operands)
+        let operands = [self.scope(scope), GroupOperation::Reduce as Word, value];
+        self.emit_on(op, Type::I32, &operands)
     }
 
     fn ballot(&mut self, vote: Word) -> Word {
@@ -247,7 +237,7 @@ impl KernelWriter<'_, '_> {
             self.module.vector_type(Type::I32, 4),
             self.module.ty(Type::I32),
         );
-        let ballot = self.emit(Spv::GroupNonUniformBallot, words, ids(&[scope, vote]));
+        let ballot = self.emit(Spv::GroupNonUniformBallot, words, &[scope, vote]);
         self.extract(word, ballot, 0)
     }
 
@@ -278,7 +268,7 @@ impl KernelWriter<'_, '_> {
             _ => self.module.struct_type(&output_types),
         };
         args.insert(0, self.assembly(snippet, result_type, &types));
-        let result = self.emit(Spv::AsmCallINTEL, result_type, ids(&args));
+        let result = self.emit(Spv::AsmCallINTEL, result_type, &args);
         let mut results = Words::new();
         for (index, &(element, lanes)) in outputs.iter().enumerate() {
             let output = if outputs.len() == 1 {

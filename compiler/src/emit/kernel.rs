@@ -1,6 +1,7 @@
 //! One kernel's entry point, arguments, inputs and control flow.
 
-use rspirv::dr::{self, Instruction, Operand};
+use rspirv::binary::Assemble;
+use rspirv::dr::Operand;
 use rspirv::spirv::{
     BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute,
     StorageClass, Word,
@@ -8,7 +9,7 @@ use rspirv::spirv::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::writer::{ModuleWriter, ids};
+use super::writer::ModuleWriter;
 use crate::Argument;
 use crate::analysis::{Divergence, reverse_postorder, streams_vectors};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
@@ -25,9 +26,10 @@ pub struct KernelWriter<'w, 'c> {
     pub function: &'w Function,
     /// Among the lanes of a warp, once an instruction has asked.
     pub divergence: Option<Divergence>,
-    /// The block that is being written, and its instructions.
+    /// The block that is being written.
     pub block: Block,
-    code: Vec<Instruction>,
+    /// The words of the blocks so far, without their phis.
+    code: Vec<Word>,
     /// By value: its id, and the id of its type.
     pub ids: Vec<(Word, Word)>,
     pub tuples: FxHashMap<Value, SmallVec<[Word; 4]>>,
@@ -35,16 +37,16 @@ pub struct KernelWriter<'w, 'c> {
     interface: Vec<Word>,
     labels: Vec<Word>,
     /// By parameter: the value and the block of each edge that feeds it.
-    phi_operands: FxHashMap<Value, Vec<Word>>,
+    phi_operands: FxHashMap<Value, SmallVec<[Word; 4]>>,
 }
 
 impl<'w, 'c> KernelWriter<'w, 'c> {
-    pub fn write(module: &'w mut ModuleWriter<'c>, kernel: &'w Lowered) -> dr::Function {
+    pub fn write(module: &'w mut ModuleWriter<'c>, kernel: &'w Lowered) {
         let function = &kernel.function;
         let types: Vec<Word> =
             kernel.info.arguments.iter().map(|&argument| argument_type(module, argument)).collect();
         let void = module.ty(Type::Void);
-        let (mut written, id, argument_ids) = module.new_function(void, &types);
+        let (header, id, argument_ids) = module.new_function(void, &types);
         let mut writer = Self {
             module,
             kernel,
@@ -60,9 +62,12 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
             phi_operands: FxHashMap::default(),
         };
         writer.write_leaves();
-        written.blocks = writer.write_blocks();
+        for instruction in header.def.iter().chain(&header.parameters) {
+            instruction.assemble_into(&mut writer.module.code);
+        }
+        writer.write_blocks();
+        append(&mut writer.module.code, Spv::FunctionEnd, &[], &[]);
         writer.declare_entry_point(id);
-        written
     }
 
     fn declare_entry_point(&mut self, id: Word) {
@@ -101,39 +106,38 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         self.ids[value.index()].0
     }
 
-    /// Appends an instruction with a result.
-    pub fn emit(&mut self, op: Spv, ty: Word, operands: Vec<Operand>) -> Word {
+    /// Appends an instruction with a result. The operands are ids, or literals of one word.
+    pub fn emit(&mut self, op: Spv, ty: Word, operands: &[Word]) -> Word {
         let id = self.module.builder.id();
-        self.code.push(Instruction::new(op, Some(ty), Some(id), operands));
+        append(&mut self.code, op, &[ty, id], operands);
         id
     }
 
     pub fn emit_on(&mut self, op: Spv, ty: Type, operands: &[Word]) -> Word {
         let ty = self.module.ty(ty);
-        self.emit(op, ty, ids(operands))
+        self.emit(op, ty, operands)
     }
 
-    pub fn emit_void(&mut self, op: Spv, operands: Vec<Operand>) {
-        self.code.push(Instruction::new(op, None, None, operands));
+    pub fn emit_void(&mut self, op: Spv, operands: &[Word]) {
+        append(&mut self.code, op, &[], operands);
     }
 
     pub fn extract(&mut self, ty: Word, composite: Word, index: usize) -> Word {
-        self.emit(
-            Spv::CompositeExtract,
-            ty,
-            vec![Operand::IdRef(composite), Operand::LiteralBit32(index as u32)],
-        )
+        self.emit(Spv::CompositeExtract, ty, &[composite, index as Word])
     }
 
     /// Variables must open the entry block, so slots go first.
     fn write_leaves(&mut self) {
         let function = self.function;
-        let mut leaves: Vec<Value> =
-            function.uses().filter(|&value| function[value].op.is_leaf()).collect();
+        let mut is_seen = vec![false; function.insts.len()];
+        let is_new_leaf = |&value: &Value| {
+            function[value].op.is_leaf() && !std::mem::replace(&mut is_seen[value.index()], true)
+        };
+        let mut leaves: Vec<Value> = function.uses().filter(is_new_leaf).collect();
         leaves.sort_unstable_by_key(|&value| {
             (!matches!(function[value].op, Op::SlotPointer(..)), value)
         });
-        leaves.dedup();
+
         for value in leaves {
             let ty = function.ty(value);
             self.ids[value.index()] = match function[value].op {
@@ -168,9 +172,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         let array = self.module.array_type(element, bytes.div_ceil(element.bytes()));
         let ty = self.module.pointer_type(storage, array);
         let id = match storage {
-            Storage::Private => {
-                self.emit(Spv::Variable, ty, vec![Operand::StorageClass(StorageClass::Function)])
-            }
+            Storage::Private => self.emit(Spv::Variable, ty, &[StorageClass::Function as Word]),
             _ => self.module.global(
                 Spv::Variable,
                 Some(ty),
@@ -246,7 +248,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         if !self.interface.contains(&variable) {
             self.interface.push(variable);
         }
-        self.emit(Spv::Load, ty, ids(&[variable]))
+        self.emit(Spv::Load, ty, &[variable])
     }
 
     fn parameter(&mut self, index: usize, word: u16) -> Word {
@@ -261,11 +263,11 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
             self.module.constant(Type::I32, 0),
             self.module.constant(Type::I32, word.into()),
         ];
-        let pointer = self.emit(Spv::InBoundsAccessChain, pointer_type, ids(&path));
-        self.emit(Spv::Load, word_type, ids(&[pointer]))
+        let pointer = self.emit(Spv::InBoundsAccessChain, pointer_type, &path);
+        self.emit(Spv::Load, word_type, &[pointer])
     }
 
-    fn write_blocks(&mut self) -> Vec<dr::Block> {
+    fn write_blocks(&mut self) {
         let function = self.function;
         let order = reverse_postorder(function);
         for &block in &order {
@@ -275,59 +277,51 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
                     (self.module.builder.id(), self.module.ty(function.ty(param)));
             }
         }
-        let mut blocks: Vec<(Option<Block>, dr::Block)> = Vec::new();
+        let mut ends = Vec::with_capacity(order.len());
         for &block in &order {
             self.block = block;
             function[block].insts.iter().for_each(|&value| self.write_instruction(value));
-            let forwarder = self.write_terminator(block);
-            blocks.push((
-                Some(block),
-                labelled(self.labels[block.index()], std::mem::take(&mut self.code)),
-            ));
-            blocks.extend(forwarder.map(|forwarder| (None, forwarder)));
+            self.write_terminator(block);
+            ends.push(self.code.len());
         }
-        let with_phis = |(block, mut written): (Option<Block>, dr::Block)| {
-            let params = block.map_or(&[][..], |block| &function[block].params);
-            let phis = params.iter().map(|param| {
+        let mut start = 0;
+        for (block, end) in order.into_iter().zip(ends) {
+            let code = &mut self.module.code;
+            append(code, Spv::Label, &[self.labels[block.index()]], &[]);
+            for param in &function[block].params {
                 let (id, ty) = self.ids[param.index()];
-                Instruction::new(Spv::Phi, Some(ty), Some(id), ids(&self.phi_operands[param]))
-            });
-            written.instructions.splice(0..0, phis);
-            written
-        };
-        blocks.into_iter().map(with_phis).collect()
+                append(code, Spv::Phi, &[ty, id], &self.phi_operands[param]);
+            }
+            code.extend(&self.code[std::mem::replace(&mut start, end)..end]);
+        }
     }
 
     /// A phi tells edges apart by their block, so a second edge to one target gets a block of its own.
-    fn write_terminator(&mut self, block: Block) -> Option<dr::Block> {
+    fn write_terminator(&mut self, block: Block) {
         let end = &self.function[block].end;
         let own = self.labels[block.index()];
-        let mut forwarder = None;
         match (end.flow, &end.edges[..]) {
             (Flow::Jump, [edge]) => {
                 let target = self.take_edge(edge, own);
-                self.emit_void(Spv::Branch, ids(&[target]));
+                self.emit_void(Spv::Branch, &[target]);
             }
             (Flow::Branch, [if_true, if_false]) => {
-                let source =
-                    if if_true.target == if_false.target { self.module.builder.id() } else { own };
-                let (first, mut second) =
-                    (self.take_edge(if_true, own), self.take_edge(if_false, source));
-                if source != own {
-                    forwarder = Some(labelled(
-                        source,
-                        vec![Instruction::new(Spv::Branch, None, None, ids(&[second]))],
-                    ));
-                    second = source;
-                }
+                let forwarder =
+                    (if_true.target == if_false.target).then(|| self.module.builder.id());
+                let first = self.take_edge(if_true, own);
+                let second = self.take_edge(if_false, forwarder.unwrap_or(own));
+                let condition = self.id(end.values[0]);
                 self.emit_void(
                     Spv::BranchConditional,
-                    ids(&[self.id(end.values[0]), first, second]),
+                    &[condition, first, forwarder.unwrap_or(second)],
                 );
+                if let Some(label) = forwarder {
+                    self.emit_void(Spv::Label, &[label]);
+                    self.emit_void(Spv::Branch, &[second]);
+                }
             }
-            _ => self.emit_void(Spv::Return, vec![]),
+            _ => self.emit_void(Spv::Return, &[]),
         }
-        forwarder
     }
 
     fn take_edge(&mut self, edge: &Edge, source: Word) -> Word {
@@ -342,13 +336,15 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
     pub fn cast(&mut self, value: Value, ty: Word) -> Word {
         match self.ids[value.index()] {
             (id, own) if own == ty => id,
-            (id, _) => self.emit(Spv::Bitcast, ty, ids(&[id])),
+            (id, _) => self.emit(Spv::Bitcast, ty, &[id]),
         }
     }
 }
 
-fn labelled(label: Word, instructions: Vec<Instruction>) -> dr::Block {
-    dr::Block { label: Some(Instruction::new(Spv::Label, None, Some(label), vec![])), instructions }
+/// rspirv's own instructions cost an allocation each, which a function's body cannot afford.
+fn append(code: &mut Vec<Word>, op: Spv, head: &[Word], operands: &[Word]) {
+    code.push(((1 + head.len() + operands.len()) as Word) << 16 | op as Word);
+    code.extend(head.iter().chain(operands));
 }
 
 fn argument_type(module: &mut ModuleWriter, argument: Argument) -> Word {

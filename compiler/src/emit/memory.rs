@@ -1,10 +1,11 @@
 //! Pointers, accesses, fences and barriers.
 
-use rspirv::dr::Operand;
 use rspirv::spirv::{self, Capability, MemoryAccess, MemorySemantics, Word};
 
+use smallvec::SmallVec;
+
 use super::kernel::KernelWriter;
-use super::writer::ids;
+
 use crate::ir::{Access, Inst, Op, Ordering, Scope, Spv, Storage, Type, Value};
 
 impl KernelWriter<'_, '_> {
@@ -16,28 +17,28 @@ impl KernelWriter<'_, '_> {
             Op::Load(access) => {
                 let ty = self.module.vector_type(access.element, access.lanes.into());
                 let pointer = self.pointer_to(inst.args[0], ty);
-                let loaded = self.emit(Spv::Load, ty, with_memory_operands(&[pointer], access));
+                let loaded = self.emit(Spv::Load, ty, &with_memory_operands(&[pointer], access));
                 let elements = self.elements(loaded, access.element, access.lanes.into());
                 self.define(value, elements);
             }
             Op::Store(access) => {
                 let ty = self.module.vector_type(access.element, access.lanes.into());
-                let elements: Vec<Word> =
+                let elements: SmallVec<[Word; 4]> =
                     inst.args[1..].iter().map(|&element| self.id(element)).collect();
                 let operands =
                     [self.pointer_to(inst.args[0], ty), self.vector(access.element, &elements)];
-                self.emit_void(Spv::Store, with_memory_operands(&operands, access));
+                self.emit_void(Spv::Store, &with_memory_operands(&operands, access));
             }
             Op::Atomic(op, access) => self.atomic(value, op, access),
             Op::CopyWords(words) => {
                 let ty = self.module.array_type(Type::I32, words);
                 let operands =
                     [self.pointer_to(inst.args[0], ty), self.pointer_to(inst.args[1], ty)];
-                self.emit_void(Spv::CopyMemory, ids(&operands));
+                self.emit_void(Spv::CopyMemory, &operands);
             }
             Op::Fence(ordering, scope) => {
                 let operands = [self.scope(spirv_scope(scope)), self.semantics(ordering, true)];
-                self.emit_void(Spv::MemoryBarrier, ids(&operands));
+                self.emit_void(Spv::MemoryBarrier, &operands);
             }
             Op::Barrier { orders_global } => self.barrier(spirv::Scope::Workgroup, orders_global),
             Op::SyncWarp => self.barrier(spirv::Scope::Subgroup, true),
@@ -52,7 +53,7 @@ impl KernelWriter<'_, '_> {
             self.scope(scope),
             self.semantics(Ordering::AcquireRelease, orders_global),
         ];
-        self.emit_void(Spv::ControlBarrier, ids(&operands));
+        self.emit_void(Spv::ControlBarrier, &operands);
     }
 
     fn semantics(&mut self, ordering: Ordering, orders_global: bool) -> Word {
@@ -90,12 +91,12 @@ impl KernelWriter<'_, '_> {
                     self.module.pointer_type(self.storage(base), pointee),
                     self.pointer_to(base, pointee),
                 );
-                return (self.emit(Spv::PtrAccessChain, ty, ids(&[base, index])), ty);
+                return (self.emit(Spv::PtrAccessChain, ty, &[base, index]), ty);
             }
         };
         let pointee = self.module.ty(pointee);
         let ty = self.module.pointer_type(Storage::Private, pointee);
-        (self.emit(Spv::AccessChain, ty, ids(&[self.id(base), index])), ty)
+        (self.emit(Spv::AccessChain, ty, &[self.id(base), index]), ty)
     }
 
     fn atomic(&mut self, value: Value, op: Spv, access: Access) {
@@ -115,7 +116,7 @@ impl KernelWriter<'_, '_> {
         let mut pointer = self.pointer_to(args[0], ty);
         if self.storage(args[0]) == Storage::Private {
             let generic = self.module.pointer_type(Storage::Generic, ty);
-            pointer = self.emit(Spv::PtrCastToGeneric, generic, ids(&[pointer]));
+            pointer = self.emit(Spv::PtrCastToGeneric, generic, &[pointer]);
         }
         let relaxed = self.module.constant(Type::I32, 0);
         // No other block sees shared memory, so the CPU needs no lock for it.
@@ -130,19 +131,17 @@ impl KernelWriter<'_, '_> {
         // SPIR-V takes the new value before the expected one.
         operands.extend(args[1..].iter().rev().map(|&arg| self.id(arg)));
         match op {
-            Spv::AtomicStore => self.emit_void(op, ids(&operands)),
-            _ => self.ids[value.index()] = (self.emit(op, ty, ids(&operands)), ty),
+            Spv::AtomicStore => self.emit_void(op, &operands),
+            _ => self.ids[value.index()] = (self.emit(op, ty, &operands), ty),
         }
     }
 }
 
 /// PTX requires each access to be aligned to its whole size.
-fn with_memory_operands(operands: &[Word], access: Access) -> Vec<Operand> {
+fn with_memory_operands(operands: &[Word], access: Access) -> SmallVec<[Word; 4]> {
     let mut flags = MemoryAccess::ALIGNED;
     flags.set(MemoryAccess::VOLATILE, access.scope.is_some());
-    let mut operands = ids(operands);
-    operands.extend([Operand::MemoryAccess(flags), Operand::LiteralBit32(access.bytes().min(16))]);
-    operands
+    operands.iter().copied().chain([flags.bits(), access.bytes().min(16)]).collect()
 }
 
 fn spirv_scope(scope: Scope) -> spirv::Scope {

@@ -1,6 +1,7 @@
 //! What all kernels of a module share: capabilities, types, constants and imports.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
@@ -24,8 +25,13 @@ pub struct ModuleWriter<'c> {
     declarations: FxHashMap<(Spv, Option<Word>, Vec<Word>), Word>,
     named: FxHashMap<(String, Word), Word>,
     imports: Vec<dr::Function>,
-    /// Finished kernels are kept as words, which take far less memory.
-    code: Vec<Word>,
+    /// The ids of the types and constants that nearly every instruction asks for.
+    types: FxHashMap<Type, Word>,
+    pointer_types: FxHashMap<(Storage, Word), Word>,
+    constants: FxHashMap<(Type, u64), Word>,
+    pub(super) needs_equal_shift_widths: bool,
+    /// The finished kernels.
+    pub(super) code: Vec<Word>,
 }
 
 impl<'c> ModuleWriter<'c> {
@@ -49,12 +55,17 @@ impl<'c> ModuleWriter<'c> {
             declarations: FxHashMap::default(),
             named: FxHashMap::default(),
             imports: Vec::new(),
+            types: FxHashMap::default(),
+            pointer_types: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            needs_equal_shift_widths: config.has_bug("shift-width-mismatch-crash")
+                || config.has_bug("cpu-shift-width-mismatch"),
             code: Vec::new(),
         }
     }
 
     pub fn add_kernel(&mut self, kernel: &Lowered) {
-        KernelWriter::write(self, kernel).assemble_into(&mut self.code);
+        KernelWriter::write(self, kernel);
     }
 
     pub fn finish(mut self) -> Vec<Word> {
@@ -94,12 +105,11 @@ impl<'c> ModuleWriter<'c> {
     /// A type or constant, declared once.
     fn declare(&mut self, op: Spv, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let key = (op, ty, operands.iter().flat_map(Assemble::assemble).collect());
-        if let Some(&id) = self.declarations.get(&key) {
-            return id;
-        }
-        let id = self.global(op, ty, operands);
-        self.declarations.insert(key, id);
-        id
+        self.remembered(
+            |writer| &mut writer.declarations,
+            key,
+            |writer| writer.global(op, ty, operands),
+        )
     }
 
     /// Something that is made once for each name and type.
@@ -109,17 +119,29 @@ impl<'c> ModuleWriter<'c> {
         ty: Word,
         make: impl FnOnce(&mut Self) -> Word,
     ) -> Word {
-        let key = (name.to_owned(), ty);
-        if let Some(&id) = self.named.get(&key) {
+        self.remembered(|writer| &mut writer.named, (name.to_owned(), ty), make)
+    }
+
+    fn remembered<Key: Hash + Eq>(
+        &mut self,
+        table: impl Fn(&mut Self) -> &mut FxHashMap<Key, Word>,
+        key: Key,
+        make: impl FnOnce(&mut Self) -> Word,
+    ) -> Word {
+        if let Some(&id) = table(self).get(&key) {
             return id;
         }
         let id = make(self);
-        self.named.insert(key, id);
+        table(self).insert(key, id);
         id
     }
 
     /// A pointer value has no pointee in the IR; as a type of its own it points to bytes.
     pub(super) fn ty(&mut self, ty: Type) -> Word {
+        self.remembered(|writer| &mut writer.types, ty, |writer| writer.new_type(ty))
+    }
+
+    fn new_type(&mut self, ty: Type) -> Word {
         match ty {
             Type::I8 => self.require(Capability::Int8),
             Type::I16 => self.require(Capability::Int16),
@@ -170,6 +192,11 @@ impl<'c> ModuleWriter<'c> {
     }
 
     pub(super) fn pointer_type(&mut self, storage: Storage, pointee: Word) -> Word {
+        let make = |writer: &mut Self| writer.new_pointer_type(storage, pointee);
+        self.remembered(|writer| &mut writer.pointer_types, (storage, pointee), make)
+    }
+
+    fn new_pointer_type(&mut self, storage: Storage, pointee: Word) -> Word {
         let class = match storage {
             Storage::Global => StorageClass::CrossWorkgroup,
             Storage::Shared => StorageClass::Workgroup,
@@ -187,6 +214,14 @@ impl<'c> ModuleWriter<'c> {
     }
 
     pub(super) fn constant(&mut self, ty: Type, bits: u64) -> Word {
+        self.remembered(
+            |writer| &mut writer.constants,
+            (ty, bits),
+            |writer| writer.new_constant(ty, bits),
+        )
+    }
+
+    fn new_constant(&mut self, ty: Type, bits: u64) -> Word {
         let id = Some(self.ty(ty));
         match ty {
             Type::Bool if bits == 0 => self.declare(Spv::ConstantFalse, id, vec![]),

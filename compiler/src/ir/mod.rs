@@ -135,6 +135,8 @@ pub struct Function {
     pub vars: Vec<Type>,
     pub results: Vec<Type>,
     leaves: FxHashMap<(Op, Type), Value>,
+    /// A value has been replaced since replacements were last applied.
+    has_replacements: bool,
     /// The block to which new instructions are appended.
     pub cursor: Block,
     /// The location that new instructions get.
@@ -150,6 +152,7 @@ impl Default for Function {
             vars: Vec::new(),
             results: Vec::new(),
             leaves: FxHashMap::default(),
+            has_replacements: false,
             cursor: Self::ENTRY,
             location: Location::default(),
         }
@@ -212,6 +215,7 @@ impl Function {
 
     /// Makes `old` stand for `new`, until [`Function::apply_replacements`] rewrites its uses.
     pub fn replace(&mut self, old: Value, new: Value) {
+        self.has_replacements = true;
         let inst = &mut self.insts[old.index()];
         let op = std::mem::replace(&mut inst.op, Op::Replaced(new));
         if op.is_leaf() {
@@ -231,18 +235,29 @@ impl Function {
     }
 
     pub fn resolve_args(&mut self, value: Value) {
-        for index in 0..self[value].args.len() {
-            self[value].args[index] = self.resolve(self[value].args[index]);
+        if self[value].args.iter().any(|&arg| self.is_replaced(arg)) {
+            let mut args = std::mem::take(&mut self[value].args);
+            args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+            self[value].args = args;
         }
     }
 
     pub fn resolve_terminator(&mut self, block: Block) {
-        let mut end = std::mem::take(&mut self[block].end);
-        end.uses_mut().for_each(|value| *value = self.resolve(*value));
-        self[block].end = end;
+        if self[block].end.uses().any(|value| self.is_replaced(value)) {
+            let mut end = std::mem::take(&mut self[block].end);
+            end.uses_mut().for_each(|value| *value = self.resolve(*value));
+            self[block].end = end;
+        }
+    }
+
+    fn is_replaced(&self, value: Value) -> bool {
+        matches!(self[value].op, Op::Replaced(_))
     }
 
     pub fn apply_replacements(&mut self) {
+        if !std::mem::take(&mut self.has_replacements) {
+            return;
+        }
         for block in self.block_ids() {
             for index in 0..self[block].insts.len() {
                 self.resolve_args(self[block].insts[index]);
@@ -263,7 +278,9 @@ impl Function {
         self[block].insts.reserve(insts.len());
         self.cursor = block;
         for value in insts {
-            self.resolve_args(value);
+            if self.has_replacements {
+                self.resolve_args(value);
+            }
             self.location = self[value].location;
             match visit(self, value) {
                 Rewrite::Keep => self.place(value),
@@ -280,6 +297,19 @@ impl Function {
             self.rewrite_block(block, &mut visit);
         }
         self.apply_replacements();
+    }
+
+    /// Visits only the instructions that are wanted, and costs little if none is.
+    pub fn rewrite_where(
+        &mut self,
+        is_wanted: impl Fn(&Self, Value) -> bool,
+        mut visit: impl FnMut(&mut Self, Value) -> Rewrite,
+    ) {
+        if self.placed().any(|value| is_wanted(self, value)) {
+            self.rewrite(|function, value| {
+                if is_wanted(function, value) { visit(function, value) } else { Rewrite::Keep }
+            });
+        }
     }
 
     /// Replaces each instruction for which `expand` appends code and gives all its results.

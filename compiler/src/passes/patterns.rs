@@ -12,16 +12,15 @@ pub fn route_fragile_patterns(
     context: &mut Context,
     function: &mut Function,
 ) -> Result<(), Problem> {
+    let is_fragile = |function: &Function, value: Value| match function[value].op {
+        Op::Spirv(Spv::Bitcast) => matches!(function.ty(function[value].args[0]), Type::Pointer(_)),
+        ref op => matches!(op, Op::CopyWords(_)),
+    };
     let mut failure = None;
-    function.rewrite(|function, value| {
+    function.rewrite_where(is_fragile, |function, value| {
         let lowered = match function[value].op {
-            Op::Spirv(Spv::Bitcast)
-                if matches!(function.ty(function[value].args[0]), Type::Pointer(_)) =>
-            {
-                pointer_bitcast(context, function, value)
-            }
             Op::CopyWords(words) => private_copy(context, function, value, words),
-            _ => return Rewrite::Keep,
+            _ => pointer_bitcast(context, function, value),
         };
         lowered.unwrap_or_else(|fault| {
             failure = Some(fault.at(function.location));

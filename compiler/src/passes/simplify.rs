@@ -27,6 +27,7 @@ pub fn simplify(function: &mut Function) {
 fn fold_values(function: &mut Function) -> bool {
     let dominators = Dominators::new(function);
     let mut known: FxHashMap<(Op, Type, Values), (Block, Value)> = FxHashMap::default();
+    known.reserve(function.blocks.iter().map(|block| block.insts.len()).sum());
     let mut is_live = vec![false; function.blocks.len()];
     is_live[Function::ENTRY.index()] = true;
     let mut has_cut_edges = false;

@@ -211,6 +211,7 @@ impl<'a> Translator<'_, 'a, '_> {
         location: Location,
         shape: &Shape,
     ) -> Result<Value, Fault> {
+        self.context.depend_on_kernel();
         let key = if self.is_routine() {
             SharedKey::InRoutine(name.to_owned())
         } else {

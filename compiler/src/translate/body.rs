@@ -93,6 +93,9 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         } else {
             self.enter_function(signature, statements)?
         };
+        // Each statement makes about a result and a write.
+        self.function.insts.reserve(2 * statements.len());
+        self.registers.reserve(statements.len());
         let mut labels = labels_by_scope(statements).into_iter();
         let mut problems = Vec::new();
         self.open_scope(labels.next().unwrap_or_default(), &mut problems);

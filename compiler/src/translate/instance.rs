@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
         opcode: &str,
         modifiers: &[&str],
     ) -> Result<Rc<[Rc<Instance<'a>>]>, Fault> {
-        let Cache { by_spelling, spelling, .. } = &mut self.instances;
+        let Cache { by_spelling, spelling, .. } = &mut self.routes.instances;
         opcode.clone_into(spelling);
         for modifier in modifiers {
             spelling.push('.');
@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
         let matching = rows.filter_map(|row| Some((row, row.matches(modifiers)?)));
         let found: Rc<[_]> =
             matching.map(|(row, groups)| self.instance(row, groups)).collect::<Result<_, _>>()?;
-        self.instances.by_spelling.insert(spelling, found.clone());
+        self.routes.instances.by_spelling.insert(spelling, found.clone());
         Ok(found)
     }
 
@@ -91,7 +91,7 @@ impl<'a> Context<'a> {
         groups: Groups,
     ) -> Result<Rc<Instance<'a>>, Fault> {
         let key = (row.index, groups);
-        if let Some(found) = self.instances.by_groups.get(&key) {
+        if let Some(found) = self.routes.instances.by_groups.get(&key) {
             return Ok(found.clone());
         }
         let mut groups = key.1.clone();
@@ -109,7 +109,7 @@ impl<'a> Context<'a> {
         });
         let instance =
             Rc::new(Instance { row, groups, fields, asks_for_constants, obstacles, lowerings });
-        self.instances.by_groups.insert(key, instance.clone());
+        self.routes.instances.by_groups.insert(key, instance.clone());
         Ok(instance)
     }
 }

@@ -6,6 +6,7 @@
 mod address;
 mod body;
 mod builders;
+mod cache;
 mod calls;
 mod instance;
 mod lowering;
@@ -18,6 +19,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+pub use cache::RouteCache;
 pub use lowering::Lowering;
 pub use route::{UPPER_LANES_BUG, check_route_name};
 
@@ -30,7 +32,7 @@ use crate::{Config, KernelSignature, Module, RouteChoice, Variant};
 const CONVERGED_WARPS: &str = "converged_warps";
 
 /// What routing presumes about the finished kernel. If one proves false, it is compiled again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Assumptions {
     pub observes_warp: bool,
     pub is_scheduled: bool,
@@ -58,12 +60,12 @@ pub struct Context<'a> {
     pub explanation: Option<Vec<(Location, RouteChoice)>>,
     /// The rows that routed anything, in routines too.
     pub rows_used: BTreeSet<usize>,
-    instances: instance::Cache<'a>,
-    routines: FxHashMap<(ptxe_intrinsics::Groups, String), std::rc::Rc<routines::Routine>>,
+    /// What has been routed under the present assumptions, and under others.
+    routes: cache::Routes<'a>,
+    cache: RouteCache<'a>,
     /// The routine that is being compiled took a route that depends on constant operands.
     asks_for_constants: bool,
     route_depth: u32,
-    slot_origins: u32,
 }
 
 impl<'a> Context<'a> {
@@ -73,8 +75,9 @@ impl<'a> Context<'a> {
         variant: Variant,
         kernel: &'a KernelSignature,
         assumptions: Assumptions,
+        cache: RouteCache<'a>,
     ) -> Self {
-        Self {
+        let mut context = Self {
             module,
             config,
             variant,
@@ -86,17 +89,13 @@ impl<'a> Context<'a> {
             shared: SharedLayout::default(),
             explanation: None,
             rows_used: BTreeSet::new(),
-            instances: instance::Cache::default(),
-            routines: FxHashMap::default(),
+            routes: cache::Routes::default(),
+            cache,
             asks_for_constants: false,
             route_depth: 0,
-            slot_origins: 0,
-        }
-    }
-
-    pub fn new_slot_origin(&mut self) -> u32 {
-        self.slot_origins += 1;
-        self.slot_origins
+        };
+        context.fetch_routes();
+        context
     }
 
     /// The block's extents, where they are known now.

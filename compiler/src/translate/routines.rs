@@ -96,7 +96,7 @@ impl Context<'_> {
     ) -> Result<Rc<Routine>, Fault> {
         // The groups reach the routines that this one calls.
         let key = (if text.contains("call") { groups.clone() } else { Groups::default() }, text);
-        if let Some(found) = self.routines.get(&key) {
+        if let Some(found) = self.routes.routines.get(&key) {
             return Ok(found.clone());
         }
         let text = format!("{ROUTINE_PRELUDE}{}", key.1);
@@ -110,7 +110,7 @@ impl Context<'_> {
             place,
             bodies: RefCell::default(),
         });
-        self.routines.insert(key, routine.clone());
+        self.routes.routines.insert(key, routine.clone());
         Ok(routine)
     }
 

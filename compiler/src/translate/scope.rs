@@ -2,6 +2,7 @@
 
 use ptxe_intrinsics::PtxType;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::ir::{Block, Location, Slot, Value};
 use crate::module::{Shape, Signature};
@@ -44,12 +45,14 @@ pub struct Scopes<'t> {
     names: Layers<'t, Binding<'t>>,
     /// By prefix: the register that stands for the declaration, and the count.
     ranges: Layers<'t, (Register, u64)>,
+    /// Some range's prefix ends in a digit, as no compiler's does.
+    has_numbered_prefix: bool,
     depth: u32,
 }
 
 /// For each name, its meanings with their depths, innermost last.
 struct Layers<'t, T> {
-    meanings: FxHashMap<&'t str, Vec<(u32, T)>>,
+    meanings: FxHashMap<&'t str, SmallVec<[(u32, T); 1]>>,
     declared: Vec<(u32, &'t str)>,
 }
 
@@ -72,7 +75,7 @@ impl<'t, T> Layers<'t, T> {
 
     fn close(&mut self, depth: u32) {
         while let Some((_, name)) = self.declared.pop_if(|(declared, _)| *declared == depth) {
-            self.meanings.get_mut(name).and_then(Vec::pop);
+            self.meanings.get_mut(name).and_then(SmallVec::pop);
         }
     }
 }
@@ -98,9 +101,11 @@ impl<'t> Scopes<'t> {
         register: Register,
         count: u64,
     ) -> Result<(), String> {
+        self.has_numbered_prefix |= prefix.ends_with(|last: char| last.is_ascii_digit());
         self.ranges.declare(self.depth, prefix, (register, count))
     }
 
+    #[inline]
     pub fn find(&self, name: &str) -> Option<Binding<'t>> {
         let named = self.names.meanings.get(name).and_then(|meanings| meanings.last());
         match (named, self.find_in_ranges(name)) {
@@ -116,7 +121,8 @@ impl<'t> Scopes<'t> {
     /// A prefix may itself end in digits, so each split of the trailing digits is tried.
     fn find_in_ranges(&self, name: &str) -> Option<(u32, Register)> {
         let digits = name.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
-        let candidates = (name.len() - digits..name.len()).filter_map(|split| {
+        let splits = if self.has_numbered_prefix { digits } else { digits.min(1) };
+        let candidates = (name.len() - digits..).take(splits).filter_map(|split| {
             let ranges = self.ranges.meanings.get(&name[..split])?;
             let number: u64 = name[split..].parse().ok()?;
             let &(depth, (register, _)) = ranges.iter().rfind(|(_, (_, count))| number < *count)?;

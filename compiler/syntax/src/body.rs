@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::declaration::{LabelRange, Parsed, begins_declaration};
 use crate::lexer::{Symbol, Token};
 use crate::reader::Reader;
+use crate::shortcut::plain_instruction;
 use crate::{Span, Statement, SyntaxError, Word};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
@@ -52,6 +53,10 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn statement(&mut self, token: Token<'a>, span: Span) -> Result<()> {
+        if let Some(instruction) = plain_instruction(&mut self.reader.lexer, token, span) {
+            self.statements.push(Statement::Instruction(instruction));
+            return Ok(());
+        }
         match token {
             Token::Symbol(Symbol::Semicolon) => {}
             Token::Symbol(Symbol::OpenBrace) => {

@@ -12,6 +12,7 @@ mod expression;
 mod lexer;
 mod module;
 mod reader;
+mod shortcut;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused_imports)]

@@ -131,12 +131,11 @@ pub fn is_space(site: &mut Site) -> Built {
         return one(is_inside);
     }
     match space(site) {
-        Space::Param => one(is_within(
-            site,
-            address,
-            Argument::ParameterBuffer,
-            0..site.context.kernel.parameter_bytes.into(),
-        )),
+        Space::Param => {
+            site.context.depend_on_kernel();
+            let bytes = 0..site.context.kernel.parameter_bytes.into();
+            one(is_within(site, address, Argument::ParameterBuffer, bytes))
+        }
         space @ (Space::Shared | Space::Local) => Ok(Values::from_slice(&[site.function.push(
             Op::InSpace(space),
             Type::Bool,

@@ -10,7 +10,7 @@ use crate::ir::{Function, Op, Spv, Type, Value, Values};
 
 /// One use of a builder.
 pub struct Site<'s, 'a> {
-    pub context: &'s Context<'a>,
+    pub context: &'s mut Context<'a>,
     pub function: &'s mut Function,
     pub groups: &'s Groups,
     pub inputs: &'s [Value],
