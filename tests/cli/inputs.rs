@@ -40,6 +40,18 @@ fn saved_forms_compile_to_the_clean_file_s_module() {
 }
 
 #[test]
+fn saved_forms_can_be_reduced() {
+    let folder = Folder::new();
+    let text = [PREAMBLE, &kernel("k", "brev.b32 %r0, %r0;")].concat();
+    for (name, contents) in saved_forms(&text) {
+        folder.write("k.ptx", contents);
+        folder.ptxe("reduce k.ptx -o out.ptx --test").arg("grep -q brev \"$1\"").run().success();
+        let reduced = String::from_utf8(folder.read("out.ptx")).unwrap();
+        assert!(reduced.contains("brev") && !reduced.contains("ld.param"), "{name}: {reduced}");
+    }
+}
+
+#[test]
 fn saved_forms_of_rows_and_snippets_give_the_clean_files_module() {
     let folder = Folder::new();
     let function = ".extern .func (.reg .u32 d) rotate_left(.reg .u32 a, .reg .u32 n);\n";
