@@ -2,6 +2,7 @@
 //! an abort, a stack overflow, running out of 2 GiB, or a hang.
 
 use std::fs::{self, File};
+use std::hint::black_box;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -17,8 +18,7 @@ use super::Reader;
 /// Names the file through which a worker gets and gives its [`Progress`].
 const WORKER_VARIABLE: &str = "PTXE_FUZZ_WORKER";
 const MEMORY_LIMIT: u64 = 2 << 30;
-/// For one mutant. The second catches a deadlock, which takes no processor time.
-const CPU_SECONDS: libc::time_t = 30;
+/// For one mutant. It catches a deadlock, which takes no processor time.
 const WALL_SECONDS: u32 = 900;
 const MAX_FAULTS: usize = 12;
 
@@ -68,28 +68,47 @@ impl Plan {
 
 /// The body of a test, in both the test's own process and its workers.
 pub fn fuzz<R: Reader>() {
-    let (reader, plan) = (R::new(), Plan::from_env(R::QUICK_RUN));
-    match env::var_os(WORKER_VARIABLE) {
-        Some(path) => {
-            let file = File::options().read(true).write(true).open(path);
-            work(&reader, &plan, &file.expect("the progress file exists"));
-        }
-        None => supervise(&reader, &plan),
+    let plan = Plan::from_env(R::QUICK_RUN);
+    let Some(Outcome { executions, accepted, faults }) = run::<R>(&plan) else { return };
+    assert!(faults.is_empty(), "these seeds are faults: {faults:?}");
+    if executions >= R::QUICK_RUN {
+        assert!(accepted * 20 > executions, "too few mutants get past the first checks");
+        assert!((executions - accepted) * 20 > executions, "too few mutants are noticed");
     }
 }
 
-fn supervise<R: Reader>(reader: &R, plan: &Plan) {
+struct Outcome {
+    executions: u64,
+    accepted: u64,
+    /// Their seeds.
+    faults: Vec<u64>,
+}
+
+/// `None` in a worker.
+fn run<R: Reader>(plan: &Plan) -> Option<Outcome> {
+    let reader = R::new();
+    let Some(path) = env::var_os(WORKER_VARIABLE) else { return Some(supervise(&reader, plan)) };
+    let file = File::options().read(true).write(true).open(path);
+    work(&reader, plan, &file.expect("the progress file exists"));
+    None
+}
+
+fn supervise<R: Reader>(reader: &R, plan: &Plan) -> Outcome {
     let start = Instant::now();
     // A worker that dies cannot remove its own temporary files.
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let path = folder.path().join("progress");
     let file = File::create_new(&path).expect("it is writable");
     let mut progress = Progress { seed: plan.seeds.start, ..Progress::default() };
-    let mut faults = 0;
-    while !plan.is_done(progress) && faults < MAX_FAULTS {
+    let mut faults = Vec::new();
+    while !plan.is_done(progress) && faults.len() < MAX_FAULTS {
         progress.store(&file);
         let mut worker = Command::new(env::current_exe().expect("this program has a path"));
-        worker.args([&format!("fuzz::mutated_{}", R::NAME), "--nocapture"]);
+        worker.args([
+            thread::current().name().expect("a test has a name"),
+            "--exact",
+            "--nocapture",
+        ]);
         worker.env(WORKER_VARIABLE, &path).env("TMPDIR", folder.path());
         // Each of glibc's arenas takes 64 MiB of the address space.
         worker.env("MALLOC_ARENA_MAX", "2");
@@ -99,23 +118,20 @@ fn supervise<R: Reader>(reader: &R, plan: &Plan) {
             assert!(plan.is_done(progress), "the worker stopped early: {}", finished.log());
         } else {
             report(reader, progress.seed, &finished);
-            faults += 1;
+            faults.push(progress.seed);
             progress.seed += 1;
         }
     }
     let (executions, accepted) = (progress.seed - plan.seeds.start, progress.accepted);
     println!(
-        "{}: {executions} executions, {accepted} accepted, {faults} faults, in {:.1} minutes \
+        "{}: {executions} executions, {accepted} accepted, {} faults, in {:.1} minutes \
          ({:.1} of processor time)",
         R::NAME,
+        faults.len(),
         start.elapsed().as_secs_f64() / 60.0,
         progress.cpu_milliseconds as f64 / 60_000.0,
     );
-    assert_eq!(faults, 0);
-    if executions >= R::QUICK_RUN {
-        assert!(accepted * 20 > executions, "too few mutants get past the first checks");
-        assert!((executions - accepted) * 20 > executions, "too few mutants are noticed");
-    }
+    Outcome { executions, accepted, faults }
 }
 
 /// Makes the mutant again, and keeps it.
@@ -141,7 +157,7 @@ fn work<R: Reader>(reader: &R, plan: &Plan, file: &File) {
     let mut progress = Progress::load(file);
     let (spent_before, start) = (progress.cpu_milliseconds, cpu_milliseconds());
     while !plan.is_done(progress) {
-        restart_timers();
+        restart_timers(R::HANG_SECONDS);
         let mutant = reader.mutate(&mut Random::new(progress.seed));
         progress.accepted += u64::from(reader.accepts(&mutant));
         progress.seed += 1;
@@ -151,9 +167,9 @@ fn work<R: Reader>(reader: &R, plan: &Plan, file: &File) {
 }
 
 /// Their signals, SIGPROF and SIGALRM, end the process.
-fn restart_timers() {
+fn restart_timers(cpu_seconds: i64) {
     let seconds = |tv_sec| libc::timeval { tv_sec, tv_usec: 0 };
-    let timer = libc::itimerval { it_interval: seconds(0), it_value: seconds(CPU_SECONDS) };
+    let timer = libc::itimerval { it_interval: seconds(0), it_value: seconds(cpu_seconds) };
     // SAFETY: plain system calls with valid arguments.
     unsafe {
         libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut());
@@ -173,4 +189,40 @@ fn cpu_milliseconds() -> u64 {
         [usage.ru_utime, usage.ru_stime].map(|time| time.tv_sec * 1000 + time.tv_usec / 1000)
     };
     [libc::RUSAGE_SELF, libc::RUSAGE_CHILDREN].into_iter().flat_map(of).sum::<i64>() as u64
+}
+
+/// The mutant of each of its first seeds has a fault of another kind.
+struct Faulty;
+
+impl Reader for Faulty {
+    const NAME: &str = "faulty";
+    const QUICK_RUN: u64 = 5;
+    const HANG_SECONDS: i64 = 1;
+    type Mutant = [u8; 8];
+
+    fn new() -> Self {
+        Self
+    }
+
+    fn mutate(&self, random: &mut Random) -> [u8; 8] {
+        random.bits().to_le_bytes()
+    }
+
+    fn accepts(&self, mutant: &[u8; 8]) -> bool {
+        match (0..4).find(|&seed| self.mutate(&mut Random::new(seed)) == *mutant) {
+            Some(0) => std::panic::catch_unwind(|| panic!("a boundary catches this")).is_ok(),
+            Some(1) => black_box(vec![0_u8; 3 << 30]).is_empty(),
+            Some(2) => black_box(self.accepts(black_box(mutant))),
+            Some(_) => (0..u64::MAX).any(|_| black_box(false)),
+            None => true,
+        }
+    }
+}
+
+#[test]
+fn the_fuzzer_sees_a_panic_a_huge_allocation_a_stack_overflow_and_a_hang() {
+    let plan = Plan { seeds: 0..Faulty::QUICK_RUN, cpu_milliseconds: u64::MAX };
+    if let Some(outcome) = run::<Faulty>(&plan) {
+        assert_eq!((outcome.faults, outcome.accepted), (vec![0, 1, 2, 3], 1));
+    }
 }

@@ -14,10 +14,12 @@ use ptxe_tests::Random;
 use campaign::fuzz;
 
 trait Reader {
-    /// Its test's name starts with `mutated_` and this.
+    /// For the report, and for the names of kept mutants.
     const NAME: &str;
     /// The number of mutants in a quick run. A full run has a hundred times as many.
     const QUICK_RUN: u64;
+    /// The processor time on one mutant that counts as a hang.
+    const HANG_SECONDS: i64 = 30;
     type Mutant: AsRef<[u8]>;
 
     /// Builds the sound inputs.

@@ -58,7 +58,7 @@ impl Reader for Ptx {
             }
         }
         let variant = Variant { flattened: random.below(4) == 0, ..Variant::default() };
-        Mutant { text: lines.join("\n"), target: *random.pick(&TARGETS), variant }
+        Mutant { text: lines.join("\n"), target: random.pick::<&str>(&TARGETS), variant }
     }
 
     fn accepts(&self, mutant: &Mutant) -> bool {

@@ -55,7 +55,7 @@ impl Reader for TableFiles {
             path: String::new(),
             text: String::new(),
             case: random.index(self.cases.len()),
-            target: *random.pick(&TARGETS),
+            target: random.pick::<&str>(&TARGETS),
             prefer: *random.pick(&[None, Some(Prefer::Visa)]),
             verify: random.below(2) == 0,
         };
