@@ -63,7 +63,7 @@ impl Divergence {
         divergence
     }
 
-    fn varies(&self, value: Value) -> bool {
+    pub fn varies(&self, value: Value) -> bool {
         self.is_varying[value.index()]
     }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::writer::ModuleWriter;
 use crate::Argument;
-use crate::analysis::{Divergence, reverse_postorder, streams_vectors};
+use crate::analysis::{Divergence, mostly_gathers, reverse_postorder};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
 use crate::pipeline::Lowered;
 
@@ -77,7 +77,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         }
         let stays_scalar = self.module.config.has("cpu")
             && info.subgroup_size.is_none()
-            && streams_vectors(self.function);
+            && mostly_gathers(self.function);
         let builder = &mut self.module.builder;
         if stays_scalar {
             builder.execution_mode(id, ExecutionMode::VecTypeHint, [FOUR_FLOATS]);
