@@ -8,12 +8,14 @@ mod body;
 mod builders;
 mod cache;
 mod calls;
+mod frames;
 mod instance;
 mod lowering;
 mod operands;
 mod route;
 mod routines;
 mod scope;
+mod values;
 
 use std::collections::BTreeSet;
 
