@@ -5,7 +5,7 @@
 pub const REGISTERS: usize = 4;
 
 pub const DECLARATIONS: &str = "    .reg .b32 %r<4>, %turns<4>, %x, %thread, %uniform;
-    .reg .b64 %l<2>, %a, %y, %in, %out, %own, %total, %private, %slot;
+    .reg .b64 %l<2>, %a, %y, %in, %out, %own, %total, %private, %slot, %cell;
     .reg .b16 %h<2>;
     .reg .f32 %f<2>;
     .reg .f64 %d<2>;
@@ -17,7 +17,7 @@ pub const MEMORY: &str =
     "    .local .align 16 .b8 private[16];\n    .shared .align 16 .b8 slots[1024];\n";
 
 pub const KERNEL_START: &str = "ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; \
-    mov.u32 %thread, %tid.x; ld.global.u32 %uniform, [%in+4]; mov.u64 %private, private; \
+    mov.u32 %thread, %tid.x; ld.global.u32 %uniform, [%in+4]; mov.u64 %private, private; cvta.local.u64 %cell, %private; \
     mov.u64 %slot, slots; mad.wide.u32 %slot, %thread, 16, %slot";
 
 pub const DERIVE_REGISTERS: &str = "mov.b64 %l0, {%r0, %r1}; mov.b64 %l1, {%r3, %r2}; \
@@ -150,6 +150,10 @@ pub const MEMORY_ACCESSES: &[&str] = &[
     // A generic pointer that is one of three spaces.
     "cvta.local.u64 %a, %private; cvta.shared.u64 %y, %slot; selp.u64 %a, %a, %y, #p; \
      selp.u64 %a, %a, %own, #p; st.u32 [%a+(0|4|8)], #r; ld.u32 #r, [%a+(0|4|12)]",
+    // A generic pointer that branches and loops carry.
+    "(mov.u64 %cell, %own|cvta.shared.u64 %cell, %slot|cvta.local.u64 %cell, %private)",
+    "st.u32 [%cell+(0|4|8)], #r; cvta.shared.u64 %cell, %slot",
+    "ld.u32 #r, [%cell+(0|4|12)]",
     // A generic pointer whose bits pass through memory.
     "cvta.shared.u64 %y, %slot; selp.u64 %a, %own, %y, #p; st.volatile.global.u64 [%own+80], %a; \
      ld.volatile.global.u64 %a, [%own+80]; ld.u32 #r, [%a+(0|8)]",
@@ -164,6 +168,11 @@ pub const WARP: &[&str] = &[
     "and.b32 %x, #r, 3; match.any.sync.b32 #r, %x, -1",
     "redux.sync.(add.u32|min.s32|max.u32|xor.b32) #r, #r, -1",
     "mov.u32 #r, (%laneid|%lanemask_lt|%lanemask_ge)",
+    // Some of the lanes, and all of them in two places.
+    "mov.pred %q, #p; vote.sync.ballot.b32 %x, %q, -1; \
+     @%q (redux.sync.add.u32 #r, #r|match.any.sync.b32 #r, #r|vote.sync.ballot.b32 #r, #p), %x",
+    "mov.pred %q, #p; @%q shfl.sync.bfly.b32 #r, #r, (1|5), 31, -1; \
+     @!%q shfl.sync.bfly.b32 #r, #r, (1|16), 31, -1",
 ];
 
 pub const BLOCK: &[&str] = &[
