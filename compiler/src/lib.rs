@@ -14,6 +14,7 @@
 //! ```
 
 mod analysis;
+mod build_flags;
 mod config;
 mod diagnostic;
 mod emit;
@@ -61,14 +62,7 @@ pub fn compile(
         match pipeline::lower(module, name, config, variant, purpose, &mut cache) {
             Ok(lowered) => {
                 writer.add_kernel(&lowered);
-                let missing: Vec<String> = lowered
-                    .info
-                    .build_flags
-                    .iter()
-                    .filter(|flag| !build_flags.contains(flag))
-                    .cloned()
-                    .collect();
-                build_flags.extend(missing);
+                build_flags::merge(&mut build_flags, &lowered.info.build_flags);
                 infos.push(lowered.info);
             }
             Err(found) => problems.extend(found),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::may_poll;
+use crate::build_flags::build_flags;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Location, Op, Space, Type};
 use crate::passes::*;
@@ -171,22 +172,11 @@ fn finish(context: Context, function: Function, footprint: Footprint) -> Lowered
     };
     let emulates_fp64 = !config.has("fp64")
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
-    let flags = [
-        ("-cl-std=CL2.0", true),
-        ("-cl-fp32-correctly-rounded-divide-sqrt", true),
-        ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
-        ("-cl-fp64-gen-emu", emulates_fp64),
-        ("-cl-denorms-are-zero", context.flushes_subnormals),
-    ];
     let info = KernelInfo {
         signature: context.kernel.clone(),
         entry_point: emit::entry_point_name(&context.kernel.name),
         arguments: arguments(&context, &function),
-        build_flags: flags
-            .iter()
-            .filter(|(_, is_needed)| *is_needed)
-            .map(|(flag, _)| (*flag).to_owned())
-            .collect(),
+        build_flags: build_flags(&context, &function, emulates_fp64),
         subgroup_size,
         emulates_fp64,
         static_shared_bytes: footprint.shared,

@@ -33,6 +33,12 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("-cl-std=CL2.0", &[]),
     ("-cl-std=CL3.0", &[]),
     ("-g", &[]),
+    ("-igc_opts", &[]),
+    ("'VISAOptions=-noremat'", &[]),
+    ("'VISAOptions=-nosplitonspill'", &[]),
+    // These two are one option.
+    ("'VISAOptions=-nosplitonspill", &[]),
+    ("-noremat'", &[]),
     ("-library-compilation", &[]),
     (crate::cpu::UNGUARDED, &[]),
 ];

@@ -1,0 +1,56 @@
+//! The flags with which the device's compiler must build a kernel.
+
+use crate::ir::{FPRoundingMode, Function, Op};
+use crate::translate::Context;
+
+/// IGC heeds only one flag that starts so.
+const VISA_OPTIONS: &str = "-igc_opts 'VISAOptions=";
+
+pub fn build_flags(context: &Context, function: &Function, emulates_fp64: bool) -> Vec<String> {
+    let config = context.config;
+    let flags = needed([
+        ("-cl-std=CL2.0", true),
+        ("-cl-fp32-correctly-rounded-divide-sqrt", true),
+        ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
+        ("-cl-fp64-gen-emu", emulates_fp64),
+        ("-cl-denorms-are-zero", context.flushes_subnormals),
+    ]);
+    let visa_options = needed([
+        ("-nosplitonspill", config.has_bug("spill-split-stale-fill")),
+        (
+            "-noremat",
+            config.has_bug("remat-leaves-float-mode") && function.contains(sets_float_mode),
+        ),
+    ]);
+    let visa_flag = (config.has("igc") && !visa_options.is_empty())
+        .then(|| format!("{VISA_OPTIONS}{}'", visa_options.join(" ")));
+    flags.into_iter().chain(visa_flag).collect()
+}
+
+/// Adds a kernel's flags to those of its module. One kernel's vISA options include another's, or
+/// the reverse.
+pub fn merge(module: &mut Vec<String>, kernel: &[String]) {
+    for flag in kernel {
+        let is_alike = |other: &String| {
+            other == flag || [other, flag].iter().all(|it| it.starts_with(VISA_OPTIONS))
+        };
+        match module.iter_mut().find(|other| is_alike(other)) {
+            Some(other) if other.len() < flag.len() => other.clone_from(flag),
+            Some(_) => {}
+            None => module.push(flag.clone()),
+        }
+    }
+}
+
+fn needed<const COUNT: usize>(flags: [(&str, bool); COUNT]) -> Vec<String> {
+    flags.into_iter().filter(|(_, is_needed)| *is_needed).map(|(flag, _)| flag.to_owned()).collect()
+}
+
+fn sets_float_mode(op: &Op) -> bool {
+    match op {
+        Op::Visa(snippet) => snippet.code_for(32).contains("%cr0"),
+        Op::Builtin(name) => name.contains("_rt"),
+        Op::Rounded(_, mode) => *mode != FPRoundingMode::RTE,
+        _ => false,
+    }
+}
