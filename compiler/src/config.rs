@@ -94,6 +94,11 @@ impl Config {
         self.workarounds.iter().rev().find(|(forced, _)| forced == id).map(|&(_, is_on)| is_on)
     }
 
+    /// For a rare crash whose remedy costs too much for every kernel: it is on in recovery, or if forced.
+    pub(crate) fn recovers_from(&self, id: &str) -> bool {
+        self.forced(id).unwrap_or_else(|| self.every_remedy && self.has_bug(id))
+    }
+
     /// Whether the remedy for a catalogue entry is on. A target with no known compiler has all bugs.
     pub(crate) fn has_bug(&self, id: &str) -> bool {
         let compiler = [("igc", Compiler::Igc), ("cpu", Compiler::CpuRuntime)]

@@ -117,8 +117,8 @@ impl KernelWriter<'_, '_> {
 
     /// On a GPU the pieces of a register are free to reach, if they are written as a vector.
     fn pack(&mut self, inst: &Inst, pieces: &[Word]) -> Word {
-        let piece_type = self.function.ty(inst.args[0]);
-        if self.module.config.has("register_regions") {
+        let (config, piece_type) = (self.module.config, self.function.ty(inst.args[0]));
+        if config.has("register_regions") && !config.recovers_from("vector-of-bits-crash") {
             let vector = self.vector(piece_type, pieces);
             return self.emit_on(Spv::Bitcast, inst.ty, &[vector]);
         }
