@@ -24,7 +24,11 @@ pub fn build_flags(context: &Context, function: &Function, emulates_fp64: bool) 
     ]);
     let visa_flag = (config.has("igc") && !visa_options.is_empty())
         .then(|| format!("{VISA_OPTIONS}{}'", visa_options.join(" ")));
-    flags.into_iter().chain(visa_flag).collect()
+    let vectorizer = needed([(
+        "-igc_opts 'EnableVectorizer=0'",
+        config.has("igc") && config.has_bug("vectorizer-ignores-order"),
+    )]);
+    flags.into_iter().chain(visa_flag).chain(vectorizer).collect()
 }
 
 /// Adds a kernel's flags to those of its module. One kernel's vISA options include another's, or

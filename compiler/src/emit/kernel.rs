@@ -77,7 +77,8 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         }
         let stays_scalar = self.module.config.has("cpu")
             && info.subgroup_size.is_none()
-            && mostly_gathers(self.function);
+            && (self.module.config.recovers_from("cpu-vectoriser-crash")
+                || mostly_gathers(self.function));
         let builder = &mut self.module.builder;
         if stays_scalar {
             builder.execution_mode(id, ExecutionMode::VecTypeHint, [FOUR_FLOATS]);

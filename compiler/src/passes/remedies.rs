@@ -17,6 +17,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("negated-short-wraps") {
         hide_negated_widenings(function);
     }
+    if config.has_bug("fabs-keeps-negative-zero") {
+        clear_signs_as_integers(function);
+    }
     if config.has_bug("trailing-zero-count-dropped") {
         hide_counted_bits(function);
     }
@@ -134,6 +137,16 @@ fn hide_negated_widenings(function: &mut Function) {
             function[value].args[negated] = function.opaque(operand);
         }
         Rewrite::Keep
+    });
+}
+
+fn clear_signs_as_integers(function: &mut Function) {
+    let is_absolute =
+        |function: &Function, value: Value| function[value].op == Op::OpenCl(Cl::fabs);
+    function.rewrite_where(is_absolute, |function, value| {
+        let (ty, bits) = (function.ty(value), function.as_bits(function[value].args[0]));
+        let magnitude = function.binary_constant(Spv::BitwiseAnd, bits, ty.mask() >> 1);
+        Rewrite::With(function.bitcast(magnitude, ty))
     });
 }
 

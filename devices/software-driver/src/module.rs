@@ -34,6 +34,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("-cl-std=CL3.0", &[]),
     ("-g", &[]),
     ("-igc_opts", &[]),
+    ("'EnableVectorizer=0'", &[]),
     ("'VISAOptions=-noremat'", &[]),
     ("'VISAOptions=-nosplitonspill'", &[]),
     // These two are one option.
