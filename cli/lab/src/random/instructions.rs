@@ -104,6 +104,9 @@ pub const INTEGER: &[&str] = &[
     "cvt.(u32.u64|sat.s32.s64|sat.u32.s64) #r, #l",
     "cvt.(u16.u32|sat.s16.s32|sat.u8.s32|sat.u16.u32) #h, #r",
     "mov.b64 #l, {#r, #r}",
+    "mov.b32 #r, #R",
+    "mov.b32 %x, %r0; (mov.b32 %r0, %r1; mov.b32 %r1|mov.b32 %r0, %r3; mov.b32 %r3), %x",
+    "mov.b64 %y, %l0; mov.b64 %l0, %l1; mov.b64 %l1, %y",
     "mov.b32 #r, {#h, #h}",
     "setp.(eq|lt|ge).(u32|s32) #p, #r, #R",
 ];
@@ -147,6 +150,8 @@ pub const MEMORY_ACCESSES: &[&str] = &[
     "atom.shared.(add.u32|max.s32|min.u32|xor.b32|exch.b32|inc.u32) #r, [%slot+(0|4|12)], #r",
     "atom.global.cas.b32 #r, [%own+(0|4)], (0|#r), #r",
     "red.global.add.u32 [%total], #r",
+    "st.(local.v2.u32 [%private+8]|shared.v2.u32 [%slot]|global.v2.u32 [%own]), {#r, #R}",
+    "ld.shared.v4.u32 {(%r2, %r0, %r3, %r1|%r1, %r0, %r2, %r3)}, [%slot]",
     // A generic pointer that is one of three spaces.
     "cvta.local.u64 %a, %private; cvta.shared.u64 %y, %slot; selp.u64 %a, %a, %y, #p; \
      selp.u64 %a, %a, %own, #p; st.u32 [%a+(0|4|8)], #r; ld.u32 #r, [%a+(0|4|12)]",
