@@ -16,7 +16,7 @@ pub fn build_flags(context: &Context, function: &Function, emulates_fp64: bool) 
         ("-cl-denorms-are-zero", context.flushes_subnormals),
     ]);
     let visa_options = needed([
-        ("-nosplitonspill", config.has_bug("spill-split-stale-fill")),
+        ("-nospillcleanup", config.has_bug("spill-cleanup-stale-fill")),
         (
             "-noremat",
             config.has_bug("remat-leaves-float-mode") && function.contains(sets_float_mode),

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::Config;
-use crate::analysis::{Dominators, natural_loops};
+use crate::analysis::{Divergence, Dominators, Group, natural_loops};
 use crate::ir::{
     Access, Block, Cl, Flow, Function, Op, Rewrite, Scope, Space, Spv, Type, Value, Values,
 };
@@ -19,6 +19,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     }
     if config.has_bug("fabs-keeps-negative-zero") {
         clear_signs_as_integers(function);
+    }
+    if config.has_bug("broadcast-lost-in-logic") && function.contains(|op| *op == Op::Shuffle) {
+        hide_broadcast_lanes(function);
     }
     if config.has_bug("trailing-zero-count-dropped") {
         hide_counted_bits(function);
@@ -147,6 +150,17 @@ fn clear_signs_as_integers(function: &mut Function) {
         let (ty, bits) = (function.ty(value), function.as_bits(function[value].args[0]));
         let magnitude = function.binary_constant(Spv::BitwiseAnd, bits, ty.mask() >> 1);
         Rewrite::With(function.bitcast(magnitude, ty))
+    });
+}
+
+/// A lane that all name alike may become a constant when the device's compiler unrolls a loop.
+fn hide_broadcast_lanes(function: &mut Function) {
+    let divergence = Divergence::new(function, &Dominators::new(function), Group::Warp);
+    function.rewrite(|function, value| {
+        if function[value].op == Op::Shuffle && !divergence.varies(function[value].args[2]) {
+            function[value].args[2] = function.opaque(function[value].args[2]);
+        }
+        Rewrite::Keep
     });
 }
 

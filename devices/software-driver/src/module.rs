@@ -36,9 +36,9 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("-igc_opts", &[]),
     ("'EnableVectorizer=0'", &[]),
     ("'VISAOptions=-noremat'", &[]),
-    ("'VISAOptions=-nosplitonspill'", &[]),
+    ("'VISAOptions=-nospillcleanup'", &[]),
     // These two are one option.
-    ("'VISAOptions=-nosplitonspill", &[]),
+    ("'VISAOptions=-nospillcleanup", &[]),
     ("-noremat'", &[]),
     ("-library-compilation", &[]),
     (crate::cpu::UNGUARDED, &[]),
