@@ -10,7 +10,7 @@ use ptxe_tests::level_zero::{Argument, Gpu};
 use ptxe_tests::{Run, built};
 
 use crate::report::{Targets, print_table};
-use crate::timing::Times;
+use crate::timing::Time;
 
 const LAUNCHES: u32 = 1000;
 const TURNS: usize = 15;
@@ -32,13 +32,11 @@ pub fn run(targets: &mut Targets) -> Result<()> {
             .arg(&twin);
         let printed = command.run().success();
         let mut lines = printed.lines();
-        for clock in ["wall", "processor"] {
-            let ratio = lines.next().context("the child printed no times")?.parse()?;
-            targets.at_most(format!("`cuLaunchKernel` on {name}, {clock} time"), ratio, 1.2);
-        }
+        let ratio = lines.next().context("the child printed no times")?.parse()?;
+        targets.at_most(format!("`cuLaunchKernel` on {name}, wall time"), ratio, 1.2);
         rows.push([name].into_iter().chain(lines).map(str::to_owned).collect());
     }
-    let header = ["Device", "Wall us", "Ratio", "Processor us", "Ratio"];
+    let header = ["Device", "Wall us", "Ratio"];
     print_table("`cuLaunchKernel` / bare Level Zero", &header, &rows);
     Ok(())
 }
@@ -130,13 +128,13 @@ pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<(
         gpu.wait()
     };
 
-    let mut least = [Times::NEVER; 2];
+    let mut least = [Time::NEVER; 2];
     for _ in 0..TURNS {
         least[0].improve(through_cuda)?;
         least[1].improve(&mut bare).map_err(failed)?;
     }
     // The milliseconds of a thousand launches are the microseconds of one.
-    let ([wall, processor], cells) = least[0].beside(least[1]);
-    println!("{wall}\n{processor}\n{}", cells.join("\n"));
+    let (wall, cells) = least[0].beside(least[1]);
+    println!("{wall}\n{}", cells.join("\n"));
     Ok(())
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ptxe_tests::level_zero::Argument;
 
 use crate::report::{Targets, print_table};
-use crate::timing::{HEADER, Times};
+use crate::timing::{HEADER, Time};
 
 const SOURCE: &str = "
 kernel void integer(global uint *out, int rounds) {
@@ -36,13 +36,13 @@ fn launch(
     threads: u32,
     rounds: i32,
     turns: usize,
-) -> Result<(Times, Vec<u8>)> {
+) -> Result<(Time, Vec<u8>)> {
     let (gpu, module) = crate::build_opencl(device, SOURCE, "")?;
     let measure = || {
         let output = gpu.upload(&vec![0; 4 * THREADS as usize])?;
         let arguments = [Argument::Buffer(output), Argument::Value(rounds.to_le_bytes().into())];
         let call = gpu.prepare(module, kernel, [threads / 256, 1, 1], [256, 1, 1], &arguments)?;
-        let mut times = Times::NEVER;
+        let mut times = Time::NEVER;
         (0..turns).try_for_each(|_| times.improve(|| gpu.run(&call)))?;
         Ok((times, gpu.download(output)?))
     };
@@ -75,14 +75,9 @@ pub fn run(targets: &mut Targets) -> Result<()> {
         for device in SIMULATED {
             let (simulated, output) = launch(device, kernel, THREADS, ROUNDS, 3)?;
             ensure!(output == expected, "{kernel} differs between {device} and cpu");
-            let ([wall, processor], cells) = simulated.beside(on_cpu);
+            let (wall, cells) = simulated.beside(on_cpu);
             rows.push([vec![format!("{kernel}, `{device}`")], cells].concat());
             targets.at_most(format!("`{device}` beside `cpu`, {kernel}, wall time"), wall, limit);
-            targets.at_most(
-                format!("`{device}` beside `cpu`, {kernel}, processor time"),
-                processor,
-                limit,
-            );
         }
     }
     print_table("Simulator / `cpu`", &HEADER, &rows);

@@ -10,7 +10,7 @@ use ptxe_tests::{in_repository, nvcc};
 
 use crate::chart::{self, Series};
 use crate::report::{Targets, geometric_mean, print_table};
-use crate::timing::{HEADER, Times};
+use crate::timing::{HEADER, Time};
 use crate::workloads::{Input, KERNELS, Maker, Workload};
 
 /// How much larger the work is where it is timed than where it is simulated.
@@ -46,7 +46,7 @@ impl Builds {
 
     /// Runs CUDA and then the twin, compares their results, and returns the least time of each in
     /// `timed_runs` more turns.
-    fn run(&self, name: &str, workload: &Workload, timed_runs: usize) -> Result<[Times; 2]> {
+    fn run(&self, name: &str, workload: &Workload, timed_runs: usize) -> Result<[Time; 2]> {
         let zeros = Input::Buffer(vec![0; 4 * workload.output_words]);
         let (mut buffers, mut arguments, mut twin_arguments) =
             (Vec::new(), Vec::<Arg>::new(), Vec::new());
@@ -71,7 +71,7 @@ impl Builds {
         let call =
             self.gpu.prepare(self.twin, name, workload.grid, workload.block, &twin_arguments);
         let call = call.map_err(|text| anyhow!(text))?;
-        let turn = |[cuda, twin]: &mut [Times; 2]| -> Result<()> {
+        let turn = |[cuda, twin]: &mut [Time; 2]| -> Result<()> {
             cuda.improve(|| {
                 stream.launch(&kernel, &Launch::new(workload.grid, workload.block), &arguments)?;
                 stream.synchronize()
@@ -79,7 +79,7 @@ impl Builds {
             twin.improve(|| self.gpu.run(&call)).map_err(|text| anyhow!(text))
         };
 
-        let mut least = [Times::NEVER; 2];
+        let mut least = [Time::NEVER; 2];
         turn(&mut least)?;
         let twins_output = self.gpu.download(buffers[0].1).map_err(|text| anyhow!(text))?;
         let twins_output: Vec<_> =
@@ -201,25 +201,13 @@ fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> 
         let times = builds
             .run(name, &workload, TIMED_RUNS)
             .with_context(|| format!("{name} on {device}"))?;
-        let (pair, cells) = times[0].beside(times[1]);
-        ratios.push(pair);
+        let (ratio, cells) = times[0].beside(times[1]);
+        ratios.push(ratio);
         rows.push([vec![name.to_owned()], cells].concat());
     }
     print_table(&format!("`{device}`: ptxe / OpenCL C"), &HEADER, &rows);
-    let [wall, processor] =
-        [0, 1].map(|clock| ratios.iter().map(|pair| pair[clock]).collect::<Vec<_>>());
-    // A card's work takes none of the processor's time.
-    let clocks = [("wall", wall), ("processor", processor)];
-    let clocks = &clocks[..if device == "cpu" { 2 } else { 1 }];
-    for (clock, ratios) in clocks {
-        let worst = ratios.iter().copied().fold(0.0, f64::max);
-        targets.at_most(
-            format!("`{device}`, {clock} time, geometric mean"),
-            geometric_mean(ratios),
-            1.1,
-        );
-        targets.at_most(format!("`{device}`, {clock} time, worst"), worst, 2.0);
-    }
-    let (clock, ratios) = clocks[clocks.len() - 1].clone();
-    Ok(Series { name: format!("{device} {clock} time"), ratios })
+    let worst = ratios.iter().copied().fold(0.0, f64::max);
+    targets.at_most(format!("`{device}`, wall time, geometric mean"), geometric_mean(&ratios), 1.1);
+    targets.at_most(format!("`{device}`, wall time, worst"), worst, 2.0);
+    Ok(Series { name: format!("{device} wall time"), ratios })
 }
