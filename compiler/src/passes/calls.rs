@@ -94,7 +94,9 @@ impl CallGraph {
                 problems.extend(found);
                 Function::default()
             });
-            simplify(&mut function);
+            if id != kernel || !is_self_contained(&function) {
+                simplify(&mut function);
+            }
             let mut callees = Vec::new();
             for value in function.placed() {
                 if let Op::Call(callee) = function[value].op {
@@ -109,6 +111,18 @@ impl CallGraph {
         }
         if problems.is_empty() { Ok(graph) } else { Err(problems) }
     }
+}
+
+/// Whether nothing asks about a kernel's values before the pipeline simplifies it anyway.
+fn is_self_contained(function: &Function) -> bool {
+    let is_open = |value: Value| match function[value].op.access().map(|access| access.space) {
+        Some(Space::Param) => function.constant_of(function[value].args[0]).is_none(),
+        space => space == Some(Space::Generic) || matches!(function[value].op, Op::Call(_)),
+    };
+    let inputs = [Input::SharedWindow, Input::LocalWindow, Input::Stack, Input::StackDepth];
+    function.slots.is_empty()
+        && inputs.into_iter().all(|input| function.find_input(input).is_none())
+        && !function.placed().any(is_open)
 }
 
 fn inline_finished(

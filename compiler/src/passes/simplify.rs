@@ -50,7 +50,7 @@ fn fold_values(function: &mut Function) -> bool {
                 return Rewrite::Keep;
             }
             let inst = &function[value];
-            let key = (inst.op.clone(), inst.ty, inst.args.clone());
+            let key = (inst.op.clone(), inst.ty, Values::from_slice(&inst.args));
             if let Some(folded) = function.fold(&key.0, key.1, &key.2) {
                 return Rewrite::With(folded);
             }
