@@ -154,3 +154,29 @@ fn generic_addresses_are_followed_to_their_space() {
     assert!(text.contains("Store.Shared") && text.contains("; line 7"), "{text}");
     assert!(!text.contains("Generic") && !text.contains("Store.Slot"), "{text}");
 }
+
+/// Kernels share their routes, but for those that hold something of one kernel.
+#[test]
+fn a_kernel_is_the_same_beside_others() {
+    let kernel = |name: &str, words: u32, directive: &str| {
+        format!(
+            ".entry {name}(.param .u64 out) {directive} {{
+            .shared .align 4 .b32 cells[{words}]; .reg .b64 %out; .reg .b32 %x;
+            ld.param.u64 %out, [out];
+            st.shared.u32 [cells], 1;
+            bar.arrive 1, 64;
+            mov.u32 %x, %ntid.x;
+            st.global.u32 [%out], %x;
+            }}\n"
+        )
+    };
+    let text = [kernel("a", 4, ""), kernel("b", 100, ""), kernel("c", 4, ".reqntid 64")].concat();
+    let (module, config) = (module(&text).unwrap(), config("bmg"));
+    let build = |names: &[&str]| compile(&module, names, &config, Variant::default()).unwrap();
+    let together = build(&["a", "b", "c"]);
+    for (name, info) in ["a", "b", "c"].into_iter().zip(&together.kernels) {
+        assert_eq!(*info, build(&[name]).kernels[0]);
+    }
+    // The barriers take 128 bytes.
+    assert_eq!(together.kernels[1].static_shared_bytes, 400 + 128);
+}
