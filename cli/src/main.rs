@@ -33,10 +33,6 @@ use clap::{CommandFactory, Parser};
 
 use options::Options;
 
-/// Translation spends a tenth of its time in the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const ENVIRONMENT: &str = "\
 Environment:
   PTXE_DEVICE, PTXE_IGC, PTXE_PREFER, PTXE_TABLE   defaults for the options of those names

@@ -76,9 +76,8 @@ impl<'c> ModuleWriter<'c> {
         self.extensions.iter().for_each(|&extension| self.builder.extension(extension));
         let mut module = self.builder.module();
         module.functions = self.imports;
-        let mut words = module.assemble();
-        words.extend(self.code);
-        words
+        self.code.splice(..0, module.assemble());
+        self.code
     }
 
     pub(super) fn require(&mut self, capability: Capability) {

@@ -17,9 +17,10 @@ pub fn parse_body(text: &str, span: Span) -> (Vec<Statement<'_>>, Vec<SyntaxErro
         return (Vec::new(), vec![span.error("a function body must stand in braces")]);
     }
     let inside = &text[..span.end as usize - 1];
+    let lines = memchr::memchr_iter(b'\n', &inside.as_bytes()[span.start as usize..]).count();
     let mut body = Body {
         reader: Reader::new(inside, span.start as usize + 1, "the end of the function"),
-        statements: Vec::new(),
+        statements: Vec::with_capacity(lines.min(MAX_RESERVED_STATEMENTS)),
         depth: 0,
         target_lists: Vec::new(),
     };
@@ -184,6 +185,9 @@ impl<'a> Body<'a> {
         }
     }
 }
+
+/// Lines may be empty, so their number is only a guess at that of the statements.
+const MAX_RESERVED_STATEMENTS: usize = 1 << 16;
 
 /// How many labels the `L<N>` ranges of one function may stand for.
 const MAX_EXPANDED_TARGETS: u64 = 1 << 20;
