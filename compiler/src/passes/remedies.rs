@@ -6,9 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Config;
 use crate::analysis::{Divergence, Dominators, Group, natural_loops};
-use crate::ir::{
-    Access, Block, Cl, Flow, Function, Op, Rewrite, Scope, Space, Spv, Type, Value, Values,
-};
+use crate::ir::{Block, Cl, Flow, Function, Input, Op, Rewrite, Space, Spv, Type, Value, Values};
 
 pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug("rotate-loses-negation") && may_rotate(function) {
@@ -33,7 +31,11 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
         hide_float_negations(function);
     }
     if config.has_bug("uniform-shared-load-64") {
-        split_wide_shared_loads(function);
+        // Only IGC surely has subgroups, and it knows the thread's id in a block of one.
+        vary_shared_addresses(
+            function,
+            if config.has("igc") { Input::Lane } else { Input::ThreadId(0) },
+        );
     }
 }
 
@@ -234,28 +236,20 @@ fn choices_on_exit_conditions(function: &Function) -> (FxHashSet<Value>, FxHashS
     (selects, branches)
 }
 
-/// Volatile words are not joined again.
-fn split_wide_shared_loads(function: &mut Function) {
-    function.replace_with_results(|function, value| {
-        let Op::Load(access @ Access { space: Space::Shared | Space::Generic, .. }) =
-            function[value].op
-        else {
-            return None;
-        };
-        if access.element.bits() != 64 {
-            return None;
-        }
-        let word = Access {
-            element: Type::I32,
-            lanes: 1,
-            scope: access.scope.or(Some(Scope::Block)),
-            ..access
-        };
-        let load_word = |index: u64| {
-            let address = function.binary_constant(Spv::IAdd, function[value].args[0], index * 4);
-            function.push(Op::Load(word), Type::I32, &[address])
-        };
-        let words: Values = (0..u64::from(access.lanes) * 2).map(load_word).collect();
-        Some(words.chunks(2).map(|halves| function.join(halves, access.element)).collect())
+/// Splitting wide accesses would not do, since IGC joins narrow ones.
+fn vary_shared_addresses(function: &mut Function, varying: Input) {
+    let may_be_shared = |function: &Function, value: Value| {
+        function[value]
+            .op
+            .access()
+            .is_some_and(|it| matches!(it.space, Space::Shared | Space::Generic))
+    };
+    function.rewrite_where(may_be_shared, |function, value| {
+        let (zero, lane) = (function.opaque_zero(), function.input(varying));
+        let (address, zero) =
+            (function[value].args[0], function.binary(Spv::BitwiseAnd, zero, lane));
+        let zero = function.resize(zero, function.ty(address), false);
+        function[value].args[0] = function.binary(Spv::IAdd, address, zero);
+        Rewrite::Keep
     });
 }
