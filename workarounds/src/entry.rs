@@ -6,6 +6,8 @@ use std::fmt;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
+use crate::Action;
+
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +53,10 @@ pub struct Entry {
     pub explanation: String,
     #[serde(default)]
     pub remedies: Vec<Remedy>,
-    /// What ptxe does about the bug.
+    /// What ptxe does where the entry applies. Without one, rows may still ask for the entry.
+    #[serde(default)]
+    pub action: Option<Action>,
+    /// The action in words.
     #[serde(default)]
     pub in_ptxe: Option<String>,
     #[serde(default)]
@@ -93,6 +98,7 @@ impl Entry {
             fixed_in: None,
             explanation,
             remedies: Vec::new(),
+            action: None,
             in_ptxe: None,
             upstream: None,
         }
@@ -138,6 +144,7 @@ impl Entry {
         if let Some(version) = self.versions().find(|version| !is_version(version)) {
             return Err((version, "is no version: write numbers and dots, such as 2.40.14"));
         }
+        self.action.iter().try_for_each(Action::validate)?;
         match self.remedies.iter().find(|remedy| remedy.file.contains('/')) {
             Some(remedy) => Err((&remedy.file, "is not a file of the entry's own folder")),
             None => Ok(()),

@@ -2,14 +2,17 @@
 //!
 //! `docs/catalogue.md` describes the format.
 
+mod action;
 mod entry;
 mod print;
 
 use include_dir::{Dir, include_dir};
 
+pub use action::{Action, Need, is_compiler_variable};
 pub use entry::{Compiler, Entry, EntryError, Remedy, Symptom, version_order};
 
 pub const ENTRY_FILE: &str = "entry.ron";
+pub const PATTERNS_FILE: &str = "patterns.ron";
 pub const REPRODUCER_FILE: &str = "reproducer.spvasm";
 pub const TRIGGER_FILE: &str = "trigger.ptx";
 
@@ -17,8 +20,17 @@ static FOLDERS: Dir = include_dir!("$CARGO_MANIFEST_DIR");
 
 /// The path and text of each `entry.ron` that ptxe ships.
 pub fn embedded_files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FOLDERS.dirs().filter_map(|folder| {
-        let file = folder.get_file(folder.path().join(ENTRY_FILE))?;
+    each_named(ENTRY_FILE)
+}
+
+/// The path and text of each entry's patterns.
+pub fn embedded_patterns() -> impl Iterator<Item = (&'static str, &'static str)> {
+    each_named(PATTERNS_FILE)
+}
+
+fn each_named(name: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    FOLDERS.dirs().filter_map(move |folder| {
+        let file = folder.get_file(folder.path().join(name))?;
         Some((file.path().to_str()?, file.contents_utf8()?))
     })
 }

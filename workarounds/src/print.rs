@@ -32,6 +32,7 @@ impl Entry {
             lines.lines.push("    )],".into());
             lines.indent = 4;
         }
+        self.action.iter().for_each(|action| lines.field("action", action));
         self.in_ptxe.iter().for_each(|text| lines.prose("in_ptxe", text));
         self.upstream.iter().for_each(|link| lines.field("upstream", link));
         format!("(\n{}\n)\n", lines.lines.join("\n"))
