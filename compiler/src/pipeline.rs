@@ -181,10 +181,12 @@ fn finish(context: Context, function: Function, footprint: Footprint) -> Lowered
         static_shared_bytes: footprint.shared,
         local_bytes: footprint.local,
         is_flattened: context.variant.flattened,
-        flatten_partial_rows: observes_warp && !context.variant.flattened,
+        flatten_partial_rows: observes_warp
+            && !context.variant.flattened
+            && (!config.has("cpu") || config.has_bug("cpu-subgroups-split-rows")),
         snippets,
-        needs_residency: function
-            .contains(|op| matches!(op, Op::Visa(snippet) if snippet.header.memory)),
+        needs_residency: config.has_bug("visa-access-not-resident")
+            && function.contains(|op| matches!(op, Op::Visa(snippet) if snippet.header.memory)),
     };
     let block = context
         .block_shape()

@@ -214,7 +214,9 @@ impl KernelWriter<'_, '_> {
         }
         // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
         let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
-        if self.divergence.get_or_insert_with(analyse).is_partial(self.block) {
+        if self.module.config.has_bug("shuffle-down-upper-half-mask")
+            && self.divergence.get_or_insert_with(analyse).is_partial(self.block)
+        {
             return None;
         }
         self.module.require_extension("SPV_INTEL_subgroups", Capability::SubgroupShuffleINTEL);
