@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ptxe_igc::spirv::{self, SpirvError};
-use ptxe_igc::{Iga, Igc, Job, Source};
+use ptxe_igc::{Iga, Igc, Job};
 use ptxe_runtime::compiler::{self, Compiled, Config, KernelInfo, ModuleData, Variant};
 use ptxe_zebin::Zebin;
 
@@ -118,7 +118,7 @@ fn emit(
             let igc = Igc::select(settings.igc.as_deref())?;
             let compiled = translate()?;
             let (module, flags) = (validated(&compiled)?, compiled.build_flags.join(" "));
-            let mut job = Job::new(Source::Spirv(&module), platform, &flags);
+            let mut job = Job::exactly(&module, platform, &flags, &compiled.environment);
             job.time_limit = settings.compile_timeout;
             let zebin = igc.compile_checked(&job);
             let zebin = zebin.with_context(|| {

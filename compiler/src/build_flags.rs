@@ -1,67 +1,96 @@
-//! The flags with which the device's compiler must build a kernel.
+//! The flags and variables with which the device's compiler must build a kernel.
 
+use ptxe_workarounds::{Action, Entry, Need};
+
+use crate::Config;
 use crate::ir::{FPRoundingMode, Function, Op};
-use crate::translate::Context;
 
-/// IGC heeds only one flag that starts so.
-const VISA_OPTIONS: &str = "-igc_opts 'VISAOptions=";
-
-pub fn build_flags(context: &Context, function: &Function, emulates_fp64: bool) -> Vec<String> {
-    let config = context.config;
-    let flags = needed([
-        ("-cl-std=CL2.0", true),
-        ("-cl-fp32-correctly-rounded-divide-sqrt", true),
-        ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
-        ("-cl-fp64-gen-emu", emulates_fp64),
-        ("-cl-denorms-are-zero", context.flushes_subnormals),
-    ]);
-    let visa_options = needed([
-        ("-nospillcleanup", config.has_bug("spill-cleanup-stale-fill")),
-        (
-            "-noremat",
-            config.has_bug("remat-leaves-float-mode") && function.contains(sets_float_mode),
-        ),
-    ]);
-    let visa_flag =
-        (config.has("igc") && !visa_options.is_empty()).then(|| visa_flag(&visa_options));
-    let vectorizer = needed([(
-        "-igc_opts 'EnableVectorizer=0'",
-        config.has("igc") && config.has_bug("vectorizer-ignores-order"),
-    )]);
-    flags.into_iter().chain(visa_flag).chain(vectorizer).collect()
+/// What one kernel needs, or several together.
+#[derive(Clone, Debug, Default)]
+pub struct Switches {
+    flags: Vec<String>,
+    pub environment: Vec<(String, String)>,
 }
 
-/// Adds a kernel's flags to those of its module.
-pub fn merge(module: &mut Vec<String>, kernel: &[String]) {
-    for flag in kernel {
-        let is_alike = |other: &&mut String| {
-            *other == flag || visa_options_in(other).and(visa_options_in(flag)).is_some()
-        };
-        match module.iter_mut().find(is_alike) {
-            Some(other) if other != flag => {
-                let mut options = visa_options_in(other).unwrap_or_default();
-                let mut added = visa_options_in(flag).unwrap_or_default();
-                added.retain(|option| !options.contains(option));
-                options.extend(added);
-                *other = visa_flag(&options);
+impl Switches {
+    pub fn of(config: &Config, function: &Function, flushes: bool, emulates_fp64: bool) -> Self {
+        let mut switches = Self::default();
+        let flags = [
+            ("-cl-std=CL2.0", true),
+            ("-cl-fp32-correctly-rounded-divide-sqrt", true),
+            ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
+            ("-cl-fp64-gen-emu", emulates_fp64),
+            ("-cl-denorms-are-zero", flushes),
+        ];
+        flags.iter().filter(|(_, is_needed)| *is_needed).for_each(|it| switches.add_flag(it.0));
+        for entry in config.tables().catalogue() {
+            let is_met = |need: &Need| match need {
+                Need::EmulatedFp64 => emulates_fp64,
+                Need::FloatModes => function.contains(sets_float_mode),
+                Need::Recovery => config.recovers_from(&entry.id),
+            };
+            match action_if(entry, is_met) {
+                Some(Action::Flag(flag)) if config.has_bug(&entry.id) => switches.add_flag(flag),
+                Some(Action::Environment(name, value)) if config.has_bug(&entry.id) => {
+                    add_variable(&mut switches.environment, name, value);
+                }
+                _ => {}
             }
-            Some(_) => {}
-            None => module.push(flag.clone()),
+        }
+        switches
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.flags.iter().for_each(|flag| self.add_flag(flag));
+        for (name, value) in &other.environment {
+            add_variable(&mut self.environment, name, value);
+        }
+    }
+
+    /// IGC's variables are flags too. A driver may drop those, but its cache is keyed by them.
+    pub fn build_flags(&self, config: &Config) -> Vec<String> {
+        let repeated =
+            self.environment.iter().filter(|_| config.has("igc")).filter_map(|(name, value)| {
+                Some(format!("-igc_opts '{}={value}'", name.strip_prefix("IGC_")?))
+            });
+        self.flags.iter().cloned().chain(repeated).collect()
+    }
+
+    fn add_flag(&mut self, flag: &str) {
+        if !self.flags.iter().any(|own| own == flag) {
+            self.flags.push(flag.to_owned());
         }
     }
 }
 
-fn visa_flag(options: &[String]) -> String {
-    format!("{VISA_OPTIONS}{}'", options.join(" "))
+/// A variable that holds a list of options gets those that it lacks. Any other keeps its value.
+pub fn add_variable(environment: &mut Vec<(String, String)>, name: &str, value: &str) {
+    match environment.iter_mut().find(|(own, _)| own == name) {
+        None => environment.push((name.to_owned(), value.to_owned())),
+        Some((_, list)) if name.to_ascii_lowercase().ends_with("options") => {
+            for option in options_in(value) {
+                if !options_in(list).any(|own| own == option) {
+                    *list = format!("{list} {option}");
+                }
+            }
+        }
+        Some(_) => {}
+    }
 }
 
-fn visa_options_in(flag: &str) -> Option<Vec<String>> {
-    let options = flag.strip_prefix(VISA_OPTIONS)?.strip_suffix('\'')?;
-    Some(options.split(' ').map(str::to_owned).collect())
+/// Each option with its arguments, as in `-a 1 -b`.
+fn options_in(list: &str) -> impl Iterator<Item = &str> {
+    let starts = list.match_indices(" -").map(|(position, _)| position);
+    let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([list.len()]).collect();
+    (1..bounds.len()).map(move |index| list[bounds[index - 1]..bounds[index]].trim())
 }
 
-fn needed<const COUNT: usize>(flags: [(&str, bool); COUNT]) -> Vec<String> {
-    flags.into_iter().filter(|(_, is_needed)| *is_needed).map(|(flag, _)| flag.to_owned()).collect()
+fn action_if(entry: &Entry, is_met: impl Fn(&Need) -> bool) -> Option<&Action> {
+    let mut action = entry.action.as_ref()?;
+    while let Action::When(need, inner) = action {
+        action = Some(inner).filter(|_| is_met(need))?;
+    }
+    Some(action)
 }
 
 fn sets_float_mode(op: &Op) -> bool {
@@ -75,13 +104,16 @@ fn sets_float_mode(op: &Op) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::add_variable;
+
     #[test]
-    fn kernels_share_one_flag_with_all_their_visa_options() {
-        let flags = |options: &str| ["-g".to_owned(), format!("-igc_opts 'VISAOptions={options}'")];
-        let mut module = Vec::new();
-        for options in ["-a -b", "-c", "-b"] {
-            super::merge(&mut module, &flags(options));
+    fn lists_of_options_are_joined_and_other_variables_keep_their_first_value() {
+        let mut environment = Vec::new();
+        for value in ["-a 1 -b", "-c 1", "-b"] {
+            add_variable(&mut environment, "IGC_VISAOptions", value);
+            add_variable(&mut environment, "IGC_Other", value);
         }
-        assert_eq!(module, flags("-a -b -c"));
+        let values: Vec<&str> = environment.iter().map(|(_, value)| value.as_str()).collect();
+        assert_eq!(values, ["-a 1 -b -c 1", "-a 1 -b"]);
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use ptxe_intrinsics::Target;
-use ptxe_workarounds::Compiler;
+use ptxe_workarounds::{Action, Compiler};
 
 use crate::Tables;
 
@@ -76,14 +76,17 @@ impl Config {
         &self.tables
     }
 
-    /// Rejects a forced workaround that the catalogue does not have.
+    /// Rejects a forced workaround that the catalogue does not have, or that has no switch.
     pub fn check(&self) -> Result<(), String> {
-        match self.workarounds.iter().find(|(id, _)| self.tables.entry(id).is_none()) {
-            Some((id, _)) => Err(format!(
+        self.workarounds.iter().try_for_each(|(id, _)| match self.tables.entry(id) {
+            None => Err(format!(
                 "the catalogue has no entry `{id}`; `ptxe workarounds list` shows them"
             )),
-            None => Ok(()),
-        }
+            Some(entry) if entry.action == Some(Action::NeverEmitted) => {
+                Err(format!("`{id}` cannot be forced: ptxe never emits the code that has this bug"))
+            }
+            Some(_) => Ok(()),
+        })
     }
 
     pub(crate) fn has(&self, feature: &str) -> bool {
@@ -99,12 +102,16 @@ impl Config {
         self.forced(id).unwrap_or_else(|| self.every_remedy && self.has_bug(id))
     }
 
-    /// Whether the remedy for a catalogue entry is on. A target with no known compiler has all bugs.
+    /// Whether the remedy for a catalogue entry is on. A target with no known compiler has all
+    /// bugs, and a GPU that is not known has all of IGC's.
     pub(crate) fn has_bug(&self, id: &str) -> bool {
         let compiler = [("igc", Compiler::Igc), ("cpu", Compiler::CpuRuntime)]
             .into_iter()
             .find(|(name, _)| self.has(name));
         self.forced(id).unwrap_or_else(|| match (self.tables.entry(id), compiler) {
+            (Some(entry), Some((_, Compiler::Igc))) if self.target.igc_device.is_none() => {
+                entry.compiler == Compiler::Igc
+            }
             (Some(entry), Some((_, compiler))) => {
                 let version = self.compiler_version.as_deref().filter(|_| !self.every_remedy);
                 entry.applies(compiler, &self.target.name, version)

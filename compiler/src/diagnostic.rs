@@ -108,11 +108,13 @@ pub(crate) struct Problem {
 pub(crate) struct Fault {
     pub message: String,
     pub is_unsupported: bool,
+    /// A row has no route to take, so a later row may serve.
+    pub passes_on: bool,
 }
 
 impl Fault {
     pub fn unsupported(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_unsupported: true }
+        Self { is_unsupported: true, ..Self::from(message) }
     }
 
     pub fn at(self, location: Location) -> Problem {
@@ -122,7 +124,7 @@ impl Fault {
 
 impl<Text: Into<String>> From<Text> for Fault {
     fn from(message: Text) -> Self {
-        Self { message: message.into(), is_unsupported: false }
+        Self { message: message.into(), is_unsupported: false, passes_on: false }
     }
 }
 

@@ -50,6 +50,9 @@ pub struct KernelInfo {
     /// The SPIR-V kernel's arguments, in order.
     pub arguments: Vec<Argument>,
     pub build_flags: Vec<String>,
+    /// Variables for the process in which the native compiler runs, from its start.
+    #[serde(default)]
+    pub environment: Vec<(String, String)>,
     /// The size that the binary must have, if the kernel fixes one.
     pub subgroup_size: Option<u32>,
     /// The kernel uses f64 on a target without it, so IGC must emulate it.
@@ -159,7 +162,7 @@ pub struct RouteChoice {
     pub line: u32,
     /// The opcode with its modifiers, or the name of a pattern, register or function.
     pub form: String,
-    /// `spirv`, `opencl`, `visa`, `builtin`, `routine`, `ptx` or `builder`.
+    /// `spirv`, `opencl`, `visa`, `builtin`, `routine`, `ptx`, `builder` or `hide`.
     pub kind: &'static str,
     /// The instruction, snippet, routine or builder.
     pub name: String,

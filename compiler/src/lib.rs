@@ -23,16 +23,19 @@ mod ir;
 mod limits;
 mod module;
 mod passes;
+mod patterns;
 mod pipeline;
 mod tables;
 mod translate;
 
+pub use build_flags::add_variable;
 pub use config::{Config, Prefer, Variant};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
 pub use module::Module;
 use pipeline::Purpose;
 pub use ptxe_intrinsics::Target;
+pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
 use translate::RouteCache;
 
@@ -44,6 +47,8 @@ pub struct Compiled {
     pub kernels: Vec<KernelInfo>,
     /// The flags that the kernels need together.
     pub build_flags: Vec<String>,
+    /// The variables that they need, as in [`KernelInfo::environment`].
+    pub environment: Vec<(String, String)>,
 }
 
 /// Compiles the named kernels into one SPIR-V module, or gives the errors of all that fail.
@@ -55,14 +60,14 @@ pub fn compile(
 ) -> Result<Compiled, Diagnostics> {
     let mut writer = emit::ModuleWriter::new(config);
     let (mut infos, mut problems) = (Vec::<KernelInfo>::new(), Vec::new());
-    let mut build_flags: Vec<String> = Vec::new();
+    let mut switches = build_flags::Switches::default();
     let purpose = if kernels.len() == 1 { Purpose::OwnModule } else { Purpose::SharedModule };
     let mut cache = RouteCache::default();
     for name in kernels {
         match pipeline::lower(module, name, config, variant, purpose, &mut cache) {
             Ok(lowered) => {
                 writer.add_kernel(&lowered);
-                build_flags::merge(&mut build_flags, &lowered.info.build_flags);
+                switches.merge(&lowered.switches);
                 infos.push(lowered.info);
             }
             Err(found) => problems.extend(found),
@@ -71,7 +76,8 @@ pub fn compile(
     if !problems.is_empty() {
         return Err(module.diagnostics(problems));
     }
-    Ok(Compiled { spirv: writer.finish(), kernels: infos, build_flags })
+    let (build_flags, environment) = (switches.build_flags(config), switches.environment);
+    Ok(Compiled { spirv: writer.finish(), kernels: infos, build_flags, environment })
 }
 
 /// A kernel's IR after the last pass. Its form may change between releases.

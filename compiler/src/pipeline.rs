@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::may_poll;
-use crate::build_flags::build_flags;
+use crate::build_flags::Switches;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, FunctionId, Input, Location, Op, Space, Type};
 use crate::passes::*;
@@ -14,6 +14,7 @@ use crate::{Argument, Config, KernelInfo, Module, Prefer, RouteChoice, Variant, 
 pub struct Lowered {
     pub function: Function,
     pub info: KernelInfo,
+    pub switches: Switches,
     /// The shape of the launched block, if the code relies on it.
     pub block: Option<[u32; 3]>,
     pub explanation: Vec<RouteChoice>,
@@ -104,6 +105,7 @@ fn run_passes(
     apply_remedies(config, &mut function);
     let footprint = recover_pointers(context, &mut function).map_err(located)?;
     route_fragile_patterns(context, &mut function)?;
+    route_trees(context, &mut function)?;
     simplify(&mut function);
     verify(&function, "recovering pointers")?;
     Ok((function, footprint))
@@ -171,11 +173,13 @@ fn finish(context: Context, function: Function, footprint: Footprint) -> Lowered
     };
     let emulates_fp64 = !config.has("fp64")
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
+    let switches = Switches::of(config, &function, context.flushes_subnormals, emulates_fp64);
     let info = KernelInfo {
         signature: context.kernel.clone(),
         entry_point: emit::entry_point_name(&context.kernel.name),
         arguments: arguments(&context, &function),
-        build_flags: build_flags(&context, &function, emulates_fp64),
+        build_flags: switches.build_flags(config),
+        environment: switches.environment.clone(),
         subgroup_size,
         emulates_fp64,
         static_shared_bytes: footprint.shared,
@@ -195,7 +199,7 @@ fn finish(context: Context, function: Function, footprint: Footprint) -> Lowered
     explanation.sort_by_key(|(location, _)| *location);
     explanation.dedup();
     let explanation = explanation.into_iter().map(|(_, choice)| choice).collect();
-    Lowered { function, info, block, explanation, rows_used: context.rows_used }
+    Lowered { function, info, switches, block, explanation, rows_used: context.rows_used }
 }
 
 fn arguments(context: &Context, function: &Function) -> Vec<Argument> {

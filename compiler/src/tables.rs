@@ -8,7 +8,9 @@ use std::sync::{Arc, OnceLock};
 use ptxe_intrinsics::{Condition, Route, Row, Table, Target};
 use ptxe_visa_snippets::Snippet;
 use ptxe_workarounds::Entry;
+use rustc_hash::FxHashMap;
 
+use crate::patterns::Pattern;
 use crate::translate::check_route_name;
 use crate::{Diagnostic, Diagnostics};
 
@@ -17,6 +19,9 @@ pub struct Tables {
     /// By name: the file and its text.
     snippets: HashMap<String, (String, String)>,
     catalogue: Vec<Entry>,
+    /// The position of each entry.
+    ids: FxHashMap<String, usize>,
+    patterns: Vec<Pattern>,
     fingerprint: u64,
 }
 
@@ -38,6 +43,8 @@ impl Tables {
             table: Table::default(),
             snippets: HashMap::new(),
             catalogue: Vec::new(),
+            ids: FxHashMap::default(),
+            patterns: Vec::new(),
             fingerprint: 0,
         };
         let overlay =
@@ -46,8 +53,10 @@ impl Tables {
             .iter()
             .map(|(name, text)| (format!("{name}.visa"), *text))
             .collect();
-        let embedded: Vec<(&str, &str)> =
-            ptxe_intrinsics::embedded_files().chain(ptxe_workarounds::embedded_files()).collect();
+        let embedded: Vec<(&str, &str)> = (ptxe_intrinsics::embedded_files()
+            .chain(ptxe_workarounds::embedded_files()))
+        .chain(ptxe_workarounds::embedded_patterns())
+        .collect();
         let all = overlay
             .clone()
             .chain(embedded)
@@ -56,10 +65,17 @@ impl Tables {
         let mut hasher = rustc_hash::FxHasher::default();
         let mut errors = Vec::new();
         for (path, text) in all {
+            let first_row = tables.table.rows().len();
             text.hash(&mut hasher);
             Path::new(path).file_name().hash(&mut hasher);
             if let Err((line, column, message)) = tables.add_file(path, text) {
                 errors.push(Diagnostic::in_text(path, text, line, column, message));
+            }
+            for row in &tables.table.rows()[first_row..] {
+                match Pattern::of(row) {
+                    Ok(pattern) => tables.patterns.extend(pattern),
+                    Err(cause) => errors.push(Diagnostic::in_text(path, text, row.line, 1, cause)),
+                }
             }
         }
         for (path, text) in overlay {
@@ -82,6 +98,7 @@ impl Tables {
             let entry =
                 Entry::parse(text).map_err(|error| (error.line, error.column, error.message))?;
             if self.entry(&entry.id).is_none() {
+                self.ids.insert(entry.id.clone(), self.catalogue.len());
                 self.catalogue.push(entry);
             }
         } else if let Some(name) = name.strip_suffix(".visa") {
@@ -147,7 +164,11 @@ impl Tables {
     }
 
     pub(crate) fn entry(&self, id: &str) -> Option<&Entry> {
-        self.catalogue.iter().find(|entry| entry.id == id)
+        self.ids.get(id).map(|&position| &self.catalogue[position])
+    }
+
+    pub(crate) fn patterns(&self) -> &[Pattern] {
+        &self.patterns
     }
 
     /// The file and text of a snippet.

@@ -10,6 +10,7 @@ mod routines;
 mod schema;
 mod table;
 mod template;
+mod tree;
 mod types;
 
 pub use form::{Form, ModifierGroup};
@@ -19,4 +20,5 @@ pub use routines::Routine;
 pub use schema::{Condition, Pattern, Route, Target, Wrapper};
 pub use table::{Row, Subject, Table, TableError, embedded_files};
 pub use template::expand;
+pub use tree::{Choices, Node, Search, Test, Tree};
 pub use types::{PtxType, TypeKind};

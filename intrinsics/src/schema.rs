@@ -25,6 +25,7 @@ pub struct RowText {
     pub register: Option<String>,
     pub function: Option<String>,
     pub pattern: Option<Pattern>,
+    pub tree: Option<String>,
     pub operands: String,
     pub unless: Vec<String>,
     pub define: BTreeMap<String, String>,
@@ -53,6 +54,8 @@ pub enum Route {
     Routine(String),
     Builder(String),
     Refuse(String),
+    Hide(String),
+    Next,
     When(Vec<Condition>, Box<Route>),
     Optional(Box<Route>),
     Whole(Box<Route>),
@@ -98,6 +101,8 @@ impl Route {
             Route::Routine(text) => ("routine", text),
             Route::Builder(text) => ("builder", text),
             Route::Refuse(text) => ("refused", text),
+            Route::Hide(text) => ("hide", text),
+            Route::Next => ("next", "row"),
             Route::When(_, inner) | Route::Optional(inner) | Route::Whole(inner) => {
                 inner.kind_and_text()
             }

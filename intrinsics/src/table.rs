@@ -8,7 +8,7 @@ use ron::extensions::Extensions;
 use crate::form::fits_pattern;
 use crate::schema::{FORMAT_VERSION, RowText, TableFile};
 use crate::{
-    Form, Groups, OperandSpec, Pattern, Route, Routine, Target, Wrapper, expand, routines,
+    Form, Groups, OperandSpec, Pattern, Route, Routine, Target, Tree, Wrapper, expand, routines,
 };
 
 static ROWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/table");
@@ -54,6 +54,7 @@ pub enum Subject {
     Register,
     Function,
     Pattern(Pattern),
+    Tree(Tree),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,20 +101,25 @@ impl Table {
         sets: &std::collections::BTreeMap<String, String>,
         lines: &mut LineFinder,
     ) -> Result<(), TableError> {
-        let (title, subject) = match (text.form, text.register, text.function, text.pattern) {
-            (Some(form), None, None, None) => {
+        let subjects = (text.form, text.register, text.function, text.pattern, text.tree);
+        let (title, subject) = match subjects {
+            (Some(form), None, None, None, None) => {
                 let subject = Form::parse(&form, sets).map(Subject::Instruction);
                 (form, subject)
             }
-            (None, Some(name), None, None) => (name, Ok(Subject::Register)),
-            (None, None, Some(name), None) => (name, Ok(Subject::Function)),
-            (None, None, None, Some(pattern)) => {
+            (None, Some(name), None, None, None) => (name, Ok(Subject::Register)),
+            (None, None, Some(name), None, None) => (name, Ok(Subject::Function)),
+            (None, None, None, Some(pattern), None) => {
                 (format!("{pattern:?}"), Ok(Subject::Pattern(pattern)))
             }
-            _ => (
-                String::new(),
-                Err("a row needs one of `form`, `register`, `function` and `pattern`".to_owned()),
-            ),
+            (None, None, None, None, Some(tree)) => {
+                let subject = Tree::parse(&with_sets(&tree, sets)).map(Subject::Tree);
+                (tree, subject)
+            }
+            _ => {
+                let fields = "`form`, `register`, `function`, `pattern` and `tree`";
+                (String::new(), Err(format!("a row needs one of {fields}")))
+            }
         };
         let line = match subject {
             Ok(Subject::Pattern(_)) => lines.find(&format!(" {title},")),
@@ -162,8 +168,20 @@ impl Table {
         self.rows.iter().find(|row| matches!(row.subject, Subject::Function) && row.names(name))
     }
 
-    pub fn pattern(&self, pattern: Pattern) -> Option<&Row> {
-        self.rows.iter().find(|row| matches!(row.subject, Subject::Pattern(own) if own == pattern))
+    pub fn patterns(&self, pattern: Pattern) -> impl Iterator<Item = &Row> {
+        let is_wanted =
+            move |row: &&Row| matches!(row.subject, Subject::Pattern(it) if it == pattern);
+        self.rows.iter().filter(is_wanted)
+    }
+
+    /// The later rows for the register or function of this name, which `row` is for.
+    pub fn rows_after<'a>(&'a self, row: &'a Row, name: &str) -> impl Iterator<Item = &'a Row> {
+        self.rows[row.index + 1..].iter().filter(move |next| {
+            matches!(
+                (&row.subject, &next.subject),
+                (Subject::Register, Subject::Register) | (Subject::Function, Subject::Function)
+            ) && next.names(name)
+        })
     }
 
     pub fn routine(&self, name: &str) -> Option<&Routine> {
@@ -212,7 +230,7 @@ impl Row {
     }
 }
 
-/// Spells out the sets that selectors name, as in `a:b32.{A:@part}`.
+/// Spells out the sets that selectors and trees name, as in `a:b32.{A:@part}`.
 fn with_sets(operands: &str, sets: &std::collections::BTreeMap<String, String>) -> String {
     if !operands.contains('@') {
         return operands.to_owned();
@@ -231,10 +249,9 @@ struct LineFinder<'a> {
 
 impl LineFinder<'_> {
     fn find(&mut self, needle: &str) -> u32 {
-        if let Some((before, after)) = self.rest.split_once(needle) {
-            self.line += before.matches('\n').count() as u32;
-            self.rest = after;
-        }
-        self.line
+        let Some((before, after)) = self.rest.split_once(needle) else { return self.line };
+        let first = self.line + before.matches('\n').count() as u32;
+        (self.line, self.rest) = (first + needle.matches('\n').count() as u32, after);
+        first
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, anyhow, bail};
 use ptxe_compiler::{Compiled, Config, Module, Tables, Variant};
-use ptxe_igc::{Igc, Job, Source, spirv};
+use ptxe_igc::{Igc, Job, spirv};
 use ptxe_tools::cache::{Cache, Key};
 
 use crate::case::Case;
@@ -30,7 +30,12 @@ pub fn check_with_every_compiler(case: &Case) -> Result<()> {
                 validate(&binary)?;
                 if let Some(igc) = igc {
                     let flags = compiled.kernels[0].build_flags.join(" ");
-                    igc.compile_checked(&Job::new(Source::Spirv(&binary), target, &flags))?;
+                    igc.compile_checked(&Job::exactly(
+                        &binary,
+                        target,
+                        &flags,
+                        &compiled.environment,
+                    ))?;
                 }
             }
             anyhow::Ok(())

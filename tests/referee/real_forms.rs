@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use ptxe_compiler::{Config, Module, Tables, Variant, compile};
-use ptxe_igc::{Igc, Job, Source, spirv};
+use ptxe_igc::{Igc, Job, spirv};
 
 const FORMS_PER_KERNEL: usize = 80;
 
@@ -91,7 +91,7 @@ fn build(forms: &[&str], config: &Config, igc: Option<&Igc>) -> Result<(), Strin
     spirv::validate(&bytes).map_err(|error| error.to_string())?;
     if let Some((igc, device)) = igc.zip(config.target().igc_device.as_ref()) {
         let flags = compiled.build_flags.join(" ");
-        igc.compile(&Job::new(Source::Spirv(&bytes), device, &flags))
+        igc.compile(&Job::exactly(&bytes, device, &flags, &compiled.environment))
             .map_err(|error| error.to_string())?;
     }
     Ok(())

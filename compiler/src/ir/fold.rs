@@ -218,7 +218,7 @@ impl Function {
     }
 }
 
-fn is_commutative(op: Spv) -> bool {
+pub fn is_commutative(op: Spv) -> bool {
     use Spv::*;
     matches!(op, IAdd | IMul | BitwiseAnd | BitwiseOr | BitwiseXor | IEqual | INotEqual)
         || matches!(op, LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual)

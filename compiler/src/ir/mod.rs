@@ -6,6 +6,7 @@
 
 mod build;
 mod fold;
+mod hide;
 mod inline;
 mod known;
 mod op;
@@ -19,6 +20,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use fold::is_commutative;
 pub use op::*;
 pub use rewrite::Rewrite;
 pub use types::{Storage, Type};

@@ -20,6 +20,7 @@ mod ssa;
 mod subnormals;
 mod subroutines;
 mod terms;
+mod trees;
 mod windows;
 
 pub use barrier_fences::narrow_barrier_fences;
@@ -37,4 +38,5 @@ pub use simplify::simplify;
 pub use spaces::resolve_spaces;
 pub use ssa::build_ssa;
 pub use subnormals::{Subnormals, lower_flushes};
+pub use trees::route_trees;
 pub use windows::takes_shared_address;

@@ -6,6 +6,7 @@ use ptxe_intrinsics::Groups;
 use rustc_hash::FxHashMap;
 
 use super::routines::Routine;
+use super::trees::ActivePatterns;
 use super::{Assumptions, Context, instance};
 
 /// For one module, configuration and variant.
@@ -15,6 +16,7 @@ pub struct RouteCache<'a> {
     idle: FxHashMap<(Assumptions, Option<[u32; 3]>), Routes<'a>>,
     /// Counted through all kernels, since routines keep their slots.
     slot_origins: u32,
+    patterns: Option<Rc<ActivePatterns<'a>>>,
 }
 
 #[derive(Default)]
@@ -30,6 +32,10 @@ impl<'a> Context<'a> {
     pub fn new_slot_origin(&mut self) -> u32 {
         self.cache.slot_origins += 1;
         self.cache.slot_origins
+    }
+
+    pub fn active_patterns(&mut self) -> Rc<ActivePatterns<'a>> {
+        self.cache.patterns.get_or_insert_with(|| Rc::new(ActivePatterns::new(self.config))).clone()
     }
 
     /// Must be called by code that reads the kernel's parameters or its shared memory's layout.

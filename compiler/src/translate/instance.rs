@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Role, Row};
+use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Role, Route, Row};
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use super::lowering::Lowering;
+use super::{CONVERGED_WARPS, Context};
 use crate::diagnostic::Fault;
 use crate::ir::Type;
 
@@ -18,6 +18,8 @@ pub struct Instance<'a> {
     pub fields: Vec<TypedField<'a>>,
     /// Whether a route depends on an operand being constant.
     pub asks_for_constants: bool,
+    /// Whether a route depends on the kernel having no scheduler.
+    pub asks_for_convergence: bool,
     /// For each route, why it cannot be taken whatever the operands hold.
     pub obstacles: Vec<OnceCell<Option<String>>>,
     pub lowerings: Vec<OnceCell<Lowering>>,
@@ -103,12 +105,18 @@ impl<'a> Context<'a> {
             .map_err(|message| in_row(row, &message))?;
         let obstacles = row.routes.iter().map(|_| OnceCell::new()).collect();
         let lowerings = row.routes.iter().map(|_| OnceCell::new()).collect();
-        let mut conditions = row.routes.iter().flat_map(|route| route.conditions());
-        let asks_for_constants = conditions.any(|condition| {
-            matches!(condition.positive(), Condition::Constant(_) | Condition::Equals(..))
+        let conditions = || row.routes.iter().flat_map(Route::conditions).map(Condition::positive);
+        let instance = Rc::new(Instance {
+            row,
+            groups,
+            fields,
+            asks_for_constants: conditions()
+                .any(|it| matches!(it, Condition::Constant(_) | Condition::Equals(..))),
+            asks_for_convergence: conditions()
+                .any(|it| matches!(it, Condition::Feature(name) if name == CONVERGED_WARPS)),
+            obstacles,
+            lowerings,
         });
-        let instance =
-            Rc::new(Instance { row, groups, fields, asks_for_constants, obstacles, lowerings });
         self.routes.instances.by_groups.insert(key, instance.clone());
         Ok(instance)
     }

@@ -18,14 +18,16 @@ mod route;
 mod routines;
 mod scope;
 mod shared;
+mod trees;
 mod values;
 mod wrappers;
 
 use std::collections::BTreeSet;
 
 pub use cache::RouteCache;
-pub use lowering::Lowering;
+pub use lowering::{Lowering, opencl_named, spirv_named};
 pub use route::{UPPER_LANES_BUG, check_route_name};
+pub use trees::PatternsByRoot;
 
 use crate::diagnostic::Fault;
 use crate::ir::Location;

@@ -30,7 +30,12 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             .candidates(opcode, &instruction.modifiers)
             .map_err(|fault| fault.at(at))?;
         let mut best: Option<(usize, Problem)> = None;
+        let mut passed_on: Option<Problem> = None;
         for candidate in candidates.iter().filter(|_| !is_hidden) {
+            // The row that had no route says more than one that refuses the whole opcode.
+            if passed_on.is_some() && candidate.row.is_refusal() {
+                continue;
+            }
             if self.control_flow(candidate, instruction)? {
                 return Ok(());
             }
@@ -42,10 +47,18 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                     else {
                         continue;
                     };
-                    return self.guarded(instruction.guard, &bound.outputs, |this| {
+                    let before = self.function.cursor;
+                    let outcome = self.guarded(instruction.guard, &bound.outputs, |this| {
                         this.route(&instance, &bound.inputs, || spelling(instruction))
                             .map_err(|fault| fault.at(at))
                     });
+                    match outcome {
+                        Err(Problem { fault, .. }) if fault.passes_on => {
+                            self.function.cursor = before;
+                            passed_on = Some(Fault { passes_on: false, ..fault }.at(at));
+                        }
+                        outcome => return outcome,
+                    }
                 }
                 // The row that came furthest explains the mistake best.
                 Err(problem) => {
@@ -60,7 +73,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         }
         let is_known = !is_hidden
             && self.context.config.tables().table().rows_of_opcode(opcode).next().is_some();
-        Err(best.map(|(_, problem)| problem).unwrap_or_else(|| {
+        Err(passed_on.or(best.map(|(_, problem)| problem)).unwrap_or_else(|| {
             let cause = if is_known {
                 format!("`{opcode}` has no form with these modifiers and types")
             } else {

@@ -21,7 +21,8 @@ impl Context<'_> {
         let reasons = instance.row.routes[..end].iter().enumerate().filter_map(|(index, route)| {
             let reason = (self.obstacle(instance, index).map(str::to_owned))
                 .or_else(|| {
-                    operand_obstacle(function?, instance, index, inputs)
+                    let operand = |name: &str| inputs.get(instance.input_position(name)?).copied();
+                    operand_obstacle(function?, route, &operand)
                         .map(|condition| describe(condition, false))
                 })
                 .or_else(|| self.dislike(route).map(str::to_owned))?;

@@ -1,13 +1,13 @@
 //! Chooses a row's route, and takes it.
 
-use ptxe_intrinsics::{Condition, Groups, Pattern, Route, Wrapper, expand};
+use ptxe_intrinsics::{Condition, Groups, Pattern, Route, Subject as RowSubject, Wrapper, expand};
 
 use super::body::Translator;
-use super::instance::{Instance, in_row};
+use super::instance::Instance;
 use super::lowering::{Lowering, opencl_named, spirv_named};
 use super::reasons::describe;
 use super::wrappers::outermost_wrapper;
-use super::{CONVERGED_WARPS, Context, builders};
+use super::{Context, builders};
 use crate::Prefer;
 use crate::diagnostic::Fault;
 use crate::ir::{Function, Type, Value, Values};
@@ -17,6 +17,9 @@ pub const UPPER_LANES_BUG: &str = "visa-subgroup-32-upper-lanes";
 
 /// Names the user's instruction, if the route is to be explained.
 pub type Subject<'s> = Option<&'s dyn Fn() -> String>;
+
+/// Finds the value that a condition names.
+type Operand<'o> = &'o dyn Fn(&str) -> Option<Value>;
 
 /// Rejects the name of an instruction or builder that does not exist.
 pub fn check_route_name(route: &Route) -> Result<(), String> {
@@ -37,15 +40,41 @@ impl<'a> Translator<'_, 'a, '_> {
         inputs: &[Value],
         name: impl Fn() -> String,
     ) -> Result<Values, Fault> {
+        let outcome = self.route_by(instance, inputs, &name);
+        if !passes_on(&outcome) || matches!(instance.row.subject, RowSubject::Instruction(_)) {
+            return outcome;
+        }
+        for row in self.context.config.tables().table().rows_after(instance.row, &name()) {
+            let next = self.context.instance(row, Groups::default())?;
+            if [false, true].into_iter().all(|side| next.types(side) == instance.types(side)) {
+                let outcome = self.route_by(&next, inputs, &name);
+                if !passes_on(&outcome) {
+                    return outcome;
+                }
+            }
+        }
+        outcome.map_err(|fault| Fault { passes_on: false, ..fault })
+    }
+
+    fn route_by(
+        &mut self,
+        instance: &Instance<'a>,
+        inputs: &[Value],
+        name: &dyn Fn() -> String,
+    ) -> Result<Values, Fault> {
         if let Route::Refuse(reason) = &instance.row.routes[0] {
             return Err(refusal(&name(), reason));
         }
-        let subject: Subject = if self.is_routine() { None } else { Some(&name) };
+        let subject: Subject = if self.is_routine() { None } else { Some(name) };
         self.context.route(&mut self.function, instance, inputs, subject)
     }
 }
 
-fn refusal(name: &str, reason: &str) -> Fault {
+fn passes_on(outcome: &Result<Values, Fault>) -> bool {
+    outcome.as_ref().is_err_and(|fault| fault.passes_on)
+}
+
+pub(super) fn refusal(name: &str, reason: &str) -> Fault {
     Fault::unsupported(format!("`{name}` is not supported: {reason}"))
 }
 
@@ -56,22 +85,21 @@ impl<'a> Context<'a> {
         function: &Function,
         pattern: Pattern,
     ) -> Result<Lowering, Fault> {
-        let row = self
-            .config
-            .tables()
-            .table()
-            .pattern(pattern)
-            .ok_or_else(|| format!("the table has no row for {pattern:?}"))?;
-        let instance = self.instance(row, Groups::default())?;
-        let index = self
-            .choose(function, &instance, &[], false)
-            .ok_or_else(|| in_row(row, "no route fits this target"))?;
-        let lowering = self.lowering(&instance, index)?;
-        self.rows_used.insert(row.index);
-        self.explain(&instance, index, &[], Some(function), function.location, || {
-            row.title.clone()
-        });
-        Ok(lowering.clone())
+        for row in self.config.tables().table().patterns(pattern) {
+            let instance = self.instance(row, Groups::default())?;
+            let chosen = self.choose(function, &instance, &|_| None, false);
+            let Some(index) = chosen.filter(|&index| *row.routes[index].action() != Route::Next)
+            else {
+                continue;
+            };
+            let lowering = self.lowering(&instance, index)?;
+            self.rows_used.insert(row.index);
+            self.explain(&instance, index, &[], Some(function), function.location, || {
+                row.title.clone()
+            });
+            return Ok(lowering.clone());
+        }
+        Err(format!("the table has no route for {pattern:?} on this target").into())
     }
 
     pub(super) fn route(
@@ -85,7 +113,11 @@ impl<'a> Context<'a> {
         self.asks_for_constants |= instance.asks_for_constants;
         let wrapper = outermost_wrapper(instance);
         let name = || subject.map_or_else(|| row.title.clone(), |name| name());
-        let index = match (self.choose(function, instance, inputs, wrapper.is_some()), wrapper) {
+        self.relies_on_convergence |= instance.asks_for_convergence;
+        let operand = |name: &str| inputs.get(instance.input_position(name)?).copied();
+        let chosen = self.choose(function, instance, &operand, wrapper.is_some());
+        let pass_on = |reason: &str| Fault { passes_on: true, ..refusal(&name(), reason) };
+        let index = match (chosen, wrapper) {
             (Some(index), _) => index,
             (None, Some(Wrapper::Packed)) => {
                 return self.route_halves(function, instance, inputs, subject);
@@ -94,20 +126,18 @@ impl<'a> Context<'a> {
                 return self.route_wrapped(function, instance, wrapper, inputs, subject);
             }
             (None, None) => {
-                return Err(refusal(
-                    &name(),
-                    &self.passed_over(instance, row.routes.len(), inputs, Some(function)),
-                ));
+                let end = row.routes.len();
+                return Err(pass_on(&self.passed_over(instance, end, inputs, Some(function))));
             }
         };
-        let route = &row.routes[index];
-        if let Route::Refuse(reason) = route.action() {
-            return Err(refusal(&name(), reason));
-        }
-        self.rows_used.insert(row.index);
-        self.relies_on_convergence |= route.conditions().any(
-            |condition| matches!(condition, Condition::Feature(name) if name == CONVERGED_WARPS),
-        );
+        match row.routes[index].action() {
+            Route::Refuse(reason) => return Err(refusal(&name(), reason)),
+            Route::Next => {
+                let place = format!("{}:{}", row.file, row.line);
+                return Err(pass_on(&format!("no row follows the one at {place}")));
+            }
+            _ => self.rows_used.insert(row.index),
+        };
         let lowering = self.lowering(instance, index)?;
         if let Some(name) = subject {
             self.explain(instance, index, inputs, Some(function), function.location, name);
@@ -116,18 +146,18 @@ impl<'a> Context<'a> {
     }
 
     /// The first route that can be taken. One that the user merely dislikes is the last resort.
-    fn choose(
+    pub(super) fn choose(
         &self,
         function: &Function,
         instance: &Instance,
-        inputs: &[Value],
+        operand: Operand,
         only_whole: bool,
     ) -> Option<usize> {
         let routes = &instance.row.routes;
         let mut open = (0..routes.len()).filter(|&index| {
             (!only_whole || routes[index].is_whole())
                 && self.obstacle(instance, index).is_none()
-                && operand_obstacle(function, instance, index, inputs).is_none()
+                && operand_obstacle(function, &routes[index], operand).is_none()
         });
         let first = open.next()?;
         let is_liked = |&index: &usize| self.dislike(&routes[index]).is_none();
@@ -210,9 +240,8 @@ impl<'a> Context<'a> {
 /// The first condition on the operands that fails.
 pub fn operand_obstacle<'r>(
     function: &Function,
-    instance: &Instance<'r>,
-    index: usize,
-    inputs: &[Value],
+    route: &'r Route,
+    operand: Operand,
 ) -> Option<&'r Condition> {
     fn holds(
         condition: &Condition,
@@ -228,10 +257,8 @@ pub fn operand_obstacle<'r>(
         }
     }
     let constant_of = |name: &str| {
-        let value = *inputs.get(instance.input_position(name)?)?;
+        let value = operand(name)?;
         Some((function.constant_of(value)?, function.ty(value)))
     };
-    instance.row.routes[index]
-        .conditions()
-        .find(|condition| holds(condition, &constant_of) == Some(false))
+    route.conditions().find(|condition| holds(condition, &constant_of) == Some(false))
 }

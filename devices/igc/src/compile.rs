@@ -10,9 +10,8 @@ use ::spirv::{Capability, Op};
 use ptxe_tools::cache::{Cache, Key};
 use ptxe_tools::{ScratchFolder, child};
 
-use crate::{
-    Error, Failure, Igc, Maker, check_output, fp64_emulation_variables, inherited_switches, words,
-};
+use crate::environment::fp64_emulation_variables;
+use crate::{Error, Failure, Igc, Maker, check_output, inherited_switches, words};
 
 const FP64_EMULATION_FLAG: &str = "-cl-fp64-gen-emu";
 /// Platforms with no fp64 in hardware.
@@ -44,6 +43,8 @@ pub struct Job<'a> {
     pub platform: &'a str,
     /// Build flags. fp64 emulation is added where the platform needs it.
     pub options: &'a str,
+    /// Variables for the compiler's process.
+    pub environment: &'a [(String, String)],
     pub time_limit: Duration,
     /// Passes `options` as they are, and leaves fp64 emulation to them.
     pub verbatim: bool,
@@ -51,7 +52,18 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(source: Source<'a>, platform: &'a str, options: &'a str) -> Self {
-        Self { source, platform, options, time_limit: Duration::from_secs(600), verbatim: false }
+        let time_limit = Duration::from_secs(600);
+        Self { source, platform, options, environment: &[], time_limit, verbatim: false }
+    }
+
+    /// For ptxe's own SPIR-V, whose flags and variables say all that it needs.
+    pub fn exactly(
+        module: &'a [u8],
+        platform: &'a str,
+        options: &'a str,
+        environment: &'a [(String, String)],
+    ) -> Self {
+        Self { environment, verbatim: true, ..Self::new(Source::Spirv(module), platform, options) }
     }
 }
 
@@ -121,7 +133,7 @@ impl Igc {
             .filter(|&flag| job.verbatim || flag != FP64_EMULATION_FLAG)
             .collect();
         if !job.verbatim && WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
-            command.envs(fp64_emulation_variables(Some(self.version()), job.platform));
+            command.envs(fp64_emulation_variables(self.version(), job.platform));
             if !self.version().has_prefix("1") {
                 options.push(FP64_EMULATION_FLAG);
             }
@@ -129,6 +141,7 @@ impl Igc {
                 command.args(["-internal_options", "-cl-ext=+cl_khr_fp64,+__opencl_c_fp64"]);
             }
         }
+        command.envs(job.environment.iter().cloned());
         command.arg("-options").arg(options.join(" "));
         command
     }

@@ -5,17 +5,17 @@ use std::os::unix::ffi::OsStrExt;
 
 use crate::Version;
 
-/// What IGC needs to emulate f64 rightly on a platform without it. An unknown version gets all.
-pub fn fp64_emulation_variables(
-    version: Option<Version>,
+/// What IGC needs to emulate f64 rightly in hand-written code, on a platform without it.
+pub(crate) fn fp64_emulation_variables(
+    version: Version,
     platform: &str,
 ) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
-    let may_be = |is_old| version.is_none_or(|version| version.has_prefix("1") == is_old);
+    let is_old = version.has_prefix("1");
     [
         // The catalogue's `fp64-emulation-flag-ignored`.
-        (may_be(true) || platform == "tgllp").then_some(("IGC_EnableDPEmulation", "1")),
+        (is_old || platform == "tgllp").then_some(("IGC_EnableDPEmulation", "1")),
         // The catalogue's `fp64-call-result-overwritten`.
-        may_be(false).then_some(("IGC_EnableVISAPreSched", "0")),
+        (!is_old).then_some(("IGC_EnableVISAPreSched", "0")),
     ]
     .into_iter()
     .flatten()

@@ -22,7 +22,7 @@ pub mod words;
 
 pub use checks::{Maker, SilentFault, check_output};
 pub use compile::{Job, Source};
-pub use environment::{fp64_emulation_variables, inherited_switches};
+pub use environment::inherited_switches;
 pub use error::{Error, Failure};
 pub use iga::Iga;
 pub use installed::{Igc, Version};

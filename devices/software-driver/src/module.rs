@@ -37,32 +37,29 @@ const FLAGS: &[(&str, &[&str])] = &[
     (crate::cpu::UNGUARDED, &[]),
 ];
 
-/// What may follow `-igc_opts` in quotes: a switch, or `VISAOptions=` with any of the options.
-const IGC_SWITCHES: &[&str] = &["EnableVectorizer=0"];
-const VISA_OPTIONS: &[&str] = &["-noremat", "-nospillcleanup"];
+/// Any of IGC's switches may follow, up to the closing quote.
+pub const IGC_OPTIONS: &str = "-igc_opts '";
 
 /// The flags as IGC spells them. The error is one that is unknown.
 fn canonical_flags(flags: &str) -> std::result::Result<String, &str> {
-    let (mut known, mut rest) = (Vec::new(), flags.trim());
-    while !rest.is_empty() {
-        let (flag, after) = match rest.strip_prefix("-igc_opts '") {
-            Some(quoted) => {
-                let (value, after) = quoted.split_once('\'').ok_or(rest)?;
-                let is_known = value.strip_prefix("VISAOptions=").map_or_else(
-                    || IGC_SWITCHES.contains(&value),
-                    |options| options.split(' ').all(|option| VISA_OPTIONS.contains(&option)),
-                );
-                (is_known.then(|| &rest[..rest.len() - after.len()]).ok_or(value)?, after)
-            }
-            None => {
-                let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-                (canonical(word).ok_or(word)?, after)
-            }
+    let known = each_flag(flags).map(|flag| match flag.strip_prefix(IGC_OPTIONS) {
+        Some(quoted) if quoted.ends_with('\'') => Ok(flag),
+        _ => canonical(flag).ok_or(flag),
+    });
+    Ok(known.collect::<std::result::Result<Vec<_>, _>>()?.join(" "))
+}
+
+pub fn each_flag(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let end = match rest.strip_prefix(IGC_OPTIONS) {
+            Some(quoted) => quoted.find('\'').map(|end| IGC_OPTIONS.len() + end + 1),
+            None => rest.find(char::is_whitespace),
         };
-        known.push(flag);
-        rest = after.trim_start();
-    }
-    Ok(known.join(" "))
+        let flag;
+        (flag, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        Some(flag).filter(|flag| !flag.is_empty())
+    })
 }
 
 fn canonical(flag: &str) -> Option<&'static str> {
@@ -173,10 +170,10 @@ mod tests {
     use super::canonical_flags;
 
     #[test]
-    fn quoted_options_are_checked_one_by_one() {
+    fn quoted_options_are_one_flag() {
         let known = "-igc_opts 'VISAOptions=-noremat -nospillcleanup' -g";
         assert_eq!(canonical_flags(known).as_deref(), Ok(known));
-        let misspelt = canonical_flags("-g -igc_opts 'VISAOptions=-noremat -nospill'");
-        assert_eq!(misspelt, Err("VISAOptions=-noremat -nospill"));
+        let unclosed = "-igc_opts 'VISAOptions=-noremat -g";
+        assert_eq!(canonical_flags(unclosed), Err(unclosed));
     }
 }

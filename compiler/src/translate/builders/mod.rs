@@ -30,6 +30,7 @@ pub fn exists(name: &str) -> bool {
 pub fn named(name: &str) -> Option<Builder> {
     Some(match name {
         "copy" => |site| Ok(Values::from_slice(site.inputs)),
+        "hide" => |site| Ok(site.inputs.iter().map(|&input| site.function.hidden(input)).collect()),
         "repack" => repack,
         "contractible" => contractible,
         "flush" => |site| site.plain(Op::Flush, &[Type::F32]),

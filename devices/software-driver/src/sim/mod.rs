@@ -5,7 +5,7 @@ mod memory;
 mod program;
 mod settings;
 
-use ptxe_igc::{Igc, Job, Source};
+use ptxe_igc::{Igc, Job};
 use xe_sim::Platform;
 
 use self::program::SimProgram;
@@ -13,6 +13,7 @@ pub use self::settings::{LaunchReport, Settings, configure, take_reports};
 use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
 use crate::error::{Result, error};
 use crate::memory::PAGE_SIZE;
+use crate::module::{IGC_OPTIONS, each_flag};
 use crate::signatures;
 
 struct Sim {
@@ -77,8 +78,12 @@ impl Backend for Sim {
         let wanted = settings::variable("PTXE_IGC");
         let igc = Igc::select(wanted.as_deref())
             .map_err(|cause| error!(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, "{cause}"))?;
+        // On bmg, Intel's driver has IGC read its switches before any module's flags arrive.
+        let is_heeded =
+            |flag: &&str| self.platform != Platform::Bmg || !flag.starts_with(IGC_OPTIONS);
+        let flags = each_flag(flags).filter(is_heeded).collect::<Vec<_>>().join(" ");
         let binary = igc
-            .compile(&Job::new(Source::Spirv(module), self.platform.name(), flags))
+            .compile(&Job::exactly(module, self.platform.name(), &flags, &[]))
             .map_err(|cause| error!(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "{cause}"))?;
         Ok(Compiled { binary, log: String::new() })
     }

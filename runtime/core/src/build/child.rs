@@ -10,8 +10,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use ptxe_igc::Failure;
 use ptxe_igc::spirv::SpirvError;
-use ptxe_igc::{Failure, Version};
 
 use super::Translation;
 use crate::error::{ErrorKind, Result, error};
@@ -42,15 +42,16 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
     if let Some(version) = compiler.version.as_ref().filter(|_| compiler.is_igc) {
         command.env("PTXE_IGC", version);
     }
-    // The remedy for two catalogued faults of the CPU runtime.
-    let (name, value) = ptxe_software_driver::CPU_COMPILER_ENVIRONMENT;
-    if !compiler.is_igc && std::env::var_os(name).is_none() {
-        command.env(name, value);
+    // Intel's driver may drop `-igc_opts`, so IGC's switches must be there when the child starts.
+    let mut environment = translation.info.environment.clone();
+    for (name, _) in &translation.info.environment {
+        if let Ok(inherited) = std::env::var(name) {
+            ptxe_compiler::add_variable(&mut environment, name, &inherited);
+        }
     }
+    command.envs(environment);
     if translation.info.emulates_fp64 {
         command.env("NEO_FP64_EMULATION", "1");
-        let version = compiler.version.as_deref().and_then(Version::parse);
-        command.envs(ptxe_igc::fp64_emulation_variables(version, device.target()));
     }
     Ok(command)
 }

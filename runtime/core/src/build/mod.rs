@@ -176,13 +176,14 @@ impl Job<'_> {
         let device = self.device.properties();
         let switches = ptxe_igc::inherited_switches();
         let description = format!(
-            "binary 1 {DRIVER_BUILD} {} {:?} {} {} {} {switches:?} {}",
+            "binary 1 {DRIVER_BUILD} {} {:?} {} {} {} {switches:?} {} {:?}",
             device.model,
             device.ip_version,
             device.pci_device_id,
             device.driver_version,
             self.device.native_compiler(),
             translation.flags(),
+            translation.info.environment,
         );
         Key::of([description.as_bytes(), &translation.spirv])
     }

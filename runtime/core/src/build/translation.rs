@@ -1,6 +1,6 @@
 //! A kernel's SPIR-V with its description, and their form in the cache.
 
-use ptxe_compiler::{Argument, KernelInfo, KernelSignature};
+use ptxe_compiler::{Argument, KernelInfo, KernelSignature, is_compiler_variable};
 
 pub(crate) struct Translation {
     pub info: KernelInfo,
@@ -38,6 +38,8 @@ impl Translation {
             Argument::BlockExtent { axis } => axis < 3,
             _ => true,
         };
-        kernels.contains(signature) && self.info.arguments.iter().all(is_sound)
+        kernels.contains(signature)
+            && self.info.arguments.iter().all(is_sound)
+            && self.info.environment.iter().all(|(name, _)| is_compiler_variable(name))
     }
 }

@@ -1,0 +1,156 @@
+//! What a tree's tests ask about a function. Each fact is worked out when it is first needed.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::Place;
+use crate::analysis::{Divergence, Dominators, Group};
+use crate::ir::{Function, Op, Space, Spv, Value, Values};
+
+/// Keeps the time linear where each address is made from the last.
+const MAX_CHAIN: usize = 16;
+
+pub struct Facts<'f> {
+    function: &'f Function,
+    users: OnceCell<Vec<Values>>,
+    incoming: OnceCell<FxHashMap<Value, Vec<(Value, Place)>>>,
+    foldable: OnceCell<Vec<bool>>,
+    divergence: OnceCell<Divergence>,
+}
+
+impl<'f> Facts<'f> {
+    pub fn new(function: &'f Function) -> Self {
+        Self {
+            function,
+            users: OnceCell::new(),
+            incoming: OnceCell::new(),
+            foldable: OnceCell::new(),
+            divergence: OnceCell::new(),
+        }
+    }
+
+    /// One instruction or block parameter for each use. A branch's use is the value itself.
+    pub fn users(&self, value: Value) -> &[Value] {
+        let function = self.function;
+        let find = || {
+            let mut users = vec![Values::new(); function.insts.len()];
+            for block in &function.blocks {
+                for &user in &block.insts {
+                    function[user].args.iter().for_each(|arg| users[arg.index()].push(user));
+                }
+                block.end.values.iter().for_each(|&used| users[used.index()].push(used));
+                for edge in &block.end.edges {
+                    for (arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
+                        users[arg.index()].push(param);
+                    }
+                }
+            }
+            users
+        };
+        &self.users.get_or_init(find)[value.index()]
+    }
+
+    /// What the edges pass for a block's parameter.
+    pub fn incoming(&self, param: Value) -> &[(Value, Place)] {
+        let function = self.function;
+        let find = || {
+            let mut incoming: FxHashMap<Value, Vec<(Value, Place)>> = FxHashMap::default();
+            for block in function.block_ids() {
+                for (edge, passed) in function[block].end.edges.iter().enumerate() {
+                    let pairs = passed.args.iter().zip(&function[passed.target].params);
+                    for (position, (&arg, &param)) in pairs.enumerate() {
+                        let place = Place::Argument { block, edge, position };
+                        incoming.entry(param).or_default().push((arg, place));
+                    }
+                }
+            }
+            incoming
+        };
+        self.incoming.get_or_init(find).get(&param).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_uniform(&self, value: Value) -> bool {
+        let function = self.function;
+        let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
+        !self.divergence.get_or_init(analyse).varies(value)
+    }
+
+    /// Whether inlining, unrolling or threading a jump may show the value to be a constant.
+    pub fn is_foldable(&self, value: Value) -> bool {
+        let op = &self.function[value].op;
+        if op.is_leaf() {
+            return matches!(op, Op::Constant(_) | Op::Undefined);
+        }
+        self.foldable.get_or_init(|| self.find_foldable())[value.index()]
+    }
+
+    fn find_foldable(&self) -> Vec<bool> {
+        let function = self.function;
+        let mut pending: Vec<Value> = (0..function.insts.len() as u32)
+            .map(Value)
+            .filter(|&value| matches!(function[value].op, Op::Constant(_) | Op::Undefined))
+            .collect();
+        let mut loads: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+        for value in function.placed() {
+            match function[value].op {
+                Op::Load(access) if matches!(access.space, Space::Global | Space::Shared) => {
+                    loads.entry(self.base_of_access(value)).or_default().push(value);
+                }
+                Op::Load(_) => pending.push(value),
+                _ if self.cancels_out(value) => pending.push(value),
+                _ => {}
+            }
+        }
+        let mut is_foldable = vec![false; function.insts.len()];
+        while let Some(value) = pending.pop() {
+            if std::mem::replace(&mut is_foldable[value.index()], true) {
+                continue;
+            }
+            for &user in self.users(value) {
+                let (op, args) = (&function[user].op, &function[user].args);
+                let follows = match op {
+                    Op::Param => true,
+                    Op::Spirv(Spv::Select) => args[1..].contains(&value),
+                    // A later load may be given what was stored.
+                    Op::Store(_) if args[1..].contains(&value) => {
+                        pending
+                            .extend(loads.remove(&self.base_of_access(user)).unwrap_or_default());
+                        false
+                    }
+                    // One operand can decide these, but a constant that does is folded already.
+                    Op::Spirv(Spv::IMul | Spv::BitwiseAnd | Spv::BitwiseOr)
+                        if !function[value].op.is_leaf() =>
+                    {
+                        true
+                    }
+                    _ => op.is_pure() && args.iter().all(|arg| is_foldable[arg.index()]),
+                };
+                pending.extend(follows.then_some(user));
+            }
+        }
+        is_foldable
+    }
+
+    /// A difference or a comparison of two values that are a constant apart.
+    fn cancels_out(&self, value: Value) -> bool {
+        let function = self.function;
+        let base = |value| function.with_constant(value, Spv::IAdd).map_or(value, |(base, _)| base);
+        let [left, right] = function[value].args[..] else { return false };
+        matches!(function[value].op, Op::Spirv(Spv::ISub | Spv::IEqual | Spv::INotEqual))
+            && base(left) == base(right)
+    }
+
+    /// The first value in the access's chain of indices and casts.
+    fn base_of_access(&self, access: Value) -> Value {
+        let function = self.function;
+        let step = |&value: &Value| match function[value].op {
+            Op::Index(_) | Op::Spirv(Spv::ConvertUToPtr | Spv::IAdd | Spv::Bitcast) => {
+                Some(function[value].args[0])
+            }
+            _ => None,
+        };
+        let address = function[access].args[0];
+        std::iter::successors(Some(address), step).take(MAX_CHAIN).last().unwrap_or(address)
+    }
+}

@@ -1,0 +1,71 @@
+//! What a tree calls an operation.
+
+use crate::ir::{Cl, Function, Op, Spv, Value};
+use crate::translate::{opencl_named, spirv_named};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    Spirv(Spv),
+    OpenCl(Cl),
+    Builtin(String),
+    Pack,
+    Part,
+    Atomic,
+    Shuffle,
+    Ballot,
+    Phi,
+}
+
+impl Head {
+    pub fn named(name: &str) -> Result<Self, String> {
+        Ok(match name {
+            "Pack" => Self::Pack,
+            "Part" => Self::Part,
+            "Atomic" => Self::Atomic,
+            "Shuffle" => Self::Shuffle,
+            "Ballot" => Self::Ballot,
+            "Phi" => Self::Phi,
+            _ if name.starts_with("__") => Self::Builtin(name.to_owned()),
+            _ if name.starts_with(char::is_uppercase) => Self::Spirv(spirv_named(name)?),
+            _ => Self::OpenCl(opencl_named(name)?),
+        })
+    }
+
+    /// With the instruction that has the operands. For an element of a vector, that is its load.
+    pub fn of(function: &Function, value: Value) -> Option<(Self, Value)> {
+        let head = match &function[value].op {
+            Op::Spirv(op) | Op::Contractible(op) | Op::Rounded(op, _) | Op::Reduce(op) => {
+                Self::Spirv(*op)
+            }
+            Op::OpenCl(op) => Self::OpenCl(*op),
+            Op::Builtin(name) => Self::Builtin(name.to_string()),
+            Op::Load(_) => Self::Spirv(Spv::Load),
+            Op::Store(_) => Self::Spirv(Spv::Store),
+            Op::Result(_) => return Self::of(function, function[value].args[0]),
+            Op::Pack => Self::Pack,
+            Op::Part(_) => Self::Part,
+            Op::Atomic(..) => Self::Atomic,
+            Op::Shuffle => Self::Shuffle,
+            Op::Ballot => Self::Ballot,
+            Op::Param => Self::Phi,
+            _ => return None,
+        };
+        Some((head, value))
+    }
+
+    /// Whether the first two operands may change places.
+    pub fn is_commutative(&self) -> bool {
+        use {Cl::*, Spv::*};
+        match *self {
+            Self::Spirv(FAdd | FMul | FOrdEqual | FUnordEqual | FOrdNotEqual | FUnordNotEqual) => {
+                true
+            }
+            Self::Spirv(op) => crate::ir::is_commutative(op),
+            Self::OpenCl(op) => {
+                matches!(op, fma | fmin | fmax | s_min | s_max | u_min | u_max)
+                    || matches!(op, s_mul_hi | u_mul_hi | s_add_sat | u_add_sat)
+            }
+            _ => false,
+        }
+    }
+}

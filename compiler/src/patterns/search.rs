@@ -1,0 +1,273 @@
+//! Matches a tree against a value, in every way in which it fits.
+
+use std::cell::Cell;
+
+use ptxe_intrinsics::{Choices, Groups, Node, Search, Test, Tree};
+use smallvec::{SmallVec, smallvec};
+
+use super::facts::Facts;
+use super::{Head, Pattern};
+use crate::ir::{Block, Function, Op, Spv, Type, Value};
+
+const WITHIN_DEPTH: usize = 6;
+/// How many values `through` and `within` look at. The device's compilers look at fewer.
+const MAX_SEARCHED: usize = 128;
+/// For one tree at one root. Only a tree of many nested choices needs more.
+const MAX_STEPS: u32 = 4_000_000;
+
+/// Where a tree met a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Place {
+    /// At its definition, which stands for all its uses.
+    Result(Value),
+    Operand(Value, usize),
+    Argument {
+        block: Block,
+        edge: usize,
+        position: usize,
+    },
+}
+
+type Met = (Value, Place);
+
+/// One way in which a tree fits.
+#[derive(Clone, Default, PartialEq)]
+pub struct Match<'t> {
+    /// For each place with a name, the name's position in the tree.
+    named: SmallVec<[(usize, Met); 4]>,
+    groups: SmallVec<[(&'t str, &'t str); 2]>,
+}
+
+impl Match<'_> {
+    pub fn value(&self, name: usize) -> Option<Value> {
+        self.named.iter().find(|(own, _)| *own == name).map(|(_, (value, _))| *value)
+    }
+
+    /// The first of the places that have this name.
+    pub fn place(&self, name: usize) -> Option<Place> {
+        self.named.iter().find(|(own, _)| *own == name).map(|(_, (_, place))| *place)
+    }
+
+    pub fn groups(&self) -> Groups {
+        let mut groups = Groups::default();
+        self.groups.iter().for_each(|(name, value)| groups.set(name, value));
+        groups
+    }
+}
+
+pub struct Finder<'f> {
+    function: &'f Function,
+    facts: Facts<'f>,
+}
+
+impl<'f> Finder<'f> {
+    pub fn new(function: &'f Function) -> Self {
+        Self { function, facts: Facts::new(function) }
+    }
+
+    pub fn matches<'t>(
+        &self,
+        tree: &'t Tree,
+        pattern: &Pattern,
+        root: Value,
+    ) -> Result<Vec<Match<'t>>, &'static str> {
+        let walk = Walk { finder: self, tree, heads: &pattern.heads, steps: Cell::new(0) };
+        let mut found = Vec::new();
+        walk.fit(&tree.root, (root, Place::Result(root)), &mut Match::default(), &mut |whole| {
+            walk.steps.set(walk.steps.get().saturating_add(found.len() as u32));
+            if !found.contains(whole) {
+                found.push(whole.clone());
+            }
+        });
+        if walk.steps.get() > MAX_STEPS { Err("the tree fits in too many ways") } else { Ok(found) }
+    }
+
+    fn operands(&self, value: Value) -> impl Iterator<Item = Met> {
+        let args = self.function[value].args.iter().enumerate();
+        args.map(move |(index, &arg)| (arg, Place::Operand(value, index)))
+    }
+
+    /// The start, and what lies behind it in the search's direction.
+    fn searched(&self, search: Search, start: Met) -> SmallVec<[Met; 8]> {
+        if search == Search::Feeds {
+            let users = self.facts.users(start.0).iter().filter(|&&user| user != start.0);
+            return users.map(|&user| (user, Place::Result(user))).collect();
+        }
+        let mut found: SmallVec<[Met; 8]> = smallvec![start];
+        let (mut next, mut depth, mut end_of_level) = (0, 0, 1);
+        while next < found.len().min(MAX_SEARCHED) && depth < WITHIN_DEPTH {
+            let value = found[next].0;
+            let is_new = found[..next].iter().all(|(seen, _)| *seen != value);
+            match (search, &self.function[value].op) {
+                _ if !is_new => {}
+                (Search::Within, op) if op.is_pure() => found.extend(self.operands(value)),
+                (Search::Through, Op::Spirv(Spv::Bitcast)) => found.extend(self.operands(value)),
+                (Search::Through, Op::Spirv(Spv::Select)) => {
+                    found.extend(self.operands(value).skip(1));
+                }
+                (Search::Through, Op::Param) => {
+                    found.extend(self.facts.incoming(value).iter().take(MAX_SEARCHED).copied());
+                }
+                _ => {}
+            }
+            next += 1;
+            if search == Search::Within && next == end_of_level {
+                (depth, end_of_level) = (depth + 1, found.len());
+            }
+        }
+        found
+    }
+
+    fn passes(&self, test: Test, value: Value) -> bool {
+        match test {
+            Test::Constant => self.bits_of(value).is_some(),
+            Test::Negative => self
+                .bits_of(value)
+                .is_some_and(|bits| self.function.ty(value).sign_extend(bits) < 0),
+            Test::Foldable => self.facts.is_foldable(value),
+            Test::Reused => self.facts.users(value).len() > 1,
+            Test::Uniform => self.facts.is_uniform(value),
+        }
+    }
+
+    /// A register that was never written reads as zero.
+    fn bits_of(&self, value: Value) -> Option<u64> {
+        let zero = || (self.function[value].op == Op::Undefined).then_some(0);
+        self.function.constant_of(value).or_else(zero)
+    }
+
+    fn is_float(&self, value: Value, number: f64) -> bool {
+        let bits = match self.function.ty(value) {
+            Type::F16 => half::f16::from_f64(number).to_bits().into(),
+            Type::F32 => (number as f32).to_bits().into(),
+            Type::F64 => number.to_bits(),
+            _ => return false,
+        };
+        self.bits_of(value) == Some(bits)
+    }
+}
+
+/// Gets each way in which a node fits, and leaves the match as it found it.
+type Then<'k, 't> = &'k mut dyn FnMut(&mut Match<'t>);
+
+struct Walk<'w, 't> {
+    finder: &'w Finder<'w>,
+    tree: &'t Tree,
+    heads: &'w [Head],
+    steps: Cell<u32>,
+}
+
+impl<'t> Walk<'_, 't> {
+    fn fit(&self, node: &'t Node, met: Met, found: &mut Match<'t>, then: Then<'_, 't>) {
+        self.steps.set(self.steps.get().saturating_add(1));
+        if self.steps.get() > MAX_STEPS {
+            return;
+        }
+        let (finder, value) = (self.finder, met.0);
+        let holds = match node {
+            Node::Anything => true,
+            Node::Integer(bits) => {
+                finder.bits_of(value) == Some(bits & finder.function.ty(value).mask())
+            }
+            Node::Float(number) => finder.is_float(value, *number),
+            Node::Test(test) => finder.passes(*test, value),
+            Node::Not(inner) => !self.fits_somehow(inner, met, found),
+            Node::Named(name) => match found.value(*name) {
+                Some(earlier) => earlier == value,
+                None => {
+                    found.named.push((*name, met));
+                    then(found);
+                    found.named.pop();
+                    return;
+                }
+            },
+            Node::Typed(choices) => {
+                let ty = finder.function.ty(value);
+                let member = choices.members.iter().find(|&&it| Type::holding(it) == ty);
+                return member.into_iter().for_each(|it| choose(choices, it.name, found, then));
+            }
+            Node::Operation { choices, operands, has_more } => {
+                return self.fit_operation(choices, operands, *has_more, value, found, then);
+            }
+            Node::Search(search, inner) => {
+                let searched = finder.searched(*search, met).into_iter();
+                return searched.for_each(|other| self.fit(inner, other, found, then));
+            }
+            Node::Any(nodes) => return nodes.iter().for_each(|it| self.fit(it, met, found, then)),
+            Node::All(nodes) => return self.fit_each(nodes, &|_| smallvec![met], found, then),
+        };
+        if holds {
+            then(found);
+        }
+    }
+
+    fn fits_somehow(&self, node: &'t Node, met: Met, found: &mut Match<'t>) -> bool {
+        let mut fits = false;
+        self.fit(node, met, found, &mut |_| fits = true);
+        fits
+    }
+
+    fn fit_operation(
+        &self,
+        choices: &'t Choices<usize>,
+        operands: &'t [Node],
+        has_more: bool,
+        value: Value,
+        found: &mut Match<'t>,
+        then: Then<'_, 't>,
+    ) {
+        let Some((head, value)) = Head::of(self.finder.function, value) else { return };
+        let Some(&member) = choices.members.iter().find(|&&it| self.heads[it] == head) else {
+            return;
+        };
+        let given: SmallVec<[Met; 4]> = match head {
+            Head::Phi => self.finder.facts.incoming(value).into(),
+            _ => self.finder.operands(value).collect(),
+        };
+        if given.len() < operands.len() || (given.len() > operands.len() && !has_more) {
+            return;
+        }
+        choose(choices, &self.tree.operations[member], found, &mut |found| {
+            if head == Head::Phi {
+                return self.fit_each(operands, &|_| given.clone(), found, then);
+            }
+            // The nodes are counted from the last, since that is what their slices keep.
+            let position = |left: usize| operands.len() - left;
+            self.fit_each(operands, &|left| smallvec![given[position(left)]], found, then);
+            if head.is_commutative() && given.len() > 1 {
+                let swapped = |at: usize| if at < 2 { 1 - at } else { at };
+                let candidates = |left| smallvec![given[swapped(position(left))]];
+                self.fit_each(operands, &candidates, found, then);
+            }
+        });
+    }
+
+    /// Fits each node to one of its candidates, which depend on the number of nodes left.
+    fn fit_each(
+        &self,
+        nodes: &'t [Node],
+        candidates: &dyn Fn(usize) -> SmallVec<[Met; 4]>,
+        found: &mut Match<'t>,
+        then: Then<'_, 't>,
+    ) {
+        let Some((first, rest)) = nodes.split_first() else { return then(found) };
+        for met in candidates(nodes.len()) {
+            self.fit(first, met, found, &mut |found| self.fit_each(rest, candidates, found, then));
+        }
+    }
+}
+
+/// A group that stands twice has one value.
+fn choose<'t, Member>(
+    choices: &'t Choices<Member>,
+    member: &'t str,
+    found: &mut Match<'t>,
+    then: Then<'_, 't>,
+) {
+    let Some(group) = choices.group.as_deref() else { return then(found) };
+    if found.groups.iter().all(|&(name, value)| name != group || value == member) {
+        found.groups.push((group, member));
+        then(found);
+        found.groups.pop();
+    }
+}
