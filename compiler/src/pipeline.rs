@@ -105,8 +105,8 @@ fn run_passes(
     apply_remedies(config, &mut function);
     let footprint = recover_pointers(context, &mut function).map_err(located)?;
     route_fragile_patterns(context, &mut function)?;
-    route_trees(context, &mut function)?;
     simplify(&mut function);
+    route_trees(context, &mut function)?;
     verify(&function, "recovering pointers")?;
     Ok((function, footprint))
 }

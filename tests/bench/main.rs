@@ -3,6 +3,7 @@
 mod chart;
 mod gemm;
 mod launch;
+mod remedies;
 mod report;
 mod routes;
 mod simulator;
@@ -50,6 +51,8 @@ enum Part {
     Simulator,
     /// CUDA kernels beside their OpenCL C twins
     Kernels,
+    /// The kernels with the remedies for wrong values, beside the same without
+    Remedies,
     /// vISA routes beside their portable twins
     Routes,
     /// A matrix product through dpas, beside shuffles and OpenCL C
@@ -75,19 +78,19 @@ fn main() -> Result<()> {
     if wants(Part::Simulator) {
         simulator::run(&mut targets)?;
     }
+    let choice = twins::Choice { kernels: &options.kernel, ftz: options.ftz };
     if wants(Part::Kernels) {
         let devices = options
             .device
             .as_deref()
             .map_or(vec!["sim:bmg", "sim:dg2", "cpu"], |device| vec![device]);
-        let series = twins::run(
-            &devices,
-            &twins::Choice { kernels: &options.kernel, ftz: options.ftz },
-            &mut targets,
-        )?;
+        let series = twins::run(&devices, &choice, &mut targets)?;
         if is_whole {
             twins::draw(&series)?;
         }
+    }
+    if wants(Part::Remedies) {
+        remedies::run(&choice, &mut targets)?;
     }
     if wants(Part::Routes) {
         routes::run(&mut targets)?;

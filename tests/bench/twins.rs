@@ -116,7 +116,7 @@ pub struct Choice<'a> {
 }
 
 impl Choice<'_> {
-    fn workloads(&self) -> impl Iterator<Item = (&'static str, Maker)> {
+    pub fn workloads(&self) -> impl Iterator<Item = (&'static str, Maker)> {
         let is_chosen = |name: &str| {
             self.kernels.is_empty() || self.kernels.iter().any(|wanted| wanted == name)
         };

@@ -67,7 +67,12 @@ fn public_name(row: &Row) -> Option<String> {
     {
         return None;
     }
-    let Subject::Instruction(form) = &row.subject else { return Some(row.title.clone()) };
+    let form = match &row.subject {
+        Subject::Instruction(form) => form,
+        // The catalogue's page has these.
+        Subject::Tree(_) => return None,
+        _ => return Some(row.title.clone()),
+    };
     let mut name = form.opcode.clone();
     for group in &form.groups {
         let choices = group.choices.join(",");

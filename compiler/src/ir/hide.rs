@@ -10,14 +10,24 @@ impl Function {
     /// An equal value of which not one bit is known. [`Function::opaque`] costs an instruction
     /// less in the kernel, but leaves the bits above the 16th in view.
     pub fn hidden(&mut self, value: Value) -> Value {
+        let mask = self.hiding_mask();
+        self.hidden_by(value, mask)
+    }
+
+    /// A 32-bit zero.
+    pub fn hiding_mask(&mut self) -> Value {
+        let zero = self.opaque_zero(Type::I32);
+        self.push(Op::Spirv(Spv::SNegate), Type::I32, &[zero])
+    }
+
+    pub fn hidden_by(&mut self, value: Value, mask: Value) -> Value {
         if !self.can_hide(value) || self.is_hidden(value) {
             return value;
         }
         let ty = self.ty(value);
         let bits_type = if ty == Type::Bool { Type::I32 } else { ty.as_bits() };
-        let (bits, zero) = (self.resize(value, bits_type, false), self.opaque_zero(Type::I32));
-        let mask = self.push(Op::Spirv(Spv::SNegate), Type::I32, &[zero]);
-        let mask = self.resize(mask, bits_type, true);
+        let (bits, mask) =
+            (self.resize(value, bits_type, false), self.resize(mask, bits_type, true));
         let masked = self.binary(Spv::BitwiseXor, mask, bits);
         self.resize(masked, ty, false)
     }

@@ -1,6 +1,6 @@
 //! Replaces or hides the trees that the table's pattern rows describe.
 //!
-//! Assumes recovered pointers, so that the code is what the device's compiler will see. Trees are
+//! Assumes recovered pointers and no dead code, as the device's compiler will see it. Trees are
 //! found before anything changes, so the order of the instructions does not matter.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,6 +59,7 @@ fn replace_trees<'a>(
             }
         }
     });
+    super::simplify(function);
     failure.map_or(Ok(()), Err)
 }
 
@@ -77,20 +78,21 @@ fn hide(function: &mut Function, mut places: Vec<Place>) {
         }
         Place::Result(_) => false,
     });
+    let mask = at_start_of(function, Function::ENTRY, Function::hiding_mask);
     for &place in places.iter().filter(|place| operands.contains(place)) {
         if let Place::Argument { block, edge, position } = place {
             function.cursor = block;
-            let hidden = function.hidden(function[block].end.edges[edge].args[position]);
+            let hidden = function.hidden_by(function[block].end.edges[edge].args[position], mask);
             function[block].end.edges[edge].args[position] = hidden;
         }
     }
     for block in function.block_ids() {
-        hide_params(function, block, &results);
+        hide_params(function, block, &results, mask);
     }
     function.rewrite(|function, value| {
         for index in 0..function[value].args.len() {
             if operands.contains(&Place::Operand(value, index)) {
-                function[value].args[index] = function.hidden(function[value].args[index]);
+                function[value].args[index] = function.hidden_by(function[value].args[index], mask);
             }
         }
         if !results.contains(&value) || !function.can_hide(value) {
@@ -98,22 +100,31 @@ fn hide(function: &mut Function, mut places: Vec<Place>) {
         }
         let inst = function[value].clone();
         let copy = function.push(inst.op, inst.ty, &inst.args);
-        Rewrite::With(function.hidden(copy))
+        Rewrite::With(function.hidden_by(copy, mask))
     });
 }
 
 /// Puts a new parameter in the place of each hidden one, which then stands for its hidden value.
-fn hide_params(function: &mut Function, block: Block, hidden: &FxHashSet<Value>) {
+fn hide_params(function: &mut Function, block: Block, hidden: &FxHashSet<Value>, mask: Value) {
     for position in 0..function[block].params.len() {
         let old = function[block].params[position];
         if hidden.contains(&old) && function.can_hide(old) {
-            let body = std::mem::take(&mut function[block].insts);
             let new = function.new_param(block, function.ty(old));
             function[block].params.swap_remove(position);
-            function.cursor = block;
-            let masked = function.hidden(new);
+            let masked = at_start_of(function, block, |function| function.hidden_by(new, mask));
             function.replace(old, masked);
-            function[block].insts.extend(body);
         }
     }
+}
+
+fn at_start_of(
+    function: &mut Function,
+    block: Block,
+    build: impl FnOnce(&mut Function) -> Value,
+) -> Value {
+    let body = std::mem::take(&mut function[block].insts);
+    function.cursor = block;
+    let value = build(function);
+    function[block].insts.extend(body);
+    value
 }

@@ -4,6 +4,7 @@ mod bytes;
 mod cache;
 mod campaign;
 mod images;
+mod patterns;
 mod ptx;
 mod tables;
 mod text;
@@ -59,6 +60,11 @@ fn mutated_zebins_are_refused_or_loaded() {
 #[test]
 fn mutated_tables_are_refused_or_translate() {
     fuzz::<tables::TableFiles>();
+}
+
+#[test]
+fn mutated_patterns_are_refused_or_translate() {
+    fuzz::<patterns::PatternFiles>();
 }
 
 #[test]

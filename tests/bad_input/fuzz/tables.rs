@@ -41,6 +41,7 @@ impl Reader for TableFiles {
         let texts = corpus(&in_repository("tests/cases"));
         let parse = |text: &String| Module::parse("case.ptx", text.as_bytes()).unwrap();
         let files = ptxe_intrinsics::embedded_files().chain(ptxe_workarounds::embedded_files());
+        let files = files.chain(ptxe_workarounds::embedded_patterns());
         let snippets = ptxe_visa_snippets::EMBEDDED.iter();
         Self {
             cases: texts.iter().map(parse).collect(),
