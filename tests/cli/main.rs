@@ -7,6 +7,7 @@ mod inputs;
 mod install;
 mod manual;
 mod names;
+mod remedies;
 mod report;
 mod run;
 mod tools;
