@@ -87,6 +87,10 @@ fn on_host<F: HostFloat, const N: usize>(
                 each(|i| F::Bits::from_bits(u64::from(holds >> i & 1).wrapping_neg()));
             return registers.write(alu.destination.place, ty, &bits, enables.written);
         }
+        (Opcode::Extreme, Some(condition)) if !is_min_or_max(alu.condition) => {
+            let holds = compare(condition, &a, &b);
+            each(|i| if holds >> i & 1 != 0 { a[i] } else { b[i] })
+        }
         (Opcode::Extreme, condition) => {
             // Among equals, this orders the zeros.
             let least = |a: F, b: F| {
@@ -145,8 +149,14 @@ fn flushed<F: HostFloat, const N: usize>(bits: [F::Bits; N]) -> [F::Bits; N] {
     each(|i| F::Bits::from_bits(F::FORMAT.flush(bits[i].to_bits())))
 }
 
+/// Under any other condition `sel` is a comparison and a choice, so a NaN chooses the second source.
+/// vISA relies on that in `Optimizer::foldCmpSel`.
+fn is_min_or_max(condition: Option<Condition>) -> bool {
+    matches!(condition, Some(Condition::Less | Condition::GreaterOrEqual))
+}
+
 fn wants_least(condition: Option<Condition>) -> bool {
-    matches!(condition, Some(Condition::Less | Condition::LessOrEqual))
+    condition == Some(Condition::Less)
 }
 
 /// One source's lanes, as bits with the modifiers applied.
@@ -224,6 +234,9 @@ fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
             },
             Opcode::Select => copy(enables.chosen >> lane & 1 != 0),
             Opcode::SelectByThird => copy(holds(c.value(lane), 0.0)),
+            Opcode::Extreme if !is_min_or_max(alu.condition) => {
+                copy(holds(a.value(lane), b.value(lane)))
+            }
             Opcode::Extreme => {
                 copy(prefers_first(a.value(lane), b.value(lane), wants_least(alu.condition)))
             }
