@@ -31,11 +31,16 @@ pub fn devices() -> Vec<String> {
 
 /// A device on which a native compiler's failure shows, and is not worked around.
 pub fn open_strictly(name: &str) -> Device {
+    Device::open(&strict_settings(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+}
+
+/// The settings of [`open_strictly`].
+pub fn strict_settings(name: &str) -> Settings {
     let mut settings = Settings::from_env().expect("the environment's settings are valid");
     settings.device = Some(name.to_owned());
     settings.compiler = Some(built("ptxe"));
     settings.recover = false;
-    Device::open(&settings).unwrap_or_else(|error| panic!("{name}: {error}"))
+    settings
 }
 
 /// Whether a test must use each of [`devices`]. Otherwise it may save time on the slow ones.

@@ -5,6 +5,7 @@
 
 mod exact;
 mod form;
+mod idioms;
 mod kernel;
 mod model;
 mod programs;

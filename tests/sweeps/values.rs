@@ -72,7 +72,7 @@ impl Domain {
         }
     }
 
-    fn edges(self) -> Vec<u64> {
+    pub fn edges(self) -> Vec<u64> {
         let mut edges = match self {
             Self::Predicate => vec![0, 1],
             Self::Below(bound) => (0..bound).collect(),
@@ -100,7 +100,7 @@ impl Domain {
         edges
     }
 
-    fn random(self, random: &mut Random) -> u64 {
+    pub fn random(self, random: &mut Random) -> u64 {
         match self {
             Self::Predicate => random.below(2),
             Self::Below(bound) => random.below(bound),

@@ -1,0 +1,107 @@
+//! Runs trials on one device with one compiler, and holds the results against the host's.
+
+use ptxe_runtime::{Context, Device, Launch, Settings};
+
+use super::kernel::Kernel;
+use super::trial::Trial;
+use crate::form::Expected;
+use crate::values::mask;
+
+/// Fills the results, so that a store that was lost shows.
+const UNWRITTEN: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+
+pub struct Bench {
+    pub name: String,
+    device: Device,
+}
+
+#[derive(Clone)]
+pub enum Fault {
+    /// The kernel did not compile, or its launch failed.
+    Error(String),
+    Wrong(Vec<Wrong>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Wrong {
+    pub thread: usize,
+    pub output: usize,
+    pub actual: u64,
+}
+
+impl Bench {
+    /// Each device of the tests, and `sim:dg2` with both IGCs unless `PTXE_IGC` names one.
+    pub fn all() -> Vec<Self> {
+        let mut benches = Vec::new();
+        for name in ptxe_tests::devices() {
+            let mut settings = ptxe_tests::strict_settings(&name);
+            benches.push(Self::open(&name, &settings));
+            if name == "sim:dg2" && settings.igc.is_none() {
+                settings.igc = Some("1.0".into());
+                benches.push(Self::open("sim:dg2-old-igc", &settings));
+            }
+        }
+        benches
+    }
+
+    pub fn open(name: &str, settings: &Settings) -> Self {
+        let device = Device::open(settings).unwrap_or_else(|error| panic!("{name}: {error}"));
+        Self { name: name.to_owned(), device }
+    }
+
+    /// What is wrong with each trial. A kernel that does not run is halved to find the cause.
+    pub fn faults(&self, trials: &[&Trial<'_>]) -> Vec<Option<Fault>> {
+        match self.launch(trials) {
+            Ok(results) => {
+                let mut rows = results.chunks(trials[0].threads.len());
+                trials.iter().map(|trial| compare(trial, &mut rows)).collect()
+            }
+            Err(error) => {
+                let mut faults = vec![None];
+                if trials.len() > 1 {
+                    let (first, second) = trials.split_at(trials.len() / 2);
+                    faults = [self.faults(first), self.faults(second)].concat();
+                }
+                if !faults.iter().any(|fault| matches!(fault, Some(Fault::Error(_)))) {
+                    let lines: Vec<String> =
+                        error.to_string().lines().take(3).map(|it| it.trim().to_owned()).collect();
+                    faults[0] = Some(Fault::Error(lines.join(" ")));
+                }
+                faults
+            }
+        }
+    }
+
+    fn launch(&self, trials: &[&Trial<'_>]) -> ptxe_runtime::Result<Vec<u64>> {
+        let Kernel { text, mut inputs, results } = Kernel::new(trials);
+        // A fault ends a context, so each kernel has its own.
+        let context = Context::new(&self.device)?;
+        let kernel = context.load("idioms.ptx", text.as_bytes())?.kernel("k")?;
+        inputs.push(0);
+        let (inputs, results) =
+            (context.upload(&inputs)?, context.upload(&vec![UNWRITTEN; results])?);
+        let Trial { block, threads, .. } = trials[0];
+        let launch = Launch::linear((threads.len() / block) as u32, *block as u32);
+        let stream = context.stream()?;
+        stream.launch(&kernel, &launch, &[(&inputs).into(), (&results).into()])?;
+        stream.synchronize()?;
+        results.to_vec()
+    }
+}
+
+fn compare<'r>(trial: &Trial<'_>, rows: impl Iterator<Item = &'r [u64]>) -> Option<Fault> {
+    let mut wrong = Vec::new();
+    for (output, (name, row)) in trial.program.listing.outputs.iter().zip(rows).enumerate() {
+        let width = trial.program.width(name);
+        let stored = mask(if width == 1 { 32 } else { width });
+        for (thread, word) in row.iter().enumerate() {
+            let (expected, actual) = (&trial.threads[thread].expected[output], word & stored);
+            if !matches!(expected, Expected::Bits(bits) if *bits == actual)
+                && !expected.allows(actual, width)
+            {
+                wrong.push(Wrong { thread, output, actual });
+            }
+        }
+    }
+    (!wrong.is_empty()).then_some(Fault::Wrong(wrong))
+}
