@@ -74,7 +74,7 @@ pub fn config_for_target(settings: &Settings, target: &str) -> Result<Config> {
             ));
             Some(version)
         });
-        config.compiler_version = version.map(|version| version.to_string());
+        config.compiler_version = version.and_then(Version::known);
     }
     Ok(config)
 }
@@ -95,7 +95,7 @@ fn version_prefix(text: &str) -> Result<String, &'static str> {
     Version::parse(text).map(|_| text.to_owned()).ok_or("expected a version such as 1.0 or 2.40")
 }
 
-fn switch(text: &str) -> Result<(String, bool), &'static str> {
+pub fn switch(text: &str) -> Result<(String, bool), &'static str> {
     match text.split_once('=') {
         Some((id, state @ ("on" | "off"))) => Ok((id.to_owned(), state == "on")),
         _ => Err("expected ID=on or ID=off"),

@@ -6,14 +6,16 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxe_lab::program::Program;
+use ptxe_lab::program::{Program, with_expected};
 use ptxe_lab::reduce::{PTX, SPIRV, reads_only_written_registers, reduce};
-use ptxe_lab::site::{Fault, Site};
+use ptxe_lab::site::Fault;
 use ptxe_workarounds::Symptom;
 
 use crate::options::Options;
 use crate::progress::Status;
+use crate::replay::Referee;
 use crate::subject::{Subject, Translator};
+use crate::witnesses::{self, agreed_output, outputs};
 use crate::workarounds::Sites;
 use crate::{files, terminal};
 
@@ -21,7 +23,9 @@ use crate::{files, terminal};
 #[command(after_help = "\
 Without --test, the failure is the first one that the installed compilers show: a crash, a refusal \
 or a hang. A file whose opening comments give `threads:`, `in:` and `out:` is also run, and may \
-fail by a fault, or by giving other values than another device.")]
+fail by a fault, or by giving other values than another device. The result's `out:` has the values \
+on which other devices agree. A case that `ptxe exec --compare` saved fails while its kernel \
+differs from its unoptimised build.")]
 pub struct Arguments {
     /// PTX, or SPIR-V as text or binary
     file: PathBuf,
@@ -42,7 +46,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let subject = Subject::read(&arguments.file)?;
     let failure = match &arguments.test {
         Some(command) => Failure::Test { command, folder: ptxe_tools::ScratchFolder::new()? },
-        None => Failure::find(&subject, &arguments.sites, options)?,
+        None => match Referee::of(&arguments.file, &subject, options)? {
+            Some(referee) => Failure::Differs(Box::new(referee)),
+            None => Failure::find(&subject, &arguments.sites, options)?,
+        },
     };
     ensure!(
         failure.persists(&subject, &subject.text)?,
@@ -68,7 +75,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             if arguments.output != Path::new("-")
                 && (!arguments.output.exists() || arguments.output.is_file())
             {
-                save(text)?;
+                let output = agreed_output(&subject, text, failure.witnesses().iter().take(1));
+                save(&with_expected(text, output.as_deref())?)?;
             }
         }
         status.show(&format!("{lines} lines after {tries} tries"));
@@ -77,6 +85,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let reduced =
         reduce(&subject.text, if subject.is_ptx { &PTX } else { &SPIRV }, &mut still_fails)?;
     drop(status);
+    let reduced =
+        witnesses::with_true_values(&subject, &reduced, failure.witnesses(), &options.settings()?)?;
     save(&reduced)?;
     let after = reduced.lines().count();
     terminal::complain(&format!("{before} lines reduced to {after} in {tries} tries"));
@@ -94,6 +104,8 @@ enum Failure<'a> {
         command: &'a str,
         folder: ptxe_tools::ScratchFolder,
     },
+    /// A case of `ptxe exec --compare`.
+    Differs(Box<Referee>),
     /// The compiler fails, or its code faults where that of the witnesses does not.
     Fault {
         on: Translator,
@@ -110,18 +122,6 @@ enum Failure<'a> {
     },
 }
 
-/// The outputs of the file's launches, or the first fault.
-type Outputs = Result<Vec<Vec<u8>>, Fault>;
-
-fn program_for(subject: &Subject, text: &str, on: &Translator) -> Result<Program> {
-    let (program, header) = subject.program(text, on)?;
-    Ok(if subject.is_ptx { program } else { on.site.unguarded(&program, &header) })
-}
-
-fn outputs(subject: &Subject, text: &str, on: &Translator) -> Result<Outputs> {
-    Ok(on.site.run(&program_for(subject, text, on)?)?.and_then(|runs| runs.into_iter().collect()))
-}
-
 impl Failure<'_> {
     fn find(subject: &Subject, sites: &Sites, options: &Options) -> Result<Self> {
         let settings = options.settings()?;
@@ -134,7 +134,7 @@ impl Failure<'_> {
                 continue;
             }
             tried.push(site.to_string());
-            let on = Translator::new(&settings, site)?;
+            let on = Translator::new(&settings, site)?.with_options(&subject.header()?)?;
             let (program, header) = subject.program(&subject.text, &on)?;
             let is_expected =
                 |outputs: &[Vec<u8>]| outputs.iter().all(|it| header.mismatch(it).is_none());
@@ -143,22 +143,13 @@ impl Failure<'_> {
                 Ok(_) => None,
                 Err(fault) => Some(fault),
             };
-            let mut witnesses = Vec::new();
             let needs_launch = !program.launches.is_empty() && on.site.run(&program)?.is_ok();
-            if needs_launch {
-                // The CPU runtime compiles slowly, so it comes last.
-                let others = Site::installed(&["bmg", "dg2", "cpu"], None)?.into_iter();
-                for site in others.filter(|site| *site != on.site) {
-                    let mut witness = Translator::new(&settings, site)?;
-                    witness.config.workarounds.clear();
-                    if witnesses.len() < 2
-                        && outputs(subject, &subject.text, &witness)?
-                            .is_ok_and(|it| is_expected(&it))
-                    {
-                        witnesses.push(witness);
-                    }
-                }
-            }
+            let is_witness = |other: &Translator| {
+                let outputs = || outputs(subject, &subject.text, other);
+                other.site != on.site && matches!(outputs(), Ok(Ok(it)) if is_expected(&it))
+            };
+            let witnesses =
+                if needs_launch { witnesses::choose(&settings, is_witness)? } else { Vec::new() };
             return Ok(match fault {
                 Some(fault) => Self::Fault { on, needs_launch, fault, witnesses },
                 None if witnesses.is_empty() => bail!(
@@ -175,6 +166,13 @@ impl Failure<'_> {
         )
     }
 
+    fn witnesses(&self) -> &[Translator] {
+        match self {
+            Self::Fault { witnesses, .. } | Self::Mismatch { witnesses, .. } => witnesses,
+            _ => &[],
+        }
+    }
+
     fn persists(&self, subject: &Subject, text: &str) -> Result<bool> {
         // An edit that makes the file invalid has lost the failure.
         let try_on = |translator| outputs(subject, text, translator).ok();
@@ -182,14 +180,6 @@ impl Failure<'_> {
             !subject.is_ptx
                 || reads_only_written_registers(text)
                 || !reads_only_written_registers(&subject.text)
-        };
-        // They are asked last and one by one, since most edits lose the failure.
-        let agree = |witnesses: &[Translator], unlike: Option<Vec<Vec<u8>>>| {
-            let mut all =
-                witnesses.iter().map(|witness| outputs(subject, text, witness).ok()?.ok());
-            all.next().is_none_or(|first| {
-                first.is_some() && first != unlike && all.all(|other| other == first)
-            })
         };
         Ok(match self {
             Self::Test { command, folder } => {
@@ -201,20 +191,31 @@ impl Failure<'_> {
                 std::fs::write(&path, text)?;
                 test_succeeds(command, &path).context("cannot run the test command")?
             }
+            Self::Differs(referee) => referee.differs(text),
             Self::Fault { on, needs_launch: false, fault, .. } => {
                 let build = |program| on.site.run(&Program { launches: Vec::new(), ..program });
-                matches!(program_for(subject, text, on).and_then(build), Ok(Err(now)) if is_same_fault(&now, fault))
+                let built = subject.program(text, on).and_then(|(program, _)| build(program));
+                matches!(built, Ok(Err(now)) if is_same_fault(&now, fault))
             }
             Self::Fault { on, fault, witnesses, .. } => {
                 (witnesses.is_empty() || is_defined())
                     && matches!(try_on(on), Some(Err(now)) if is_same_fault(&now, fault))
-                    && agree(witnesses, None)
+                    && (witnesses.is_empty() || agreed_output(subject, text, witnesses).is_some())
             }
             Self::Mismatch { on, witnesses } => {
+                // The witnesses are asked last and one by one, since most edits lose the failure.
+                let header = subject.header()?;
+                let is_contradicted = |found: Vec<Vec<u8>>, witnesses: &[Translator]| {
+                    let wanted = agreed_output(subject, text, witnesses);
+                    wanted.is_some_and(|it| {
+                        found.iter().any(|found| header.difference(found, &it).is_some())
+                    })
+                };
                 is_defined()
-                    && try_on(on)
-                        .and_then(Result::ok)
-                        .is_some_and(|found| agree(witnesses, Some(found)))
+                    && try_on(on).and_then(Result::ok).is_some_and(|found| {
+                        is_contradicted(found.clone(), &witnesses[..1])
+                            && (witnesses.len() == 1 || is_contradicted(found, witnesses))
+                    })
             }
         })
     }
@@ -248,6 +249,7 @@ impl std::fmt::Display for Failure<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Test { command, .. } => write!(f, "`{command}` succeeds"),
+            Self::Differs(referee) => write!(f, "{referee}"),
             Self::Fault { on, fault, .. } => write!(f, "{} shows a {fault}", on.site),
             Self::Mismatch { on, witnesses } => {
                 write!(f, "{} and {} give different values", on.site, witnesses[0].site)

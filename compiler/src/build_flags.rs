@@ -16,7 +16,7 @@ impl Switches {
     pub fn of(config: &Config, function: &Function, flushes: bool, emulates_fp64: bool) -> Self {
         let mut switches = Self::default();
         let flags = [
-            ("-cl-std=CL2.0", true),
+            ("-cl-std=CL2.0", !config.has("cpu")),
             ("-cl-fp32-correctly-rounded-divide-sqrt", true),
             ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
             ("-cl-fp64-gen-emu", emulates_fp64),
@@ -36,6 +36,10 @@ impl Switches {
                 }
                 _ => {}
             }
+        }
+        // The software driver would choose 2.0, which is the catalogue's to ask for.
+        if !switches.flags.iter().any(|flag| flag.starts_with("-cl-std=")) {
+            switches.add_flag("-cl-std=CL1.2");
         }
         switches
     }

@@ -8,7 +8,8 @@ use ron::extensions::Extensions;
 use crate::form::fits_pattern;
 use crate::schema::{FORMAT_VERSION, RowText, TableFile};
 use crate::{
-    Form, Groups, OperandSpec, Pattern, Route, Routine, Target, Tree, Wrapper, expand, routines,
+    Condition, Form, Groups, OperandSpec, Pattern, Route, Routine, Target, Tree, Wrapper, expand,
+    routines,
 };
 
 static ROWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/table");
@@ -215,6 +216,12 @@ impl Row {
             }
         }
         Ok(())
+    }
+
+    /// Whether one of its routes depends on this entry of the catalogue.
+    pub fn asks_for(&self, id: &str) -> bool {
+        let mut conditions = self.routes.iter().flat_map(Route::conditions);
+        conditions.any(|it| matches!(it.positive(), Condition::Bug(asked) if asked == id))
     }
 
     /// Whether the row refuses its subject on every target.

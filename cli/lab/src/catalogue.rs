@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use ptxe_workarounds::{ENTRY_FILE, Entry};
+use ptxe_workarounds::{ENTRY_FILE, Entry, PATTERNS_FILE};
 
 use crate::program::opening_comments;
 
@@ -18,7 +18,7 @@ pub struct Folder {
 }
 
 pub fn load(table: Option<&Path>) -> Result<Vec<Folder>> {
-    let mut folders = BTreeMap::new();
+    let mut folders = BTreeMap::<_, Folder>::new();
     for (path, text) in ptxe_workarounds::embedded_files() {
         let entry = parse(Path::new(path), text)?;
         let files = ptxe_workarounds::embedded_folder(&entry.id);
@@ -43,7 +43,9 @@ pub fn load(table: Option<&Path>) -> Result<Vec<Folder>> {
             }
         }
         if let Some(text) = files.get(ENTRY_FILE) {
-            let entry = parse(&path.join(ENTRY_FILE), text)?;
+            let mut entry = parse(&path.join(ENTRY_FILE), text)?;
+            let replaced = folders.get(&entry.id).filter(|ours| ours.path.is_none());
+            entry.action = entry.action.or_else(|| replaced?.entry.action.clone());
             folders.insert(entry.id.clone(), Folder { entry, files, path: Some(path) });
         }
     }
@@ -74,6 +76,10 @@ pub fn select(mut folders: Vec<Folder>, ids: &[String]) -> Result<Vec<Folder>> {
 }
 
 impl Folder {
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     pub fn file(&self, name: &str) -> Result<&str> {
         Ok(self.files.get(name).with_context(|| format!("{} is missing", self.place(name)))?)
     }
@@ -83,7 +89,7 @@ impl Folder {
         self.path.as_deref().unwrap_or(Path::new(&self.entry.id)).join(name).display().to_string()
     }
 
-    /// Writes the entry back. One that has no folder yet gets one in `table`, with all its files.
+    /// Writes the entry back. One that has no folder yet gets one in `table`, with its files.
     pub fn save(&self, table: &Path) -> Result<PathBuf> {
         let path = self.path.clone().unwrap_or_else(|| table.join(&self.entry.id));
         let write = |name: &str, text: &str| {
@@ -91,7 +97,9 @@ impl Folder {
                 .and_then(|()| ptxe_tools::write_atomically(&path.join(name), text.as_bytes()))
                 .with_context(|| format!("cannot write {}", path.join(name).display()))
         };
-        for (name, text) in self.files.iter().filter(|_| self.path.is_none()) {
+        // Our patterns act without a copy, which would only go stale.
+        let is_copied = |name: &str| self.path.is_none() && name != PATTERNS_FILE;
+        for (name, text) in self.files.iter().filter(|(name, _)| is_copied(name)) {
             write(name, text)?;
         }
         // The fields are printed anew, so the comments among them move to the top.

@@ -18,7 +18,7 @@ use ptxe_workarounds::Symptom;
 use serde::{Deserialize, Serialize};
 
 use crate::level_zero::{self, Buffer, Gpu, Module, description_of};
-use crate::program::{Argument, Launch};
+use crate::program::{Argument, Launch, Relocation};
 use crate::site::{Fault, Run};
 
 /// The first argument that makes the `ptxe` program call [`serve`].
@@ -33,7 +33,7 @@ pub(crate) struct Request {
     pub device: String,
     /// The build flags, for SPIR-V. A native binary has none.
     pub flags: Option<String>,
-    pub environment: Option<(String, String)>,
+    pub environment: Vec<(String, String)>,
     pub launches: Vec<Launch>,
     /// The processor time after which a launch counts as hung. Unlike the clock's time, it does
     /// not depend on the machine's load.
@@ -161,6 +161,15 @@ fn launch(gpu: &Gpu, module: Module, launch: &Launch) -> level_zero::Result<Vec<
             Argument::Value(bytes) => level_zero::Argument::Value(bytes.clone()),
             Argument::SharedMemory(size) => level_zero::Argument::SharedMemory(*size),
             Argument::Input(bytes) => level_zero::Argument::Buffer(buffer(bytes, INPUT_BYTES)?),
+            Argument::Data(bytes, relocations) => {
+                let (data, mut bytes) = (buffer(bytes, 1)?, bytes.clone());
+                for Relocation { offset, target, shift, size } in relocations {
+                    let bits = data.address.wrapping_add(*target) >> shift;
+                    bytes[*offset..][..*size].copy_from_slice(&bits.to_le_bytes()[..*size]);
+                }
+                gpu.overwrite(data, &bytes)?;
+                level_zero::Argument::Buffer(data)
+            }
             Argument::Output(size) => {
                 level_zero::Argument::Buffer(*output.insert(buffer(&[], *size)?))
             }

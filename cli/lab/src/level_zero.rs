@@ -180,6 +180,10 @@ impl Gpu {
         Ok(Buffer { address: pointer as u64, size: bytes.len() })
     }
 
+    pub(crate) fn overwrite(&self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
+        self.copy(buffer.address as _, bytes.as_ptr().cast(), bytes.len().min(buffer.size))
+    }
+
     pub fn download(&self, buffer: Buffer) -> Result<Vec<u8>> {
         let mut bytes = vec![0; buffer.size];
         self.copy(bytes.as_mut_ptr().cast(), buffer.address as _, buffer.size)?;

@@ -10,6 +10,7 @@ pub mod random;
 pub mod reduce;
 pub mod site;
 pub mod verify;
+pub mod witness;
 
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The catalogue as text: `docs/workarounds.md`, and one entry for a terminal.
 
-use ptxe_workarounds::{Compiler, Entry, version_order};
+use ptxe_workarounds::{Action, Compiler, Entry, Need, version_order};
 
 use crate::catalogue::Folder;
 
@@ -14,14 +14,44 @@ fn broken(entry: &Entry) -> Vec<(&String, &Vec<String>)> {
     versions
 }
 
-/// The entry's line in a table: id, symptoms, broken versions, and the fix.
-pub fn summary(entry: &Entry) -> [String; 4] {
+fn kind_of(action: &Action) -> &'static str {
+    match action {
+        Action::Flag(_) => "flag",
+        Action::Environment(..) => "variable",
+        Action::Pattern => "pattern",
+        Action::Row => "row",
+        Action::Rewrite(_) => "rewrite",
+        Action::NeverEmitted => "never emitted",
+        Action::When(_, inner) => kind_of(inner),
+    }
+}
+
+fn describe(action: &Action) -> String {
+    let kind = kind_of(action);
+    match action {
+        Action::Flag(text) | Action::Rewrite(text) => format!("{kind} `{text}`"),
+        Action::Environment(name, value) => format!("{kind} `{name}={value}`"),
+        Action::Pattern | Action::Row | Action::NeverEmitted => kind.into(),
+        Action::When(need, inner) => {
+            let condition = match need {
+                Need::EmulatedFp64 => "where f64 is emulated",
+                Need::FloatModes => "where a kernel changes the float mode",
+                Need::Recovery => "in recovery",
+            };
+            format!("{}, {condition}", describe(inner))
+        }
+    }
+}
+
+/// The entry's line in a table: id, symptoms, broken versions, the fix, and the kind of action.
+pub fn summary(entry: &Entry) -> [String; 5] {
     let versions: Vec<_> = broken(entry).into_iter().map(|(version, _)| version.as_str()).collect();
     [
         entry.id.clone(),
         symptoms(entry),
         versions.join(", "),
         entry.fixed_in.clone().unwrap_or_default(),
+        entry.action.as_ref().map_or("", kind_of).into(),
     ]
 }
 
@@ -44,6 +74,7 @@ pub fn facts(folder: &Folder) -> Vec<(&'static str, String)> {
             format!("{}{}{}", remedy.how, only.unwrap_or_default(), cost.unwrap_or_default()),
         ));
     }
+    facts.extend(entry.action.as_ref().map(|action| ("Action", describe(action))));
     facts.extend(entry.in_ptxe.clone().map(|text| ("In ptxe", text)));
     facts.extend(entry.upstream.clone().map(|link| ("Upstream", link)));
     facts
@@ -61,7 +92,7 @@ pub fn markdown(folders: &[Folder]) -> String {
     for compiler in [Compiler::Igc, Compiler::CpuRuntime] {
         let folders: Vec<_> = folders.iter().filter(|it| it.entry.compiler == compiler).collect();
         page += &format!(
-            "\n## {compiler}\n\n| Entry | Symptom | Broken in | Fixed in |\n|---|---|---|---|\n"
+            "\n## {compiler}\n\n| Entry | Symptom | Broken in | Fixed in | Action |\n|---|---|---|---|---|\n"
         );
         for folder in &folders {
             let [id, rest @ ..] = summary(&folder.entry);

@@ -18,6 +18,9 @@ use crate::program::{Header, Program};
 pub const PLATFORMS: [&str; 7] = ["tgllp", "dg2", "mtl", "pvc", "bmg", "lnl", "ptl"];
 const SIMULATED: [&str; 2] = ["dg2", "bmg"];
 
+/// The build flag that turns off the software driver's defences on `cpu`.
+pub(crate) const UNGUARDED: &str = "-ptxe-unguarded";
+
 /// Far beyond what a reproducer needs, even on a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
@@ -38,15 +41,25 @@ pub struct Fault {
 /// A launch's output.
 pub type Run = Result<Vec<u8>, Fault>;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Right,
     /// It compiled and should also run, but the platform has no simulator.
     NotRun,
     /// It is not meant for this platform.
+    #[default]
     Skipped,
     Failed(Fault),
+}
+
+impl Outcome {
+    pub fn symptom(&self) -> Option<Symptom> {
+        match self {
+            Self::Failed(fault) => Some(fault.symptom),
+            _ => None,
+        }
+    }
 }
 
 impl Fault {
@@ -70,10 +83,12 @@ impl Site {
     /// Each installed compiler, oldest first, on each of `platforms` that it knows.
     pub fn installed(platforms: &[&str], igc_prefix: Option<&str>) -> Result<Vec<Self>> {
         let mut sites = Vec::new();
-        let igcs = match igc_prefix {
+        let mut igcs = match igc_prefix {
             Some(_) => vec![Igc::select(igc_prefix)?],
             None => Igc::installed(),
         };
+        // The system may have a version that ptxe has fetched too.
+        igcs.dedup_by_key(|igc| igc.version());
         for igc in igcs.iter().rev() {
             for platform in platforms.iter().filter(|platform| **platform != "cpu") {
                 let site = Self::igc(igc.clone(), platform);
@@ -90,6 +105,11 @@ impl Site {
             );
         }
         Ok(sites)
+    }
+
+    /// The installed sites that can run code. The CPU runtime, which compiles slowly, comes last.
+    pub fn running() -> Result<Vec<Self>> {
+        Self::installed(&[&SIMULATED[..], &["cpu"]].concat(), None)
     }
 
     pub fn knows_its_platform(&self) -> Result<bool> {
@@ -134,7 +154,7 @@ impl Site {
                     Request {
                         device,
                         flags: None,
-                        environment: None,
+                        environment: Vec::new(),
                         launches,
                         launch_seconds: 5,
                         seed: self.to_string().bytes().map(u32::from).sum(),
@@ -149,7 +169,7 @@ impl Site {
 
     /// Tries a program against the values in its header.
     pub fn judge(&self, program: &Program, header: &Header) -> Result<Outcome> {
-        if !header.needs.is_empty() && !header.needs.contains(&self.platform) {
+        if !header.allows(&self.platform, &self.version) {
             return Ok(Outcome::Skipped);
         }
         Ok(match self.run(program)?.map(|runs| runs.into_iter().next()) {
@@ -167,7 +187,7 @@ impl Site {
     pub fn unguarded(&self, program: &Program, header: &Header) -> Program {
         let flags = match self.igc {
             Some(_) => program.flags.clone(),
-            None => format!("-ptxe-unguarded {}", header.flags),
+            None => format!("{UNGUARDED} {}", header.flags),
         };
         Program { flags, verbatim: header.flags.contains("-cl-fp64-gen-emu"), ..program.clone() }
     }
@@ -189,7 +209,8 @@ impl Site {
     }
 
     fn key(&self, spirv: &[u8], how: &str) -> Key {
-        Key::of([b"trial 1", self.to_string().as_bytes(), how.as_bytes(), spirv])
+        let inherited = ptxe_igc::inherited_switches().join(&0);
+        Key::of([b"trial 2", self.to_string().as_bytes(), how.as_bytes(), &inherited, spirv])
     }
 
     /// IGC's own cache keeps what it made. Here its failures are kept too.
@@ -197,9 +218,13 @@ impl Site {
         let mut job = Job::new(Source::Spirv(&program.spirv), &self.platform, &program.flags);
         job.time_limit = TIME_LIMIT;
         job.verbatim = program.verbatim;
+        job.environment = &program.environment;
         let mut zebin = None;
         let failure: Option<Fault> = remembered(
-            self.key(&program.spirv, &format!("{} {}", job.options, job.verbatim)),
+            self.key(
+                &program.spirv,
+                &format!("{:?}", (job.options, job.verbatim, job.environment)),
+            ),
             || {
                 match igc.compile(&job) {
                     Ok(made) => zebin = Some(made),

@@ -29,13 +29,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cpu::fault::exit_on_cpu_fault;
 pub use ffi::api;
 
-/// A variable to set for a process that compiles for `cpu`. Without it, the CPU runtime can make
-/// a loop irreducible (`cpu-jump-threading-irreducible`) or skip a branch for some threads
-/// (`cpu-unswitched-branch-skipped`). The driver does not set it itself, since changing the
-/// environment is unsafe in a process with threads.
-pub const CPU_COMPILER_ENVIRONMENT: (&str, &str) =
-    ("CL_CONFIG_LLVM_OPTIONS", "-jump-thread-loop-header=false -unswitch-threshold=0");
-
 fn backends() -> Vec<Box<dyn backend::Backend>> {
     cpu::devices().into_iter().chain(sim::devices()).collect()
 }

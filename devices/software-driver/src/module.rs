@@ -30,6 +30,7 @@ const FLAGS: &[(&str, &[&str])] = &[
     ("-cl-intel-256-GRF-per-thread", &["-ze-opt-large-register-file"]),
     ("-cl-intel-enable-auto-large-GRF-mode", &["-ze-intel-enable-auto-large-GRF-mode"]),
     ("-cl-opt-disable", &["-ze-opt-disable"]),
+    ("-cl-std=CL1.2", &[]),
     ("-cl-std=CL2.0", &[]),
     ("-cl-std=CL3.0", &[]),
     ("-g", &[]),

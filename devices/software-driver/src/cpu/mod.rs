@@ -65,13 +65,15 @@ fn clock_mhz() -> Option<u32> {
     Some(line.split_once(':')?.1.trim().parse::<f64>().ok()? as u32)
 }
 
-/// Without `-cl-std=CL2.0`, generic atomics fail to link and subgroup barriers go wrong.
+/// Without `-cl-std=CL2.0`, generic atomics fail to link and subgroup barriers go wrong. So
+/// only a client that asks for 1.2 goes without it.
 fn opencl_options(flags: &str) -> String {
     if flags.contains(UNGUARDED) {
         return flags.replace(UNGUARDED, "");
     }
     let understood = flags.split(' ').filter(|flag| OPENCL_FLAGS.contains(flag));
-    understood.chain(["-cl-std=CL2.0"]).collect::<Vec<_>>().join(" ")
+    let standard = if flags.contains("-cl-std=CL1.2") { "-cl-std=CL1.2" } else { "-cl-std=CL2.0" };
+    understood.chain([standard]).collect::<Vec<_>>().join(" ")
 }
 
 impl Backend for Cpu {
