@@ -18,12 +18,32 @@ use crate::{binary, terminal};
 
 const LIBRARIES: [&str; 3] = ["libcuda.so.1", "libcudart.so.12", "libcudart.so.13"];
 
-pub fn run(settings: &Settings, program: &OsStr, arguments: &[OsString]) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Compare each kernel's first N launches with an unoptimised build [default N: 2]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "2")]
+    compare: Option<u32>,
+    /// Where to save the launches that differ, for `ptxe reduce` [default: ptxe-cases]
+    #[arg(long, value_name = "DIR")]
+    cases: Option<PathBuf>,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
+    let program = &arguments.command[0];
     let ptxe = env::current_exe().context("cannot find ptxe's own folder")?;
     let lib = library_folder(&ptxe)?;
     let mut command = Command::new(program);
-    command.args(arguments).env("PTXE_COMPILER", &ptxe);
+    command.args(&arguments.command[1..]).env("PTXE_COMPILER", &ptxe);
     pass_settings(&mut command, settings)?;
+    command.envs(arguments.compare.map(|launches| ("PTXE_COMPARE", launches.to_string())));
+    if arguments.compare.is_some() || arguments.cases.is_some() {
+        // The program may change its folder.
+        let cases = std::path::absolute(arguments.cases.as_ref().unwrap_or(&settings.cases));
+        command.env("PTXE_CASES", cases.context("cannot find the folder for cases")?);
+    }
 
     prepend(&mut command, "LD_LIBRARY_PATH", ":", &lib);
     // The linker tries this after a toolkit's own folders, for `-lcuda` and `-lcudart`.

@@ -20,13 +20,14 @@ mod input;
 mod options;
 mod progress;
 mod reduce;
+mod replay;
 mod run;
 mod setup;
 mod subject;
+mod witnesses;
 mod workarounds;
 
 use std::env;
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -43,6 +44,9 @@ Environment:
   PTXE_HOME             fetched tools [default: ~/.local/share/ptxe]
   PTXE_CACHE            compiled kernels [default: ~/.cache/ptxe]
   PTXE_COMPILE_TIMEOUT  seconds for a native compiler [default: 600]
+  PTXE_COMPARE, PTXE_CASES
+                        defaults for exec's --compare=N and --cases
+  PTXE_COMPARE_TIMEOUT  seconds for one run of a comparison [default: 60]
   NO_COLOR              no colour, even on a terminal
 
 Exit status:
@@ -66,11 +70,7 @@ enum Command {
     /// Launch one kernel
     Run(run::Arguments),
     /// Run a CUDA program, or the command that builds one
-    Exec {
-        /// The program and its arguments
-        #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
-        command: Vec<OsString>,
-    },
+    Exec(exec::Arguments),
     /// Say whether each kernel will run, and if not, why
     Check(check::Arguments),
     /// Translate to SPIR-V or to machine code
@@ -92,6 +92,7 @@ fn main() -> ExitCode {
         Some(ptxe_runtime::COMPILER_SUBCOMMAND) => {
             ptxe_runtime::serve_compiler(env::args_os().skip(2))
         }
+        Some(ptxe_runtime::compare::SUBCOMMAND) => ptxe_runtime::compare::serve(),
         Some(ptxe_lab::child::SUBCOMMAND) => ptxe_lab::child::serve(),
         _ => match dispatch(CommandLine::parse()) {
             Ok(()) => ExitCode::SUCCESS,
@@ -106,7 +107,7 @@ fn dispatch(CommandLine { command, options }: CommandLine) -> Result<()> {
         Command::Setup(arguments) => setup::run(&arguments),
         Command::Devices => devices::run(&options),
         Command::Run(arguments) => run::run(&arguments, &options),
-        Command::Exec { command } => exec::run(&options.settings()?, &command[0], &command[1..]),
+        Command::Exec(arguments) => exec::run(&arguments, &options.settings()?),
         Command::Check(arguments) => check::run(&arguments, &options),
         Command::Compile(arguments) => compile::run(&arguments, &options),
         Command::Explain(arguments) => explain::run(&arguments, &options),

@@ -72,6 +72,12 @@ impl Config {
         &self.target
     }
 
+    /// Takes from the target what a device says that it lacks.
+    pub fn fit_to_device(&mut self, has_fp64: bool, max_shared_bytes: u32) {
+        self.target.features.retain(|feature| has_fp64 || feature != "fp64");
+        self.target.max_shared_bytes = self.target.max_shared_bytes.min(max_shared_bytes);
+    }
+
     pub fn tables(&self) -> &Arc<Tables> {
         &self.tables
     }
@@ -136,7 +142,7 @@ impl fmt::Debug for Config {
         write!(
             formatter,
             "Config{:?}",
-            (&target.name, compiler_version, prefer, workarounds, every_remedy, portable_only)
+            (target, compiler_version, prefer, workarounds, every_remedy, portable_only)
         )
     }
 }
@@ -150,10 +156,12 @@ pub struct Variant {
     pub stack_bytes: u32,
     /// The only block shape with which this code will be launched.
     pub block: Option<[u32; 3]>,
+    /// The launch gives shared memory, although the kernel declares no array for it.
+    pub dynamic_shared: bool,
 }
 
 impl Default for Variant {
     fn default() -> Self {
-        Self { flattened: false, stack_bytes: 8192, block: None }
+        Self { flattened: false, stack_bytes: 8192, block: None, dynamic_shared: false }
     }
 }

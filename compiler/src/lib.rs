@@ -27,6 +27,7 @@ mod patterns;
 mod pipeline;
 mod tables;
 mod translate;
+mod validate;
 
 pub use build_flags::add_variable;
 pub use config::{Config, Prefer, Variant};
@@ -38,6 +39,7 @@ pub use ptxe_intrinsics::Target;
 pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
 use translate::RouteCache;
+pub use validate::{validate, validate_part};
 
 /// One SPIR-V module, and how to launch each of its kernels.
 #[derive(Clone, Debug)]

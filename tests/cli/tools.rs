@@ -28,7 +28,13 @@ fn install_script(folder: &Folder, name: &str, body: &str) {
 }
 
 fn install_system_igc(folder: &Folder, ocloc: &str) {
-    install_script(folder, "ocloc", ocloc);
+    // What the dynamic loader says when ptxe asks which IGC this is.
+    let answer = format!("echo 'calling init: {}' >&2", folder.path("libigc.so.2").display());
+    install_script(
+        folder,
+        "ocloc",
+        &format!("if [ -n \"$LD_DEBUG\" ]; then {answer}; exit; fi\n{ocloc}"),
+    );
     folder.write("libigc.so.2.99.1", "");
     symlink("libigc.so.2.99.1", folder.path("libigc.so.2")).unwrap();
 }

@@ -11,8 +11,15 @@ use ptxe_tools::child;
 const TIME_LIMIT: Duration = Duration::from_secs(900);
 
 /// The variables that would change what a test sees.
-pub const USER_SETTINGS: [&str; 6] =
-    ["PTXE_DEVICE", "PTXE_IGC", "PTXE_PREFER", "PTXE_TABLE", "PTXE_WORKAROUNDS", "PTXE_LOG"];
+pub const USER_SETTINGS: [&str; 7] = [
+    "PTXE_DEVICE",
+    "PTXE_IGC",
+    "PTXE_PREFER",
+    "PTXE_TABLE",
+    "PTXE_WORKAROUNDS",
+    "PTXE_LOG",
+    "PTXE_COMPARE",
+];
 
 /// A file that cargo built in this profile, such as `ptxe` or `libcuda.so`.
 pub fn built(name: &str) -> PathBuf {

@@ -26,7 +26,9 @@ impl Source {
     }
 
     pub fn syntax_problems(&self, errors: Vec<SyntaxError>) -> impl Iterator<Item = Problem> {
-        errors.into_iter().map(|error| Fault::from(error.message).at(self.location(error.span)))
+        errors.into_iter().map(|SyntaxError { span, message, is_limit }| {
+            Fault { is_unsupported: is_limit, ..Fault::from(message) }.at(self.location(span))
+        })
     }
 
     /// The line, counted from 1, and the offset at which it starts.

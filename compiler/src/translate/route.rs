@@ -65,6 +65,10 @@ impl<'a> Translator<'_, 'a, '_> {
         if let Route::Refuse(reason) = &instance.row.routes[0] {
             return Err(refusal(&name(), reason));
         }
+        if self.context.only_validates {
+            let types = instance.types(true).into_iter();
+            return Ok(types.map(|ty| self.function.leaf(crate::ir::Op::Undefined, ty)).collect());
+        }
         let subject: Subject = if self.is_routine() { None } else { Some(name) };
         self.context.route(&mut self.function, instance, inputs, subject)
     }

@@ -18,6 +18,8 @@ pub struct Word<'a> {
 pub struct SyntaxError {
     pub span: Span,
     pub message: String,
+    /// The text may be valid, but passes one of the parser's limits.
+    pub is_limit: bool,
 }
 
 /// A module's top level. Function bodies are skipped, and parsed on demand.
@@ -73,6 +75,8 @@ pub struct Variable<'a> {
     pub is_managed: bool,
     /// Whether a parameter has a `.ptr` attribute.
     pub is_pointer: bool,
+    /// The space that this attribute names.
+    pub pointee_space: Option<Space>,
     pub initializer: Option<Initializer<'a>>,
 }
 

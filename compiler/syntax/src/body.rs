@@ -173,7 +173,7 @@ impl<'a> Body<'a> {
                 };
                 let Some(rest) = budget.checked_sub(count) else {
                     let message = format!("more than {MAX_EXPANDED_TARGETS} branch targets");
-                    return self.reader.report(word.span.error(message));
+                    return self.reader.report(word.span.limit(message));
                 };
                 budget = rest;
                 for name in (0..count).map(|number| format!("{}{number}", word.text)) {

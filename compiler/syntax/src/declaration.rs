@@ -60,7 +60,7 @@ pub fn variable<'a>(
     qualifiers: &[Qualifier<'a>],
 ) -> Result<impl Fn(Declarator<'a>) -> Result<Variable<'a>> + use<'a>> {
     let (mut linkage, mut space, mut align, mut lanes, mut ty) = (None, None, None, None, None);
-    let (mut is_managed, mut is_pointer) = (false, false);
+    let (mut is_managed, mut is_pointer, mut pointee_space) = (false, false, None);
     for qualifier in qualifiers {
         match qualifier {
             Qualifier::Align(bytes, span) if !bytes.is_power_of_two() => {
@@ -73,7 +73,7 @@ pub fn variable<'a>(
             Qualifier::Word(word) => {
                 match (word.text, linkage_of(word.text), space_of(word.text)) {
                     (_, Some(value), _) => set_once(&mut linkage, value, word, "linkage")?,
-                    (_, _, Some(_)) if is_pointer => {}
+                    (_, _, Some(value)) if is_pointer => pointee_space = Some(value),
                     (_, _, Some(value)) => set_once(&mut space, value, word, "state space")?,
                     ("ptr", ..) => is_pointer = true,
                     ("v2", ..) => set_once(&mut lanes, 2, word, "vector size")?,
@@ -93,7 +93,7 @@ pub fn variable<'a>(
                 .error("a name with `<N>` can be neither an array nor initialised"));
         }
         if dimensions.len() > MAX_NESTING {
-            return Err(name.span.error(format!("an array has at most {MAX_NESTING} dimensions")));
+            return Err(name.span.limit(format!("an array has at most {MAX_NESTING} dimensions")));
         }
         Ok(Variable {
             linkage: linkage.unwrap_or_default(),
@@ -106,6 +106,7 @@ pub fn variable<'a>(
             dimensions,
             is_managed,
             is_pointer,
+            pointee_space,
             initializer: initializer.map(|boxed| *boxed),
         })
     })

@@ -50,6 +50,10 @@ impl Span {
     }
 
     fn error(self, message: impl Into<String>) -> SyntaxError {
-        SyntaxError { span: self, message: message.into() }
+        SyntaxError { span: self, message: message.into(), is_limit: false }
+    }
+
+    fn limit(self, message: String) -> SyntaxError {
+        SyntaxError { span: self, message, is_limit: true }
     }
 }

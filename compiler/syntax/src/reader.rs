@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
             () => return self.errors.len() <= MAX_ERRORS,
         };
         let here = Span::new(self.lexer.position, self.lexer.position);
-        self.report(here.error(format!("the {items} up to here exceed the limit of {excess}")));
+        self.report(here.limit(format!("the {items} up to here exceed the limit of {excess}")));
         false
     }
 
@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
         self.tokens += tokens.count;
         let error = match outcome {
             _ if tokens.count > MAX_STATEMENT_TOKENS => {
-                return Err(first.error(format!(
+                return Err(first.limit(format!(
                     "this statement exceeds the limit of {MAX_STATEMENT_TOKENS} tokens"
                 )));
             }
@@ -287,7 +287,7 @@ impl<'a> Iterator for StatementTokens<'a> {
         }
         self.depth += nesting_change(token);
         if self.depth > MAX_NESTING as isize {
-            return Some(Err(span.error(format!("brackets nest more than {MAX_NESTING} deep"))));
+            return Some(Err(span.limit(format!("brackets nest more than {MAX_NESTING} deep"))));
         }
         Some(Ok((span.start as usize, token, span.end as usize)))
     }

@@ -13,6 +13,14 @@ use crate::Error;
 pub struct Version(pub [u32; 3]);
 
 impl Version {
+    /// Older than every fix, so that it is taken to have every bug.
+    pub const UNKNOWN: Self = Self([0; 3]);
+
+    /// The text that the compiler's configuration takes.
+    pub fn known(self) -> Option<String> {
+        (self != Self::UNKNOWN).then(|| self.to_string())
+    }
+
     /// Missing parts are zero.
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = [0; 3];
@@ -30,8 +38,10 @@ impl Version {
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [major, minor, patch] = self.0;
-        write!(f, "{major}.{minor}.{patch}")
+        match *self {
+            Self::UNKNOWN => f.write_str("of unknown version"),
+            Self([major, minor, patch]) => write!(f, "{major}.{minor}.{patch}"),
+        }
     }
 }
 
@@ -48,9 +58,10 @@ impl Igc {
     pub fn installed() -> Vec<Self> {
         let mut all: Vec<_> = ptxe_tools::igc_installations()
             .into_iter()
-            .filter_map(|found| {
-                let version = Version::parse(&found.version)?;
-                Some(Self { version, ocloc: found.ocloc, iga: found.iga })
+            .map(|found| {
+                let version = found.version.as_deref().and_then(Version::parse);
+                let version = version.unwrap_or(Version::UNKNOWN);
+                Self { version, ocloc: found.ocloc, iga: found.iga }
             })
             .collect();
         all.sort_by_key(|igc| Reverse(igc.version));

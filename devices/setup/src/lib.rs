@@ -18,17 +18,17 @@ use ptxe_tools::{IgcInstallation, Package};
 
 /// Whether the tools that users need from `package` are here, fetched or the system's own.
 pub fn is_available(package: Package) -> bool {
+    let is_old = |igc: &IgcInstallation| Some(igc.version.as_ref()?.starts_with("1."));
     match package {
         _ if package.fetched().is_some() => true,
         Package::CpuRuntime => ptxe_tools::cpu_runtime().is_ok(),
         Package::NewIgc => {
-            let is_new =
-                |igc: &IgcInstallation| !igc.version.starts_with("1.") && igc.iga.is_some();
+            let is_new = |igc: &IgcInstallation| is_old(igc) == Some(false) && igc.iga.is_some();
             ptxe_tools::igc_installations().iter().any(is_new)
                 && ptxe_tools::spirv_tools_dir().is_ok()
         }
         Package::OldIgc => {
-            ptxe_tools::igc_installations().iter().any(|igc| igc.version.starts_with("1."))
+            ptxe_tools::igc_installations().iter().any(|igc| is_old(igc) == Some(true))
         }
         Package::Cuda => ptxe_tools::cuda_toolkit().is_ok(),
         Package::Linters => false,

@@ -8,6 +8,7 @@ pub mod child;
 mod draft;
 mod files;
 mod folders;
+pub mod igc_version;
 mod locate;
 mod package;
 mod scratch;
@@ -16,7 +17,7 @@ pub use files::{create_private_dir, write_atomically};
 pub use folders::{cache_dir, home};
 pub use locate::{
     CudaToolkit, IgcInstallation, LevelZero, cpu_runtime, cuda_toolkit, igc_installations, linter,
-    on_path, spirv_tools_dir, system_igc_version,
+    on_path, spirv_tools_dir,
 };
 pub use package::{MissingTool, Package};
 pub use scratch::ScratchFolder;

@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use crate::{MissingTool, Package, child};
+use crate::{MissingTool, Package, child, igc_version};
 
 /// The first SPIRV-Tools known to accept inline assembly; 2025.3 rejects it.
 const OLDEST_SPIRV_TOOLS: [u32; 2] = [2026, 4];
@@ -43,8 +43,8 @@ fn is_cpu_runtime(path: &Path) -> bool {
 /// One copy of Intel's graphics compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IgcInstallation {
-    /// Such as `2.40.14`.
-    pub version: String,
+    /// Such as `2.40.14`, if it is known.
+    pub version: Option<String>,
     pub ocloc: PathBuf,
     /// The disassembler, which distributions package apart.
     pub iga: Option<PathBuf>,
@@ -56,31 +56,17 @@ pub fn igc_installations() -> Vec<IgcInstallation> {
         let folder = package.fetched()?;
         let version = fs::read_to_string(folder.join(Package::IGC_VERSION_FILE)).ok()?;
         Some(IgcInstallation {
-            version: version.trim().to_owned(),
+            version: Some(version.trim().to_owned()),
             ocloc: folder.join("bin/ocloc"),
             iga: Some(folder.join("bin/iga64")),
         })
     });
-    let system = on_path("ocloc").and_then(|ocloc| {
-        Some(IgcInstallation { version: system_igc_version()?, ocloc, iga: on_path("iga64") })
+    let system = on_path("ocloc").map(|ocloc| IgcInstallation {
+        version: igc_version::of_ocloc(&ocloc),
+        ocloc,
+        iga: on_path("iga64"),
     });
     fetched.chain(system).collect()
-}
-
-/// The version of the IGC library that the system's `ocloc` and GPU driver load.
-///
-/// Neither `ocloc` nor its binaries tell it, but the library's full file name does.
-pub fn system_igc_version() -> Option<String> {
-    let library =
-        ["libigc.so.2", "libigc.so.1"].iter().find_map(|name| system_library(name.as_ref()))?;
-    let file = fs::canonicalize(library).ok()?;
-    let mut version = numbers_after(file.file_name()?.to_str()?, "libigc.so.")?;
-    // Debian's IGC 1.0 builds all call themselves 1.0.1.
-    if version == [1, 0, 1] {
-        let packaged = output_of("dpkg-query", &["--show", "--showformat=v${Version}", "libigc1"]);
-        version = packaged.and_then(|text| numbers_after(&text, "v")).unwrap_or(version);
-    }
-    Some(version.iter().take(3).map(u32::to_string).collect::<Vec<_>>().join("."))
 }
 
 /// The folder of `spirv-val`, `spirv-as` and `spirv-dis`, in a version that knows inline assembly.
@@ -207,14 +193,14 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn output_of(program: impl AsRef<OsStr>, arguments: &[&str]) -> Option<String> {
+pub(crate) fn output_of(program: impl AsRef<OsStr>, arguments: &[&str]) -> Option<String> {
     let limit = Duration::from_secs(60);
     let finished = child::run(Command::new(program).args(arguments), &[], limit).ok()?;
     finished.success().then(|| finished.log())
 }
 
 /// The dotted numbers, at least one, that follow `marker` in `text`.
-fn numbers_after(text: &str, marker: &str) -> Option<Vec<u32>> {
+pub(crate) fn numbers_after(text: &str, marker: &str) -> Option<Vec<u32>> {
     let rest = text.split_once(marker)?.1;
     let dotted = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
     dotted.split('.').map(|number| number.parse().ok()).collect()

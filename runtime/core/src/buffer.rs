@@ -1,8 +1,9 @@
 //! Memory that kernels can reach.
 
 use std::fmt;
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use bytemuck::Pod;
 
@@ -26,6 +27,24 @@ pub struct Buffer {
     owner: Arc<Allocation>,
     address: u64,
     length: usize,
+}
+
+/// A whole allocation, which this does not keep alive.
+#[derive(Clone)]
+pub(crate) struct WeakBuffer {
+    owner: Weak<Allocation>,
+    pub range: Range<u64>,
+}
+
+impl WeakBuffer {
+    pub fn is_alive(&self) -> bool {
+        self.owner.strong_count() > 0
+    }
+
+    pub fn upgrade(&self) -> Option<Buffer> {
+        let (address, length) = (self.range.start, self.range.clone().count());
+        Some(Buffer { owner: self.owner.upgrade()?, address, length })
+    }
 }
 
 struct Allocation {
@@ -119,7 +138,9 @@ impl Context {
         self.0.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
         let (address, kind) = (memory.address, memory.kind);
         let owner = Arc::new(Allocation { context: self.clone(), kind, memory: Some(memory) });
-        Buffer { owner, address, length }
+        let buffer = Buffer { owner, address, length };
+        self.0.watcher.iter().for_each(|watcher| watcher.note(&buffer));
+        buffer
     }
 
     /// A device buffer of `length` zero bytes.
@@ -211,6 +232,11 @@ impl Buffer {
         let mut values = vec![T::zeroed(); length / size];
         self.read(0, &mut values)?;
         Ok(values)
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakBuffer {
+        let range = self.owner.memory.as_ref().map_or(0..0, |memory| memory.range());
+        WeakBuffer { owner: Arc::downgrade(&self.owner), range }
     }
 
     /// Zeroes a whole new allocation, then writes runs of bytes at their offsets.

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 
+use crate::compare::Watcher;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::queue::{Mark, Queue};
 use crate::services::{Output, Services};
@@ -35,6 +36,8 @@ pub(crate) struct Shared {
     pub allocated_bytes: AtomicU64,
     pub launches: AtomicU64,
     pub stack_bytes: AtomicU64,
+    /// Present if launches are compared.
+    pub watcher: Option<Watcher>,
 }
 
 /// A dropped object, with the points that the device must pass before it is destroyed.
@@ -49,7 +52,7 @@ struct Residency {
 }
 
 /// A size in bytes that a context sets aside for kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Limit {
     /// Each thread's stack, for recursion and `alloca`. It is never below its default.
@@ -77,6 +80,7 @@ impl Context {
             launches: AtomicU64::new(0),
             stack_bytes: AtomicU64::new(usual_stack_bytes()),
             is_stuck: AtomicBool::new(false),
+            watcher: Watcher::new(device.settings()),
         })))
     }
 

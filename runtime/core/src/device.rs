@@ -7,9 +7,11 @@ use ptxe_compiler::Config;
 use ptxe_igc::Igc;
 
 use crate::error::{Error, Result, error};
-use crate::{Properties, Settings, ze};
+use crate::{Properties, Settings, build, ze};
 
 const SOFTWARE_DEVICES: [&str; 3] = ["cpu", "sim:bmg", "sim:dg2"];
+/// The target with portable SPIR-V and every remedy for IGC.
+const UNKNOWN_GPU: &str = "unknown";
 const GPU_ADVICE: &str = "with an Intel GPU, install its Level Zero driver (libze1 and \
      libze-intel-gpu1 on Debian and Ubuntu) and join the `render` group";
 
@@ -21,7 +23,9 @@ struct Shared {
     name: String,
     raw: Arc<ze::Device>,
     settings: Settings,
-    compiler: NativeCompiler,
+    is_igc: bool,
+    /// A GPU's is asked for when it is first needed.
+    compiler: OnceLock<NativeCompiler>,
     /// With the fingerprint of its tables.
     config: OnceLock<Result<(Config, u64)>>,
 }
@@ -86,9 +90,7 @@ impl Device {
         let mut gpus = Vec::new();
         for driver in ze::Driver::system().map_err(|cause| advise(&cause))? {
             for raw in driver.devices(false)? {
-                let compiler =
-                    NativeCompiler { is_igc: true, version: ptxe_tools::system_igc_version() };
-                gpus.push(Self::new(format!("gpu:{}", gpus.len()), raw, settings, compiler));
+                gpus.push(Self::new(format!("gpu:{}", gpus.len()), raw, settings, None));
             }
         }
         if gpus.is_empty() { Err(advise(&"Level Zero lists none")) } else { Ok(gpus) }
@@ -105,12 +107,12 @@ impl Device {
         } else {
             let igc = Igc::select(settings.igc.as_deref());
             let igc = igc.map_err(|cause| error!(MissingTool, "{cause}"))?;
-            NativeCompiler { is_igc: true, version: Some(igc.version().to_string()) }
+            NativeCompiler { is_igc: true, version: igc.version().known() }
         };
         for driver in ze::Driver::software()? {
             if let Some(raw) = driver.devices(true)?.iter().find(|raw| raw.properties.model == name)
             {
-                return Ok(Self::new(name.to_owned(), raw.clone(), settings, compiler));
+                return Ok(Self::new(name.to_owned(), raw.clone(), settings, Some(compiler)));
             }
         }
         Err(error!(NoDevice, "the software driver has no device `{name}`"))
@@ -120,10 +122,12 @@ impl Device {
         name: String,
         raw: Arc<ze::Device>,
         settings: &Settings,
-        compiler: NativeCompiler,
+        compiler: Option<NativeCompiler>,
     ) -> Self {
-        let settings = settings.clone();
-        Self(Arc::new(Shared { name, raw, settings, compiler, config: OnceLock::new() }))
+        let is_igc = compiler.as_ref().is_none_or(|compiler| compiler.is_igc);
+        let compiler = compiler.map_or_else(OnceLock::new, OnceLock::from);
+        let (settings, config) = (settings.clone(), OnceLock::new());
+        Self(Arc::new(Shared { name, raw, settings, is_igc, compiler, config }))
     }
 
     /// The name that opens this device, such as `gpu:0`.
@@ -133,7 +137,7 @@ impl Device {
 
     /// The compiler's target for this device, such as `bmg`.
     pub fn target(&self) -> &str {
-        if self.0.compiler.is_igc { target_of(self.properties().ip_version) } else { "cpu" }
+        if self.0.is_igc { target_of(self.properties().ip_version) } else { "cpu" }
     }
 
     pub fn properties(&self) -> &Properties {
@@ -152,8 +156,14 @@ impl Device {
     fn config_and_fingerprint(&self) -> Result<&(Config, u64)> {
         let make = || {
             let tables = self.0.settings.tables()?;
-            let (fingerprint, version) = (tables.fingerprint(), self.0.compiler.version.clone());
-            Ok((self.0.settings.config_from(tables, self.target(), version)?, fingerprint))
+            let (fingerprint, version) =
+                (tables.fingerprint(), self.native_compiler().version.clone());
+            let mut config = self.0.settings.config_from(tables, self.target(), version)?;
+            if self.target() == UNKNOWN_GPU {
+                config
+                    .fit_to_device(self.properties().has_fp64, self.properties().max_shared_bytes);
+            }
+            Ok((config, fingerprint))
         };
         self.0.config.get_or_init(make).as_ref().map_err(Error::clone)
     }
@@ -167,7 +177,8 @@ impl Device {
     }
 
     pub(crate) fn native_compiler(&self) -> &NativeCompiler {
-        &self.0.compiler
+        let ask = || NativeCompiler { is_igc: true, version: build::igc_version(self) };
+        self.0.compiler.get_or_init(ask)
     }
 }
 
@@ -177,7 +188,6 @@ impl fmt::Debug for Device {
     }
 }
 
-/// A GPU that is newer or older than those we know gets portable SPIR-V.
 fn target_of([architecture, release, _]: [u32; 3]) -> &'static str {
     match (architecture, release) {
         (12, 0..=10) => "tgllp",
@@ -187,6 +197,6 @@ fn target_of([architecture, release, _]: [u32; 3]) -> &'static str {
         (20, 1 | 2) => "bmg",
         (20, 4) => "lnl",
         (30, 0 | 1) => "ptl",
-        _ => "generic",
+        _ => UNKNOWN_GPU,
     }
 }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
 use smallvec::SmallVec;
 
-use crate::build::{Job, on_large_stack};
+use crate::build::{Build, Job, on_large_stack};
 use crate::encoder::Encoder;
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::launch::threads;
@@ -20,6 +20,7 @@ pub struct Kernel(Arc<Shared>);
 struct Shared {
     module: Arc<module::Shared>,
     signature: KernelSignature,
+    build: Build,
     /// A Level Zero kernel holds its arguments, so a launch holds this lock.
     state: Mutex<State>,
 }
@@ -58,7 +59,17 @@ pub(crate) struct Loaded {
 
 impl Kernel {
     pub(crate) fn new(module: Arc<module::Shared>, signature: KernelSignature) -> Self {
-        Self(Arc::new(Shared { module, signature, state: Mutex::default() }))
+        Self(Arc::new(Shared { module, signature, build: Build::Usual, state: Mutex::default() }))
+    }
+
+    /// Another build of this kernel, on the same variables.
+    pub(crate) fn built_as(&self, build: Build) -> Self {
+        let (module, signature) = (self.0.module.clone(), self.0.signature.clone());
+        Self(Arc::new(Shared { module, signature, build, state: Mutex::default() }))
+    }
+
+    pub(crate) fn module(&self) -> &module::Shared {
+        &self.0.module
     }
 
     pub fn context(&self) -> &Context {
@@ -77,13 +88,14 @@ impl Kernel {
     /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
     /// Different kernels can be prepared on several threads at once.
     pub fn prepare(&self, block: [u32; 3]) -> Result<()> {
-        self.load(&mut self.0.state.lock(), block).map(drop)
+        self.load(&mut self.0.state.lock(), block, false).map(drop)
     }
 
     /// Compiles the kernel if need be.
     pub fn limits(&self) -> Result<KernelLimits> {
         let mut state = self.0.state.lock();
-        let index = self.load(&mut state, self.signature().required_block.unwrap_or([1; 3]))?;
+        let index =
+            self.load(&mut state, self.signature().required_block.unwrap_or([1; 3]), false)?;
         Ok(self.limits_of(&state.variants[index]))
     }
 
@@ -126,7 +138,7 @@ impl Kernel {
     fn select(&self, state: &mut State, launch: &Launch) -> Result<usize> {
         let (device, name) = (self.context().device(), &self.signature().name);
         launch.check(device, self.signature())?;
-        let index = self.load(state, launch.block)?;
+        let index = self.load(state, launch.block, launch.shared_bytes > 0)?;
         let loaded = &mut state.variants[index];
         let limits = self.limits_of(loaded);
         ensure!(
@@ -187,11 +199,12 @@ impl Kernel {
     fn job(&self, variant: Variant) -> Job<'_> {
         let module = &self.0.module;
         let (device, kernel) = (module.context.device(), &self.signature().name);
-        Job { device, ptx: &module.ptx, ptx_hash: module.ptx_hash(), kernel, variant }
+        let (ptx_hash, build) = (module.ptx_hash(), self.0.build);
+        Job { device, ptx: &module.ptx, ptx_hash, kernel, variant, build }
     }
 
     /// The index of the variant for `block`, which is built if it is not there.
-    fn load(&self, state: &mut State, block: [u32; 3]) -> Result<usize> {
+    fn load(&self, state: &mut State, block: [u32; 3], gives_shared: bool) -> Result<usize> {
         let variant = self.usual_variant();
         let fits = |loaded: &Loaded| {
             let is_partial = !block[0].is_multiple_of(32) && (block[1] > 1 || block[2] > 1);
@@ -199,18 +212,26 @@ impl Kernel {
                 true => is_partial,
                 false => !loaded.info.needs_flattening(block),
             };
-            shape_fits && loaded.variant.stack_bytes == variant.stack_bytes
+            let lacks_shared = gives_shared && loaded.info.has_fixed_shared_memory;
+            shape_fits && !lacks_shared && loaded.variant.stack_bytes == variant.stack_bytes
         };
         match state.variants.iter().position(fits) {
             Some(index) => Ok(index),
-            None => on_large_stack(|| self.build(state, variant, block)),
+            None => on_large_stack(|| self.build(state, variant, block, gives_shared)),
         }
     }
 
-    fn build(&self, state: &mut State, mut variant: Variant, block: [u32; 3]) -> Result<usize> {
+    fn build(
+        &self,
+        state: &mut State,
+        mut variant: Variant,
+        block: [u32; 3],
+        gives_shared: bool,
+    ) -> Result<usize> {
         let mut translation = self.job(variant).translate()?;
-        if translation.info.needs_flattening(block) {
-            variant.flattened = true;
+        variant.flattened = translation.info.needs_flattening(block);
+        variant.dynamic_shared = gives_shared && translation.info.has_fixed_shared_memory;
+        if variant.flattened || variant.dynamic_shared {
             translation = self.job(variant).translate()?;
         }
         if let Some((_, failure)) = state.failures.iter().find(|(failed, _)| *failed == variant) {
@@ -251,6 +272,10 @@ impl Drop for Shared {
 }
 
 impl Loaded {
+    pub fn arguments(&self) -> &[Argument] {
+        &self.info.arguments
+    }
+
     /// Appends a launch that has been checked.
     pub fn encode(
         &mut self,

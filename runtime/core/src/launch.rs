@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::error::{Result, ensure};
 use crate::{Buffer, Device, Kernel};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Launch {
     /// Blocks along x, y and z.
     pub grid: [u32; 3],

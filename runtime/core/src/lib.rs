@@ -21,6 +21,8 @@
 mod buffer;
 mod build;
 mod command;
+#[doc(hidden)]
+pub mod compare;
 mod context;
 mod device;
 mod encoder;

@@ -93,6 +93,10 @@ impl Stream {
         for step in recording.0.steps.lock().iter_mut() {
             match step {
                 Step::Host(command) => self.submit(command)?,
+                // A launch can be compared only while nothing after it is submitted.
+                Step::Device { commands, .. } if context.compares_any(commands) => {
+                    commands.iter().try_for_each(|command| self.submit(command))?;
+                }
                 Step::Device { commands, lists } => {
                     let mut list = List::take_idle(context, commands, lists)?;
                     let mark = self

@@ -35,6 +35,14 @@ pub struct Settings {
     pub compile_timeout: Duration,
     /// Whether a kernel on which the native compiler fails is tried again by safer routes.
     pub recover: bool,
+    /// `PTXE_COMPARE`: how many of each kernel's first launches are compared with an unoptimised
+    /// build. By default none.
+    pub compared_launches: u32,
+    /// `PTXE_COMPARE_TIMEOUT`, in seconds: the limit on one run of a comparison, and on its wait
+    /// for earlier work.
+    pub compare_timeout: Duration,
+    /// `PTXE_CASES`: the folder in which the launches that differ are saved.
+    pub cases: PathBuf,
 }
 
 impl Default for Settings {
@@ -49,6 +57,9 @@ impl Default for Settings {
             compiler: None,
             compile_timeout: Duration::from_secs(600),
             recover: true,
+            compared_launches: 0,
+            compare_timeout: Duration::from_secs(60),
+            cases: PathBuf::from("ptxe-cases"),
         }
     }
 }
@@ -70,16 +81,23 @@ impl Settings {
                 error!(InvalidSetting, "PTXE_PREFER is `{value}`; it must be `visa` or `spirv`")
             })?);
         }
-        if let Some(value) = text("PTXE_COMPILE_TIMEOUT") {
+        for (name, timeout) in [
+            ("PTXE_COMPILE_TIMEOUT", &mut settings.compile_timeout),
+            ("PTXE_COMPARE_TIMEOUT", &mut settings.compare_timeout),
+        ] {
+            let Some(value) = text(name) else { continue };
             let seconds = value.parse().ok().filter(|seconds| *seconds > 0.0);
             let limit = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-            settings.compile_timeout = limit.ok_or_else(|| {
-                error!(
-                    InvalidSetting,
-                    "PTXE_COMPILE_TIMEOUT is `{value}`; it must be seconds above 0"
-                )
+            *timeout = limit.ok_or_else(|| {
+                error!(InvalidSetting, "{name} is `{value}`; it must be seconds above 0")
             })?;
         }
+        if let Some(value) = text("PTXE_COMPARE") {
+            settings.compared_launches = value.parse().map_err(|_| {
+                error!(InvalidSetting, "PTXE_COMPARE is `{value}`; it must be a number of launches")
+            })?;
+        }
+        settings.cases = path("PTXE_CASES").unwrap_or(settings.cases);
         for switch in text("PTXE_WORKAROUNDS").iter().flat_map(|list| list.split(',')) {
             let Some((id, state @ ("on" | "off"))) = switch.split_once('=') else {
                 return Err(error!(

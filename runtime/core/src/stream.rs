@@ -60,6 +60,9 @@ impl Stream {
     pub fn launch_packed(&self, kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Result<()> {
         let Shared { context, queue } = &*self.0;
         self.check_context(kernel.context(), "kernel")?;
+        if let Some(watcher) = &context.0.watcher {
+            watcher.compare(self, kernel, launch, parameters);
+        }
         let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
             queue.append(&context.0, |encoder| {
                 variant.encode(&context.0, encoder, launch, parameters)

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use ptxe_runtime::compiler;
-use ptxe_runtime::image::{self, Ptx};
+use ptxe_runtime::image::{self, Format, Ptx};
 
-use crate::context;
 use crate::prelude::*;
 use crate::work::Plain;
+use crate::{context, device};
 
 static LINKERS: Registry<Linker> = Registry::new(CUDA_ERROR_INVALID_HANDLE);
 
@@ -85,19 +85,27 @@ impl Options {
     /// `image` is null, or points to PTX that ends in NUL, or to a fatbin or a cubin.
     pub unsafe fn parse_image(&self, image: *const c_void) -> Result<Arc<compiler::Module>> {
         ensure(!image.is_null())?;
-        self.parse(&self.report(|| unsafe { image::read_pointer("module", image) })?)
+        let sources = self.report(|| unsafe { image::read_pointer("module", image) })?;
+        self.parse(&sources, unsafe { image::points_to_text(image) })
     }
 
     pub fn parse_file(&self, path: &Text) -> Result<Arc<compiler::Module>> {
         let (name, bytes) = read_file(path)?;
-        self.parse(&self.report(|| image::read(&name, &bytes))?)
+        self.parse(&self.report(|| image::read(&name, &bytes))?, Format::of(&bytes) == Format::Text)
     }
 
-    fn parse(&self, sources: &[Ptx]) -> Result<Arc<compiler::Module>> {
+    /// Text is validated now. What a fatbin or a cubin holds has been through a compiler, and may be
+    /// large, so its functions wait until a kernel needs them.
+    fn parse(&self, sources: &[Ptx], is_text: bool) -> Result<Arc<compiler::Module>> {
         let sources: Vec<_> =
             sources.iter().map(|ptx| (ptx.name.as_str(), &ptx.text[..])).collect();
+        let device = &device::get(0)?.core;
         self.report(|| {
-            compiler::Module::link(&sources).map(Arc::new).map_err(ptxe_runtime::Error::from)
+            let module = compiler::Module::link(&sources)?;
+            if is_text {
+                device.validate(&module)?;
+            }
+            ptxe_runtime::Result::<_>::Ok(Arc::new(module))
         })
     }
 }
@@ -127,6 +135,10 @@ impl Linker {
         }
         ensure(kind < CU_JIT_INPUT_NVVM && !bytes.is_empty())?;
         let sources = self.options.report(|| image::read(name, bytes))?;
+        if let (Format::Text, [part]) = (Format::of(bytes), &sources[..]) {
+            let device = &device::get(0)?.core;
+            self.options.report(|| device.validate_part(name, &part.text))?;
+        }
         self.sources.lock().extend(sources);
         Ok(())
     }
@@ -177,7 +189,7 @@ pub fn cuLinkAddFile_v2(
 pub fn cuLinkComplete(linker: Handle, image: Out<*mut c_void>, size: Out<usize>) -> Result {
     let linker = LINKERS.get(linker)?;
     let sources = linker.sources.lock();
-    linker.options.parse(&sources)?;
+    linker.options.parse(&sources, false)?;
     let mut packed = image::pack(&sources);
     image.set(packed.as_mut_ptr().cast())?;
     size.offer(packed.len());

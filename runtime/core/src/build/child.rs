@@ -10,8 +10,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use ptxe_igc::Failure;
 use ptxe_igc::spirv::SpirvError;
+use ptxe_igc::{Failure, Version};
+use ptxe_tools::igc_version;
 
 use super::Translation;
 use crate::error::{ErrorKind, Result, error};
@@ -20,20 +21,40 @@ use crate::{Device, Settings, ze};
 /// The first argument that makes the `ptxe` program call [`serve_compiler`].
 pub const COMPILER_SUBCOMMAND: &str = "__compile-native";
 const PROTOCOL: &str = "1";
+/// In place of the flags: the child writes the version of the IGC that it has loaded, if it can tell.
+const ASK_FOR_VERSION: &str = "igc-version";
 /// The child's status when it never reached the compiler, so that other SPIR-V cannot help.
 const NOT_STARTED: u8 = 78;
 
-/// The command that compiles `translation`, given its SPIR-V on standard input.
-pub(super) fn command(device: &Device, translation: &Translation) -> Result<Command> {
-    let settings = device.settings();
-    let program = settings.compiler.clone().or_else(find_program).ok_or_else(|| {
+pub(crate) fn program(settings: &Settings) -> Result<PathBuf> {
+    settings.compiler.clone().or_else(find_program).ok_or_else(|| {
         error!(
             MissingTool,
             "kernels are compiled by the `ptxe` program, which is neither beside this one nor on \
              PATH; install it, or name it in PTXE_COMPILER"
         )
-    })?;
-    let mut command = Command::new(program);
+    })
+}
+
+/// The version of the IGC that a GPU's driver loads in the child, whose libraries may be others
+/// than this process's.
+pub(crate) fn igc_version(device: &Device) -> Option<String> {
+    let mut command = Command::new(program(device.settings()).ok()?);
+    command.args([COMPILER_SUBCOMMAND, PROTOCOL, device.name(), ASK_FOR_VERSION]);
+    let limit = device.settings().compile_timeout;
+    let finished =
+        ptxe_tools::child::run(&mut command, &igc_version::empty_module(), limit).ok()?;
+    let version = Version::parse(str::from_utf8(&finished.stdout).ok()?);
+    let version = version.filter(|_| finished.success()).and_then(Version::known);
+    let name = version.as_deref().unwrap_or("of unknown version, so every remedy is on");
+    log::info!("{} compiles with IGC {name}", device.name());
+    version
+}
+
+/// The command that compiles `translation`, given its SPIR-V on standard input.
+pub(super) fn command(device: &Device, translation: &Translation) -> Result<Command> {
+    let settings = device.settings();
+    let mut command = Command::new(program(settings)?);
     command.args([COMPILER_SUBCOMMAND, PROTOCOL, device.name(), &translation.flags()]);
     if let Some(cache) = &settings.cache {
         command.env("PTXE_CACHE", cache);
@@ -133,6 +154,12 @@ fn serve(arguments: Vec<OsString>) -> Result<()> {
     let device = Some(device.to_string_lossy().into_owned());
     let settings = Settings { device, igc: std::env::var("PTXE_IGC").ok(), ..Settings::default() };
     let context = ze::Context::new(Device::open(&settings)?.raw())?;
+    if flags.as_bytes() == ASK_FOR_VERSION.as_bytes() {
+        // Even a build that fails has loaded the compiler.
+        let _module = ze::Module::compile(&context, &spirv, c"");
+        let version = igc_version::of_this_process().unwrap_or_default();
+        return output.write_all(version.as_bytes()).map_err(io_error);
+    }
     let module = ze::Module::compile(&context, &spirv, &flags).map_err(|error| {
         match ptxe_igc::spirv::validate(&spirv) {
             Ok(()) | Err(SpirvError::Missing(_)) => error,

@@ -3,8 +3,10 @@
 
 mod cache;
 mod child;
+mod reference;
 mod report;
 mod translation;
+mod validation;
 
 use std::ffi::CString;
 use std::sync::{Arc, Once};
@@ -14,6 +16,8 @@ use ptxe_igc::spirv::SpirvError;
 use ptxe_tools::cache::Key;
 
 pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
+pub(crate) use child::{igc_version, program};
+pub(crate) use reference::Build;
 
 use crate::error::{ErrorKind, Result, error};
 use crate::{Device, ze};
@@ -32,6 +36,7 @@ pub(crate) struct Job<'a> {
     pub ptx_hash: Key,
     pub kernel: &'a str,
     pub variant: Variant,
+    pub build: Build,
 }
 
 /// How hard a translation avoids the native compiler's bugs.
@@ -139,6 +144,11 @@ impl Job<'_> {
     }
 
     fn translate_with(&self, config: &Config) -> Result<Translation> {
+        let translation = self.translate_exactly(&self.build.configure(config))?;
+        Ok(self.build.finish(translation, self.device.native_compiler().is_igc))
+    }
+
+    fn translate_exactly(&self, config: &Config) -> Result<Translation> {
         let key = Key::of([
             "translation 1",
             COMPILER_BUILD,

@@ -46,6 +46,16 @@ pub unsafe fn read_pointer(name: &str, image: *const c_void) -> Result<Vec<Ptx>,
     }
 }
 
+/// Whether [`read_pointer`] takes the image for plain PTX.
+///
+/// # Safety
+/// As for that.
+pub unsafe fn points_to_text(image: *const c_void) -> bool {
+    let magics = [&WRAPPER_MAGIC[..], &fatbin::MAGIC, ELF_MAGIC, &object::archive::MAGIC];
+    // SAFETY: the caller's promise.
+    !magics.iter().any(|magic| unsafe { starts_with(image.cast(), magic) })
+}
+
 unsafe fn read_unwrapped(name: &str, image: *const u8) -> Result<Vec<Ptx>, ImageError> {
     // SAFETY: each format's header is there once its magic is, and states the image's length.
     unsafe {

@@ -1,5 +1,6 @@
 //! The memory behind `malloc`. The device alone manages it, once it is laid out here.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -26,6 +27,11 @@ impl Heap {
 
     pub fn bytes(&self) -> u64 {
         self.0.lock().bytes
+    }
+
+    /// Its addresses, once it is made.
+    pub fn range(&self) -> Option<Range<u64>> {
+        Some(self.0.lock().memory.as_ref()?.range())
     }
 
     pub fn resize(&self, bytes: u64) -> Result<()> {

@@ -122,7 +122,9 @@ impl Driver {
             driver_version: driver.driverVersion,
             is_integrated: general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             has_ecc: general.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
-            has_fp64: module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0,
+            // Under `NEO_FP64_EMULATION=1` the driver claims it for any GPU.
+            has_fp64: module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0
+                && module.fp64flags & ZE_DEVICE_FP_FLAG_SOFT_FLOAT == 0,
             cores: (general.numSlices * general.numSubslicesPerSlice).max(1),
             threads_per_core: (general.numEUsPerSubslice
                 * general.numThreadsPerEU

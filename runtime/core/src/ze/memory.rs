@@ -1,6 +1,7 @@
 //! Allocations.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -89,6 +90,10 @@ impl Memory {
         let (range, kind) = (mapping.range(), MemoryKind::Device);
         let (address, size) = (range.start, (range.end - range.start) as usize);
         Self { context: context.clone(), address, size, kind, mapping: Some(mapping) }
+    }
+
+    pub fn range(&self) -> Range<u64> {
+        self.address..self.address + self.size as u64
     }
 
     pub fn is_mapped(&self) -> bool {
