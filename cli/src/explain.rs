@@ -25,7 +25,8 @@ pub struct Arguments {
 #[derive(Serialize)]
 struct Explanation {
     name: String,
-    routes: Vec<RouteChoice>,
+    #[serde(flatten)]
+    why: compiler::Explanation,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
@@ -34,7 +35,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     for selection in Input::read(&arguments.file)?.select(arguments.kernel.as_deref())? {
         for name in selection.kernels {
             match compiler::explain(&selection.module, &name, &config) {
-                Ok(routes) => kernels.push(Explanation { name, routes }),
+                Ok(why) => kernels.push(Explanation { name, why }),
                 Err(diagnostics) => errors.extend(diagnostics.0),
             }
         }
@@ -57,7 +58,8 @@ fn print(kernels: &[Explanation], config: &Config, options: &Options) -> Result<
     };
     for kernel in kernels {
         say!("{HEADING}{}{HEADING:#} for {target}{compiler}", kernel.name)?;
-        print_routes(&kernel.routes)?;
+        kernel.why.facts.iter().try_for_each(|fact| say!("  {}", fact.text))?;
+        print_routes(&kernel.why.routes)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use ptxe_workarounds::{Action, Entry, Need};
 
 use crate::Config;
-use crate::ir::{FPRoundingMode, Function, Op};
+use crate::ir::{Effects, Function};
 
 /// What one kernel needs, or several together.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ impl Switches {
         for entry in config.tables().catalogue() {
             let is_met = |need: &Need| match need {
                 Need::EmulatedFp64 => emulates_fp64,
-                Need::FloatModes => function.contains(sets_float_mode),
+                Need::FloatModes => function.contains(|op| op.does(Effects::SETS_FLOAT_MODE)),
                 Need::Recovery => config.recovers_from(&entry.id),
             };
             match action_if(entry, is_met) {
@@ -95,15 +95,6 @@ fn action_if(entry: &Entry, is_met: impl Fn(&Need) -> bool) -> Option<&Action> {
         action = Some(inner).filter(|_| is_met(need))?;
     }
     Some(action)
-}
-
-fn sets_float_mode(op: &Op) -> bool {
-    match op {
-        Op::Visa(snippet) => snippet.code_for(32).contains("%cr0"),
-        Op::Builtin(name) => name.contains("_rt"),
-        Op::Rounded(_, mode) => *mode != FPRoundingMode::RTE,
-        _ => false,
-    }
 }
 
 #[cfg(test)]

@@ -57,8 +57,12 @@ pub struct KernelInfo {
     pub subgroup_size: Option<u32>,
     /// The kernel uses f64 on a target without it, so IGC must emulate it.
     pub emulates_fp64: bool,
-    /// Shared memory before the dynamic part, with ptxe's own words and padding.
+    /// Shared memory besides the dynamic part, with ptxe's own words and padding.
     pub static_shared_bytes: u32,
+    /// The kernel has shared variables and no dynamic array. It reaches a launch's bytes, behind
+    /// its variables, only as [`Variant::dynamic_shared`](crate::Variant).
+    #[serde(default)]
+    pub has_fixed_shared_memory: bool,
     pub local_bytes: u32,
     /// This is the flattened variant: launch a 1-D block of x × y × z threads.
     pub is_flattened: bool,
@@ -152,6 +156,29 @@ impl ModuleData {
         });
         values.map(|variable| (variable.offset, variable.initial_bytes.clone())).chain(addresses)
     }
+}
+
+/// Why a kernel's code is as it is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    pub facts: Vec<Fact>,
+    /// In the order of the source.
+    pub routes: Vec<RouteChoice>,
+}
+
+/// Something that holds for a whole kernel, and its cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fact {
+    /// `in_rounds`, `observes_warp`, `mixed_barriers`, `mixed_subnormals`, `flushes_subnormals`,
+    /// `xmx` or `no_xmx`.
+    pub name: &'static str,
+    /// A sentence about the kernel, without its subject.
+    pub text: String,
+    /// The place of the cause.
+    pub file: Option<String>,
+    pub line: Option<u32>,
 }
 
 /// The route that one instruction or fragile pattern took.

@@ -16,8 +16,10 @@
 mod analysis;
 mod build_flags;
 mod config;
+mod describe;
 mod diagnostic;
 mod emit;
+mod facts;
 mod info;
 mod ir;
 mod limits;
@@ -34,11 +36,10 @@ pub use config::{Config, Prefer, Variant};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
 pub use module::Module;
-use pipeline::Purpose;
 pub use ptxe_intrinsics::Target;
 pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
-use translate::RouteCache;
+use translate::{Context, RouteCache};
 pub use validate::{validate, validate_part};
 
 /// One SPIR-V module, and how to launch each of its kernels.
@@ -63,13 +64,13 @@ pub fn compile(
     let mut writer = emit::ModuleWriter::new(config);
     let (mut infos, mut problems) = (Vec::<KernelInfo>::new(), Vec::new());
     let mut switches = build_flags::Switches::default();
-    let purpose = if kernels.len() == 1 { Purpose::OwnModule } else { Purpose::SharedModule };
+    let purpose = Purpose { is_alone: kernels.len() == 1, is_explained: false };
     let mut cache = RouteCache::default();
     for name in kernels {
-        match pipeline::lower(module, name, config, variant, purpose, &mut cache) {
-            Ok(lowered) => {
+        match lower(module, name, config, variant, purpose, &mut cache) {
+            Ok((lowered, own_switches, _)) => {
                 writer.add_kernel(&lowered);
-                switches.merge(&lowered.switches);
+                switches.merge(&own_switches);
                 infos.push(lowered.info);
             }
             Err(found) => problems.extend(found),
@@ -89,17 +90,17 @@ pub fn print_ir(
     config: &Config,
     variant: Variant,
 ) -> Result<String, Diagnostics> {
-    let function = lower_alone(module, kernel, config, variant, Purpose::OwnModule)?.function;
+    let function = lower_alone(module, kernel, config, variant, false)?.0.function;
     Ok(format!("kernel {kernel}\n{}", function.print(|location| module.place(location).1)))
 }
 
-/// The route of each instruction that a kernel reaches, in the order of the source.
+/// A kernel's facts, and the route of each instruction that it reaches.
 pub fn explain(
     module: &Module,
     kernel: &str,
     config: &Config,
-) -> Result<Vec<RouteChoice>, Diagnostics> {
-    Ok(lower_alone(module, kernel, config, Variant::default(), Purpose::Explanation)?.explanation)
+) -> Result<Explanation, Diagnostics> {
+    Ok(lower_alone(module, kernel, config, Variant::default(), true)?.2.explanation)
 }
 
 /// The positions in the table of the rows that a kernel uses, through routines too.
@@ -109,8 +110,17 @@ pub fn rows_used(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<usize>, Diagnostics> {
-    let lowered = lower_alone(module, kernel, config, Variant::default(), Purpose::OwnModule)?;
-    Ok(lowered.rows_used.into_iter().collect())
+    let (_, _, findings) = lower_alone(module, kernel, config, Variant::default(), false)?;
+    Ok(findings.rows_used.into_iter().collect())
+}
+
+type Outcome = (emit::Lowered, build_flags::Switches, describe::Findings);
+
+#[derive(Clone, Copy)]
+struct Purpose {
+    /// No other kernel shares the SPIR-V module.
+    is_alone: bool,
+    is_explained: bool,
 }
 
 fn lower_alone(
@@ -118,8 +128,28 @@ fn lower_alone(
     kernel: &str,
     config: &Config,
     variant: Variant,
-    purpose: Purpose,
-) -> Result<pipeline::Lowered, Diagnostics> {
-    pipeline::lower(module, kernel, config, variant, purpose, &mut RouteCache::default())
+    is_explained: bool,
+) -> Result<Outcome, Diagnostics> {
+    let purpose = Purpose { is_alone: true, is_explained };
+    lower(module, kernel, config, variant, purpose, &mut RouteCache::default())
         .map_err(|problems| module.diagnostics(problems))
+}
+
+fn lower<'a>(
+    module: &'a Module,
+    name: &str,
+    config: &'a Config,
+    variant: Variant,
+    purpose: Purpose,
+    cache: &mut RouteCache<'a>,
+) -> Result<Outcome, Vec<diagnostic::Problem>> {
+    let Some((kernel, id)) = module.kernel_function(name) else {
+        let fault = diagnostic::Fault::from(format!("the module has no kernel `{name}`"));
+        return Err(fault.at(ir::Location(0)).into());
+    };
+    let mut context = Context::new(module, config, variant, kernel, std::mem::take(cache));
+    context.explanation = purpose.is_explained.then(Vec::new);
+    let outcome = pipeline::lower(&mut context, id, purpose.is_alone);
+    *cache = context.take_cache();
+    outcome
 }

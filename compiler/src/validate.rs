@@ -5,7 +5,7 @@
 
 use crate::diagnostic::Problem;
 use crate::ir::FunctionId;
-use crate::translate::{Assumptions, Context, NOT_DEFINED, RouteCache};
+use crate::translate::{Context, NOT_DEFINED, RouteCache};
 use crate::{Config, Diagnostics, KernelSignature, Module, Variant};
 
 /// What a later version of the ISA allows is not known.
@@ -52,9 +52,7 @@ fn problems_in<'a>(
         // Another file's kernel of this name hides it.
         _ => return Vec::new(),
     };
-    let (variant, assumptions) = (Variant::default(), Assumptions::default());
-    let mut context =
-        Context::new(module, config, variant, kernel, assumptions, std::mem::take(cache));
+    let mut context = Context::new(module, config, Variant::default(), kernel, std::mem::take(cache));
     context.only_validates = true;
     let mut problems = context.translate(id).err().unwrap_or_default();
     *cache = context.take_cache();

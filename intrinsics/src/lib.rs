@@ -3,6 +3,7 @@
 //! `docs/table.md` describes the format. This crate reads it and matches forms against it, and
 //! knows nothing of the IR.
 
+mod effects;
 mod form;
 mod groups;
 mod operands;
@@ -13,6 +14,7 @@ mod template;
 mod tree;
 mod types;
 
+pub use effects::Effect;
 pub use form::{Form, ModifierGroup};
 pub use groups::Groups;
 pub use operands::{Field, OperandSpec, Role};

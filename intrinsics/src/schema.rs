@@ -57,6 +57,7 @@ pub enum Route {
     Hide(String),
     Next,
     When(Vec<Condition>, Box<Route>),
+    Does(Vec<crate::Effect>, Box<Route>),
     Optional(Box<Route>),
     Whole(Box<Route>),
 }
@@ -65,7 +66,10 @@ impl Route {
     /// This route and those nested in it, outermost first.
     pub fn layers(&self) -> impl Iterator<Item = &Route> {
         std::iter::successors(Some(self), |route| match route {
-            Route::When(_, inner) | Route::Optional(inner) | Route::Whole(inner) => Some(inner),
+            Route::When(_, inner)
+            | Route::Does(_, inner)
+            | Route::Optional(inner)
+            | Route::Whole(inner) => Some(inner),
             _ => None,
         })
     }
@@ -79,6 +83,14 @@ impl Route {
         self.layers().flat_map(|layer| match layer {
             Route::When(conditions, _) => conditions.as_slice(),
             _ => &[],
+        })
+    }
+
+    /// What the route declares that it does.
+    pub fn effects(&self) -> Option<&[crate::Effect]> {
+        self.layers().find_map(|layer| match layer {
+            Route::Does(effects, _) => Some(effects.as_slice()),
+            _ => None,
         })
     }
 
@@ -103,9 +115,10 @@ impl Route {
             Route::Refuse(text) => ("refused", text),
             Route::Hide(text) => ("hide", text),
             Route::Next => ("next", "row"),
-            Route::When(_, inner) | Route::Optional(inner) | Route::Whole(inner) => {
-                inner.kind_and_text()
-            }
+            Route::When(_, inner)
+            | Route::Does(_, inner)
+            | Route::Optional(inner)
+            | Route::Whole(inner) => inner.kind_and_text(),
         }
     }
 }

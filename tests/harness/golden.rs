@@ -74,7 +74,7 @@ fn shortest_account(code: &str, shown: &[(String, String)]) -> String {
 fn routes(module: &Module, config: &Config) -> Result<BTreeSet<String>> {
     let mut routes = BTreeSet::new();
     for kernel in module.kernels() {
-        for route in ptxe_compiler::explain(module, &kernel.name, config)? {
+        for route in ptxe_compiler::explain(module, &kernel.name, config)?.routes {
             // An inline routine's whole text is its name.
             let name = if route.kind == "ptx" { "" } else { &route.name };
             routes.insert(format!("{}: {} {name}", route.form, route.kind).trim_end().to_owned());

@@ -2,6 +2,7 @@
 
 mod rules;
 
+use ptxe_intrinsics::Effect;
 use serde::Deserialize;
 
 const FORMAT_VERSION: u32 = 1;
@@ -36,6 +37,9 @@ pub struct Header {
     /// Whether lanes exchange data, so that the subgroup must be the warp.
     #[serde(default)]
     pub warp: bool,
+    /// Once the snippet is read, these include what `memory`, `warp` and a use of `%cr0` say.
+    #[serde(default)]
+    pub effects: Vec<Effect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -71,7 +75,7 @@ impl Snippet {
                 "a snippet starts with a header: `//! (version: 1, outputs: [u32], inputs: [u32])`";
             return Err(SnippetError { line: 1, message: message.to_owned() });
         }
-        let header: Header = ron::from_str(&header_text.join("\n")).map_err(|error| {
+        let mut header: Header = ron::from_str(&header_text.join("\n")).map_err(|error| {
             SnippetError { line: error.span.start.line as u32, message: error.code.to_string() }
         })?;
         if header.version != FORMAT_VERSION {
@@ -87,6 +91,13 @@ impl Snippet {
             .collect();
         rules::check(&header, &lines)?;
         let code = lines.iter().map(|(_, code)| *code).collect::<Vec<_>>().join("\n");
+        let implied = [
+            (header.memory, Effect::Reads),
+            (header.memory, Effect::Writes),
+            (header.warp, Effect::UsesWarp),
+            (code.contains("%cr0"), Effect::SetsFloatMode),
+        ];
+        header.effects.extend(implied.into_iter().filter_map(|(holds, it)| holds.then_some(it)));
         Ok(Self { name: name.to_owned(), header, code })
     }
 

@@ -4,7 +4,7 @@
 //! if it merges paths that threads take apart, or if it leaves a loop that they leave apart.
 
 use super::{Dominators, Loop, natural_loops};
-use crate::ir::{Block, Function, Input, Op, Space, Spv, Value};
+use crate::ir::{Block, Effects, Function, Input, Op, Space, Spv, Value};
 
 /// The threads among which values are compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -167,8 +167,10 @@ impl Divergence {
             op if op.is_pure() => {
                 any_varies && !(group == Group::Warp && ignores_lane(function, value))
             }
-            Op::Visa(snippet) => {
-                any_varies || inst.args.is_empty() || snippet.header.memory || snippet.header.warp
+            op @ (Op::Visa(_) | Op::Deferred(_)) => {
+                let has_inputs = inst.args.len() > usize::from(op.is_deferred());
+                let is_its_own = op.does(Effects::MEMORY | Effects::USES_WARP) || !has_inputs;
+                (any_varies || is_its_own) && !(group == Group::Warp && op.does(Effects::UNIFORM))
             }
             _ => true,
         }

@@ -14,13 +14,13 @@ type Classes = u64;
 /// For each kind of operation: the whole warp, and then buckets of other constant masks.
 const CLASSES_PER_KIND: u32 = 21;
 
-/// Whether lanes may meet in different instructions, or in different turns of a loop.
-pub fn has_split_warp_operation(
+/// One whose lanes may meet in different instructions, or in different turns of a loop.
+pub fn split_warp_operation(
     function: &Function,
     dominators: &Dominators,
     divergence: &Divergence,
-) -> bool {
-    let homes = function.defining_blocks();
+) -> Option<Value> {
+    let (homes, mut candidates) = (function.defining_blocks(), Vec::new());
     let mut pairing =
         Pairing { function, dominators, divergence, waiting: vec![0; function.blocks.len()] };
     for &block in dominators.order().iter().filter(|&&block| divergence.is_partial(block)) {
@@ -31,17 +31,23 @@ pub fn has_split_warp_operation(
                 .is_some_and(|home| pairing.names_only_lanes_that_come(mask, home, block))
             {
                 pairing.waiting[block.index()] |= classes_of(function, value);
+                candidates.push((block, value));
             }
         }
     }
-    if pairing.waiting.iter().all(|&classes| classes == 0) {
-        return false;
-    }
+    candidates.first()?;
     let ahead = first_operations(function, dominators);
-    pairing.meet_in_two_arms()
-        || pairing.meet_behind_join(&ahead)
-        || pairing.meet_behind_loop(&ahead)
+    let (top, classes) = (pairing.meet_in_two_arms())
+        .or_else(|| pairing.meet_behind_join(&ahead))
+        .or_else(|| pairing.meet_behind_loop(&ahead))?;
+    let is_culprit = |&&(block, value): &&(Block, Value)| {
+        dominators.dominates(top, block) && classes_of(function, value) & classes != 0
+    };
+    candidates.iter().find(is_culprit).or(candidates.first()).map(|&(_, value)| value)
 }
+
+/// The classes of operations that may meet, and a block that dominates one of them.
+type Meeting = Option<(Block, Classes)>;
 
 struct Pairing<'a> {
     function: &'a Function,
@@ -67,29 +73,29 @@ impl Pairing<'_> {
         }
     }
 
-    fn meet_in_two_arms(&self) -> bool {
+    fn meet_in_two_arms(&self) -> Meeting {
         let Self { function, dominators, divergence, .. } = *self;
         let mut subtrees = self.waiting.clone();
-        // By parent: the operations in its arms, whether two arms share one, and whether they part.
-        let mut arms: FxHashMap<Block, (Classes, bool, bool)> = FxHashMap::default();
-        dominators.order().iter().rev().any(|&block| {
-            let Some(parent) = dominators.parent(block) else { return false };
+        // By parent: the operations in its arms, those that two arms share, and whether they part.
+        let mut arms: FxHashMap<Block, (Classes, Classes, bool)> = FxHashMap::default();
+        dominators.order().iter().rev().find_map(|&block| {
+            let parent = dominators.parent(block)?;
             let own = subtrees[block.index()];
             subtrees[parent.index()] |= own;
             let (others, share, part) = arms.entry(parent).or_default();
             *part |= divergence.forks(function, parent) || divergence.is_join(block);
             if !divergence.post_dominators.dominates(block, parent) {
-                *share |= *others & own != 0;
+                *share |= *others & own;
                 *others |= own;
             }
-            *share && *part
+            (*share != 0 && *part).then_some((parent, *share))
         })
     }
 
     /// Lanes that pass an operation by go on from a join in its iterated dominance frontier.
-    fn meet_behind_join(&self, ahead: &[Classes]) -> bool {
+    fn meet_behind_join(&self, ahead: &[Classes]) -> Meeting {
         let Self { function, dominators, divergence, .. } = *self;
-        let Some(frontiers) = dominators.frontiers() else { return true };
+        let Some(frontiers) = dominators.frontiers() else { return Some((Function::ENTRY, !0)) };
         let mut passed = self.waiting.clone();
         let mut pending: Vec<Block> =
             function.block_ids().filter(|it| passed[it.index()] != 0).collect();
@@ -102,7 +108,7 @@ impl Pairing<'_> {
                     && divergence.parts_between(start.unwrap_or(join), block)
                     && classes & ahead[join.index()] != 0
                 {
-                    return true;
+                    return Some((block, classes & ahead[join.index()]));
                 }
                 if classes & !passed[join.index()] != 0 {
                     passed[join.index()] |= classes;
@@ -110,16 +116,19 @@ impl Pairing<'_> {
                 }
             }
         }
-        false
+        None
     }
 
     /// A routine's loop has as many turns in each lane of a mask.
-    fn meet_behind_loop(&self, ahead: &[Classes]) -> bool {
+    fn meet_behind_loop(&self, ahead: &[Classes]) -> Meeting {
         let function = self.function;
-        self.divergence.loops.iter().filter(|it| !function[it.header].is_from_routine).any(|it| {
+        let loops = self.divergence.loops.iter();
+        loops.filter(|it| !function[it.header].is_from_routine).find_map(|it| {
             let inside = it.blocks.iter().fold(0, |all, block| all | self.waiting[block.index()]);
-            let mut targets = it.blocks.iter().flat_map(|&block| function.successors(block));
-            targets.any(|target| !it.contains(target) && inside & ahead[target.index()] != 0)
+            let targets = it.blocks.iter().flat_map(|&block| function.successors(block));
+            let behind = targets.filter(|&target| !it.contains(target));
+            let classes = inside & behind.fold(0, |all, target| all | ahead[target.index()]);
+            (classes != 0).then_some((it.header, classes))
         })
     }
 }

@@ -2,16 +2,46 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Dominators, Loop, cycles_in};
-use crate::ir::{Block, Function, Op, Space, Spv, Value};
+use super::{Divergence, Dominators, Group, Loop, cycles_in, natural_loops};
+use crate::ir::{Block, Effects, Function, Op, Space, Spv, Type, Value};
 
-/// Whether the loop may go round until another thread writes something.
-pub fn is_spin_loop(function: &Function, dominators: &Dominators, candidate: &Loop) -> bool {
+/// The loops that may go round until another thread writes something.
+#[derive(Default)]
+pub struct SpinLoops {
+    /// Those that must let other threads run, each with the read on which it spins.
+    pub yielding: Vec<(Loop, Value)>,
+    /// The read of one that need not, as whole warps spin and the device switches between them.
+    pub of_whole_warps: Option<Value>,
+}
+
+impl SpinLoops {
+    pub fn of(function: &Function, switches_warps: bool) -> Self {
+        let mut found = Self::default();
+        if !function.contains(reads_coherently) {
+            return found;
+        }
+        let dominators = Dominators::new(function);
+        let divergence = Divergence::new(function, &dominators, Group::Warp);
+        for candidate in natural_loops(&dominators) {
+            match poll_of(function, &dominators, &candidate) {
+                Some(poll) if switches_warps && !divergence.is_partial(candidate.header) => {
+                    found.of_whole_warps.get_or_insert(poll);
+                }
+                Some(poll) => found.yielding.push((candidate, poll)),
+                None => {}
+            }
+        }
+        found
+    }
+}
+
+/// A read of what other threads write, on which the loop's end depends.
+fn poll_of(function: &Function, dominators: &Dominators, candidate: &Loop) -> Option<Value> {
     let insts = || candidate.blocks.iter().flat_map(|&block| &function[block].insts).copied();
     if function[candidate.header].is_from_routine
         || !insts().any(|value| reads_coherently(&function[value].op))
     {
-        return false;
+        return None;
     }
     let mut variant: FxHashSet<Value> =
         candidate.blocks.iter().flat_map(|&block| &function[block].params).copied().collect();
@@ -23,14 +53,23 @@ pub fn is_spin_loop(function: &Function, dominators: &Dominators, candidate: &Lo
             variant.insert(value);
         }
     }
-    let polls = insts().filter(|&value| match function[value].op {
-        Op::Atomic(..) => {
-            !variant.contains(&function[value].args[0])
-                && !is_lock_free_update(function, candidate, value)
-        }
-        ref op => reads_coherently(op),
-    });
-    leads_to_exit(function, dominators, candidate, polls.collect())
+    let is_poll = |&value: &Value| {
+        let (op, args) = (&function[value].op, &function[value].args);
+        let is_fixed_address =
+            |arg: &Value| function.ty(*arg) == Type::I64 && !variant.contains(arg);
+        let repeats_an_update = || {
+            let has_fixed_address = match op {
+                Op::Atomic(..) => !variant.contains(&args[0]),
+                _ => args.iter().any(is_fixed_address),
+            };
+            has_fixed_address && !is_lock_free_update(function, candidate, value)
+        };
+        let only_reads = !matches!(op, Op::Atomic(..)) && !op.does(Effects::WRITES);
+        reads_coherently(op) && (only_reads || repeats_an_update())
+    };
+    let polls: Vec<Value> = insts().filter(is_poll).collect();
+    let first = *polls.first()?;
+    leads_to_exit(function, dominators, candidate, polls.into_iter().collect()).then_some(first)
 }
 
 /// Whether a cycle holds a read of what other threads may be writing.
@@ -40,12 +79,14 @@ pub fn may_poll(function: &Function) -> bool {
         function.block_ids().filter(|&block| function.successors(block).any(|next| next == block));
     let mut looped =
         cycles.into_iter().flatten().chain(repeats).flat_map(|block| &function[block].insts);
-    looped.any(|&value| function[value].op.access().is_some_and(|access| access.scope.is_some()))
+    looped.any(|&value| {
+        let op = &function[value].op;
+        reads_coherently(op) || op.access().is_some_and(|access| access.scope.is_some())
+    })
 }
 
 fn reads_coherently(op: &Op) -> bool {
-    matches!(op, Op::Load(access) | Op::Atomic(_, access)
-        if access.scope.is_some() && matches!(access.space, Space::Global | Space::Shared | Space::Generic))
+    op.does(Effects::POLLS)
 }
 
 /// A compare-and-swap that retries with the value which it found: some lane always succeeds.
@@ -53,21 +94,20 @@ fn is_lock_free_update(function: &Function, candidate: &Loop, atomic: Value) -> 
     let uncast = |value: Value| {
         function.operands_of(value, Spv::Bitcast).map_or(value, |operands| operands[0])
     };
-    if !matches!(function[atomic].op, Op::Atomic(Spv::AtomicCompareExchange, _)) {
-        return false;
-    }
-    let expected = uncast(function[atomic].args[1]);
-    let Some(position) =
-        function[candidate.header].params.iter().position(|&param| param == expected)
-    else {
-        return false;
+    let args = &function[atomic].args;
+    let expected = match function[atomic].op {
+        Op::Atomic(Spv::AtomicCompareExchange, _) => &args[1..2],
+        Op::Atomic(..) => &[],
+        // Which operand of a snippet or a builtin is compared is not known.
+        _ => &args[..],
     };
-    let mut edges = candidate
-        .latches
+    let edges = candidate.latches.iter().flat_map(|&latch| &function[latch].end.edges);
+    let edges = edges.filter(|edge| edge.target == candidate.header);
+    let params = &function[candidate.header].params;
+    expected
         .iter()
-        .flat_map(|&latch| &function[latch].end.edges)
-        .filter(|edge| edge.target == candidate.header);
-    edges.all(|edge| uncast(edge.args[position]) == atomic)
+        .filter_map(|&it| params.iter().position(|&param| param == uncast(it)))
+        .any(|position| edges.clone().all(|edge| uncast(edge.args[position]) == atomic))
 }
 
 /// Whether these values decide, by data or by control, when the loop ends.

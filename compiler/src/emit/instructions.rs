@@ -44,7 +44,7 @@ impl KernelWriter<'_, '_> {
             Op::Pack => self.pack(inst, &args),
             Op::Part(index) => self.part(inst, args[0], *index),
             Op::Result(index) => self.tuples[&inst.args[0]][usize::from(*index)],
-            Op::Builtin(name) => {
+            Op::Builtin(name, _) => {
                 let callee = self.module.imported_function(name, ty, &self.types_of(&inst.args));
                 self.emit(Spv::FunctionCall, ty, &[&[callee], &args[..]].concat())
             }

@@ -9,11 +9,11 @@ use rspirv::spirv::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Lowered;
 use super::writer::ModuleWriter;
 use crate::Argument;
 use crate::analysis::{Divergence, mostly_gathers, reverse_postorder};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
-use crate::pipeline::Lowered;
 
 /// The alignment that every access to shared memory can count on.
 const SHARED_ALIGN: u32 = 16;

@@ -7,15 +7,15 @@ mod writer;
 
 pub use writer::ModuleWriter;
 
-use crate::ir::{Function, Op};
+use crate::KernelInfo;
+use crate::ir::Function;
 
-/// The snippets in a function, sorted.
-pub fn snippet_names(function: &Function) -> Vec<String> {
-    let names = function.placed().filter_map(|value| match &function[value].op {
-        Op::Visa(snippet) => Some(snippet.name.clone()),
-        _ => None,
-    });
-    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+/// A kernel that is ready to be emitted.
+pub struct Lowered {
+    pub function: Function,
+    pub info: KernelInfo,
+    /// The shape of the launched block, if the code relies on it.
+    pub block: Option<[u32; 3]>,
 }
 
 /// A kernel's name in SPIR-V: its own, unless that could do harm. IGC pastes the name into vISA text

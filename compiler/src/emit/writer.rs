@@ -11,10 +11,10 @@ use rspirv::spirv::{
 };
 use rustc_hash::FxHashMap;
 
+use super::Lowered;
 use super::kernel::KernelWriter;
 use crate::Config;
 use crate::ir::{Spv, Storage, Type};
-use crate::pipeline::Lowered;
 
 pub struct ModuleWriter<'c> {
     pub(super) config: &'c Config,

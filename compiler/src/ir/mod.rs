@@ -5,6 +5,7 @@
 //! once in a function.
 
 mod build;
+mod effects;
 mod fold;
 mod hide;
 mod inline;
@@ -20,6 +21,7 @@ use std::ops::{Index, IndexMut};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use effects::Effects;
 pub use fold::is_commutative;
 pub use op::*;
 pub use rewrite::Rewrite;
@@ -195,6 +197,19 @@ impl Function {
         self.placed().any(|value| is_wanted(&self[value].op))
     }
 
+    pub fn find(&self, is_wanted: impl Fn(&Op) -> bool) -> Option<Value> {
+        self.placed().find(|&value| is_wanted(&self[value].op))
+    }
+
+    /// The snippets that it uses, sorted.
+    pub fn snippet_names(&self) -> Vec<String> {
+        let names = self.placed().filter_map(|value| match &self[value].op {
+            Op::Visa(snippet) => Some(snippet.name.clone()),
+            _ => None,
+        });
+        names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Every use of a value, by an instruction or a terminator.
     pub fn uses(&self) -> impl Iterator<Item = Value> {
         let by_insts = self.placed().flat_map(|value| self[value].args.iter().copied());
@@ -226,6 +241,10 @@ impl Function {
             Op::Constant(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    pub fn find_constant(&self, ty: Type, bits: u64) -> Option<Value> {
+        self.leaves.get(&(Op::Constant(bits & ty.mask()), ty)).copied()
     }
 
     /// The leaf for `input`, if one was ever made.

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use ptxe_intrinsics::Groups;
 use ptxe_visa_snippets::Snippet;
 pub use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Cl};
 
-use super::{FunctionId, Slot, Type, Value, Var};
+use super::{Effects, FunctionId, Slot, Type, Value, Var};
 use crate::Argument;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +29,8 @@ pub enum Op {
     Rounded(Spv, FPRoundingMode),
     /// A float add, subtract or multiply that PTX allows to be fused.
     Contractible(Spv),
-    /// Turns a subnormal f32 into a zero of its sign.
+    /// Turns a subnormal f32 into a zero of its sign. With a witness and a limit behind it, does
+    /// so wherever the witness is the smaller of these in magnitude.
     Flush,
     /// Joins integers into a wider one, lowest first.
     Pack,
@@ -36,8 +38,10 @@ pub enum Op {
     Part(u8),
     /// The nth result of a tuple.
     Result(u8),
-    Builtin(Rc<String>),
+    Builtin(Rc<String>, Effects),
     Visa(Rc<Snippet>),
+    /// Takes the mask of the lanes or the id of the barrier that it waits for, then its inputs.
+    Deferred(Rc<Deferred>),
     Call(FunctionId),
 
     /// Takes the address. A vector gives a tuple.
@@ -83,6 +87,20 @@ pub enum Op {
     CopyWords(u32),
 }
 
+/// A form of the table whose route depends on the kernel's facts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Deferred {
+    /// As it was written.
+    pub name: String,
+    pub row: usize,
+    pub groups: Groups,
+    /// Which inputs were constants. Its effects hold only if routing sees no others.
+    pub constants: Vec<bool>,
+    /// It is one of the user's instructions, not a part of a routine.
+    pub is_explained: bool,
+    pub effects: Effects,
+}
+
 /// What the launch or the device tells a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
@@ -105,6 +123,10 @@ pub enum Input {
     SharedPointer,
     /// Where dynamic shared memory starts, which is known once all functions are translated.
     DynamicShared,
+    /// Where the shared variables of routines start, which is behind the dynamic part.
+    RoutineShared,
+    /// What turns a device's address into one in the constant space: minus that of the module's data.
+    ConstantOrigin,
     /// The local addresses of the stack for recursion and `alloca`, and of its 32-bit depth.
     Stack,
     StackDepth,
@@ -190,6 +212,9 @@ impl Op {
 
     /// Whether the result depends on the arguments alone.
     pub fn is_pure(&self) -> bool {
+        if let Self::Deferred(deferred) = self {
+            return !deferred.effects.contains(Effects::OPAQUE);
+        }
         *self != Self::Spirv(Spv::ReadClockKHR)
             && matches!(
                 self,
@@ -217,19 +242,11 @@ impl Op {
 
     /// Whether it must stay although nothing uses its result.
     pub fn has_effect(&self, ty: Type) -> bool {
-        match self {
-            _ if ty == Type::Void => true,
-            Self::Load(access) => access.scope.is_some(),
-            Self::Visa(snippet) => snippet.header.memory,
-            Self::Builtin(name) => name.contains("atomic"),
-            Self::Call(_)
-            | Self::Atomic(..)
-            | Self::Arrive
-            | Self::BlockSum
-            | Self::Shuffle
-            | Self::Ballot => true,
-            _ => false,
-        }
+        ty == Type::Void || self.does(Effects::MEMORY | Effects::WAITS | Effects::NEEDS_ROUNDS)
+    }
+
+    pub fn is_deferred(&self) -> bool {
+        matches!(self, Self::Deferred(_))
     }
 
     pub fn access(&self) -> Option<Access> {
@@ -254,20 +271,22 @@ impl Op {
 
     /// Whether it waits for the lanes of a member mask.
     pub fn syncs_warp(&self) -> bool {
-        matches!(self, Self::Shuffle | Self::Ballot | Self::SyncWarp)
+        match self {
+            Self::Deferred(deferred) => deferred.effects.contains(Effects::WAITS_FOR_LANES),
+            other => matches!(other, Self::Shuffle | Self::Ballot | Self::SyncWarp),
+        }
     }
 
     /// Whether it waits for all live threads of the block.
     pub fn syncs_block(&self) -> bool {
-        matches!(self, Self::Barrier { .. } | Self::BlockSum)
+        match self {
+            Self::Deferred(deferred) => deferred.effects.contains(Effects::WAITS_FOR_BLOCK),
+            other => matches!(other, Self::Barrier { .. } | Self::BlockSum),
+        }
     }
 
     /// Whether the lanes of a subgroup take part together.
     pub fn is_collective(&self) -> bool {
-        match self {
-            Self::Visa(snippet) => snippet.header.warp,
-            Self::ActiveMask | Self::Reduce(_) => true,
-            other => other.syncs_warp(),
-        }
+        self.does(Effects::USES_WARP)
     }
 }

@@ -46,6 +46,8 @@ impl Function {
             Op::Spirv(op) => format!("{op:?}"),
             Op::OpenCl(op) => format!("{op:?}"),
             Op::Visa(snippet) => format!("Visa({})", snippet.name),
+            Op::Builtin(name, _) => format!("Builtin({name})"),
+            Op::Deferred(deferred) => format!("Deferred({})", deferred.name),
             Op::Load(access) => format!("Load{}", print_access(*access)),
             Op::Store(access) => format!("Store{}", print_access(*access)),
             Op::Atomic(op, access) => format!("{op:?}{}", print_access(*access)),

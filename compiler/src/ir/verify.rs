@@ -11,6 +11,14 @@ use super::*;
 use crate::analysis::Dominators;
 
 impl Function {
+    /// Also rejects the operations that earlier passes should have removed.
+    pub fn verify_without(&self, is_gone: impl Fn(&Op) -> bool) -> Result<(), String> {
+        match self.find(is_gone) {
+            Some(value) => Err(format!("`{}` should be gone", self.print_inst(value))),
+            None => self.verify(),
+        }
+    }
+
     pub fn verify(&self) -> Result<(), String> {
         let dominators = Dominators::new(self);
         let homes = self.defining_blocks();

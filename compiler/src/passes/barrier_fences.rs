@@ -4,7 +4,7 @@
 //! but a read whose value has been used is over. Assumes that waits are scheduled.
 
 use crate::analysis::{Dominators, reachable_from};
-use crate::ir::{Block, Function, Op, Space, Value};
+use crate::ir::{Block, Effects, Function, Op, Space, Value};
 
 pub fn narrow_barrier_fences(function: &mut Function) {
     if !function.contains(is_barrier) {
@@ -33,12 +33,7 @@ fn is_barrier(op: &Op) -> bool {
 }
 
 fn writes(op: &Op) -> bool {
-    match op {
-        Op::Store(access) | Op::Atomic(_, access) => is_global(access.space),
-        Op::Visa(snippet) => snippet.header.memory,
-        Op::Builtin(name) => name.contains("store") || name.contains("atomic"),
-        _ => false,
-    }
+    op.does(Effects::WRITES)
 }
 
 fn is_global(space: Space) -> bool {
@@ -61,6 +56,7 @@ fn read_outlives_barrier(function: &Function) -> bool {
                 let mut sources = inst.args.iter().filter_map(|arg| made[arg.index()]).peekable();
                 let comes_from_read = match inst.op {
                     Op::Load(access) if is_global(access.space) => true,
+                    Op::Visa(_) | Op::Builtin(..) if inst.op.does(Effects::POLLS) => true,
                     _ => sources.peek().is_some(),
                 };
                 if sources.any(|source| source != phase) {

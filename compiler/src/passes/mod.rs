@@ -1,9 +1,12 @@
 //! The passes. Each file opens with what its pass assumes and what it leaves true.
 
+mod addresses;
 mod barrier_fences;
 mod calls;
 mod coherence;
+mod constants;
 mod contraction;
+mod deferred;
 mod local_layout;
 mod parameters;
 mod patterns;
@@ -21,22 +24,25 @@ mod subnormals;
 mod subroutines;
 mod terms;
 mod trees;
+mod underflow;
 mod windows;
 
+pub use addresses::resolve_addresses;
 pub use barrier_fences::narrow_barrier_fences;
 pub use calls::inline_calls;
 pub use coherence::bypass_caches;
 pub use contraction::fuse_multiply_adds;
-pub use parameters::{lower_parameters, passes_parameters_directly};
+pub use deferred::route_deferred;
+pub use parameters::passes_parameters_directly;
 pub use patterns::route_fragile_patterns;
 pub use pointers::{Footprint, recover_pointers};
-pub use reducible::make_reducible;
+use reducible::make_reducible;
+pub use reducible::make_reducible_for;
 pub use remedies::apply_remedies;
 pub use scheduler::schedule_waits;
 use sharing::share_variables;
 pub use simplify::simplify;
-pub use spaces::resolve_spaces;
 pub use ssa::build_ssa;
-pub use subnormals::{Subnormals, lower_flushes};
+pub use subnormals::{lower_flushes, mixed_subnormals};
 pub use trees::route_trees;
 pub use windows::takes_shared_address;

@@ -1,16 +1,18 @@
 //! Lowers the constructs that break some compilers, as the table's pattern rows say.
 //!
-//! Assumes recovered pointers, and that it is known whether the kernel observes its warp.
+//! Assumes recovered pointers.
 
 use ptxe_intrinsics::Pattern;
 
 use crate::diagnostic::{Fault, Problem};
+use crate::facts::KernelFacts;
 use crate::ir::{Function, Op, Rewrite, Space, Spv, Type, Value};
 use crate::translate::{Context, Lowering};
 
 pub fn route_fragile_patterns(
     context: &mut Context,
     function: &mut Function,
+    facts: &KernelFacts,
 ) -> Result<(), Problem> {
     let is_fragile = |function: &Function, value: Value| match function[value].op {
         Op::Spirv(Spv::Bitcast) => matches!(function.ty(function[value].args[0]), Type::Pointer(_)),
@@ -19,8 +21,8 @@ pub fn route_fragile_patterns(
     let mut failure = None;
     function.rewrite_where(is_fragile, |function, value| {
         let lowered = match function[value].op {
-            Op::CopyWords(words) => private_copy(context, function, value, words),
-            _ => pointer_bitcast(context, function, value),
+            Op::CopyWords(words) => private_copy(context, function, facts, value, words),
+            _ => pointer_bitcast(context, function, facts, value),
         };
         lowered.unwrap_or_else(|fault| {
             failure = Some(fault.at(function.location));
@@ -33,9 +35,10 @@ pub fn route_fragile_patterns(
 fn pointer_bitcast(
     context: &mut Context,
     function: &mut Function,
+    facts: &KernelFacts,
     value: Value,
 ) -> Result<Rewrite, Fault> {
-    function[value].op = operation(context, function, Pattern::PointerBitcast)?;
+    function[value].op = operation(context, function, facts, Pattern::PointerBitcast)?;
     Ok(Rewrite::Keep)
 }
 
@@ -43,10 +46,11 @@ fn pointer_bitcast(
 fn private_copy(
     context: &mut Context,
     function: &mut Function,
+    facts: &KernelFacts,
     value: Value,
     words: u32,
 ) -> Result<Rewrite, Fault> {
-    let op = operation(context, function, Pattern::PrivateCopy)?;
+    let op = operation(context, function, facts, Pattern::PrivateCopy)?;
     if op == Op::Spirv(Spv::CopyMemory) {
         return Ok(Rewrite::Keep);
     }
@@ -61,8 +65,13 @@ fn private_copy(
     Ok(Rewrite::Remove)
 }
 
-fn operation(context: &mut Context, function: &Function, pattern: Pattern) -> Result<Op, Fault> {
-    match context.route_pattern(function, pattern)? {
+fn operation(
+    context: &mut Context,
+    function: &Function,
+    facts: &KernelFacts,
+    pattern: Pattern,
+) -> Result<Op, Fault> {
+    match context.route_pattern(function, facts, pattern)? {
         Lowering::Op(op) => Ok(op),
         _ => Err(format!("a route for {pattern:?} must be one instruction or a snippet").into()),
     }

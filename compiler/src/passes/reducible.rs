@@ -4,10 +4,23 @@
 //! warp operations go wrong in silence. Later analyses rely on both as well.
 
 use super::{build_ssa, share_variables, simplify, ssa};
-use crate::analysis::{Dominators, Loop, cycles_in, is_reducible, natural_loops};
+use crate::Config;
+use crate::analysis::{
+    Dominators, Loop, cycles_in, is_reducible, may_poll, natural_loops, warp_observer,
+};
 use crate::diagnostic::Fault;
-use crate::ir::{Block, Function, Spv, Type};
+use crate::ir::{Block, Effects, Function, Spv, Type};
 use crate::limits::{MAX_LOOP_DEPTH, loops_too_deep};
+
+/// The CPU runtime runs irreducible flow one thread at a time. Where threads do not interact that
+/// is right, and builds many times faster than a vectorised dispatcher.
+pub fn make_reducible_for(config: &Config, function: &mut Function) -> Result<bool, Fault> {
+    let is_needed = !config.has("scalar_fallback")
+        || function.contains(|op| op.does(Effects::WAITS | Effects::NEEDS_ROUNDS))
+        || warp_observer(function).is_some()
+        || may_poll(function);
+    Ok(is_needed && make_reducible(function)?)
+}
 
 /// Tells whether the flow was irreducible.
 pub fn make_reducible(function: &mut Function) -> Result<bool, Fault> {

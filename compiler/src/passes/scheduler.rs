@@ -11,130 +11,78 @@
 use ptxe_intrinsics::Groups;
 
 use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
-use crate::analysis::{
-    Divergence, Dominators, Group, has_split_warp_operation, is_spin_loop, natural_loops,
-    warp_operations_after_yield,
-};
+use crate::analysis::{Loop, SpinLoops, lanes_may_wait_at, warp_operations_after_yield};
 use crate::diagnostic::Fault;
+use crate::facts::KernelFacts;
 use crate::ir::{Block, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Type, Value, Values, Var};
-use crate::translate::{Assumptions, Context};
+use crate::translate::Context;
 
-/// A thread's status between rounds. The routine `schedule` uses the same numbers.
+/// A thread's status between rounds.
 const RUNNING: u64 = 0;
 const AT_WARP_OPERATION: u64 = 1;
 const AT_BARRIER: u64 = 2;
 const DONE: u64 = 3;
 const ARRIVING: u64 = 4;
+const AT_COUNTED_BARRIER: u64 = 5;
+/// As the routine `schedule` names them.
+const STATUSES: [(&str, u64); 6] = [
+    ("RUNNING", RUNNING),
+    ("AT_WARP_OPERATION", AT_WARP_OPERATION),
+    ("AT_BARRIER", AT_BARRIER),
+    ("DONE", DONE),
+    ("ARRIVING", ARRIVING),
+    ("AT_COUNTED_BARRIER", AT_COUNTED_BARRIER),
+];
 
-/// Gives what is now known of the kernel. If routing presumed otherwise, the function is of no use.
 pub fn schedule_waits(
     context: &mut Context,
     function: &mut Function,
-    was_irreducible: bool,
-) -> Result<Assumptions, Fault> {
-    let mut found = context.assumptions;
-    found.mixes_barriers |= take_barrier_notes(function);
-    let has_warp_operation = function.contains(Op::syncs_warp);
-    let has_counted_barrier = function.contains(|op| *op == Op::Arrive);
-    let has_barrier = has_counted_barrier || function.contains(Op::syncs_block);
-    // What counts as a whole warp spinning holds only if subgroups are warps.
-    found.observes_warp |= yield_in_spin_loops(context, function);
-
-    let dominators = Dominators::new(function);
-    let is_split = has_warp_operation
-        && (was_irreducible
-            || context.has_subroutines
-            || has_split_warp_operation(
-                function,
-                &dominators,
-                &Divergence::new(function, &dominators, Group::Warp),
-            ));
-    let lanes_wait = is_split || function.contains(|op| *op == Op::Yield);
+    facts: &KernelFacts,
+) -> Result<(), Fault> {
+    let is_note = |function: &Function, value: Value| function[value].op == Op::CountedBarrier;
+    function.rewrite_where(is_note, |_, _| Rewrite::Remove);
+    if facts.in_rounds.is_none() {
+        return Ok(());
+    }
+    let switches_warps = context.config.has("independent_warps");
+    for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
+        yield_in(function, &spinning);
+    }
+    let is_split = lanes_may_wait_at(function, facts.is_tangled).is_some();
     // Each wait is a place to resume at, and native compilers choke on hundreds of them.
     let after_yield = warp_operations_after_yield(function);
-    let may_wait = |value: Value| is_split || after_yield.contains(&value);
-    let has_partial_barrier = || {
-        let divergence = Divergence::new(function, &dominators, Group::Block);
-        let mut partial = dominators.order().iter().filter(|&&block| divergence.is_partial(block));
-        partial.any(|&block| {
-            function[block].insts.iter().any(|&value| function[value].op.syncs_block())
-        })
-    };
-    if lanes_wait || has_counted_barrier || (has_barrier && has_partial_barrier()) {
-        found.is_scheduled = true;
-        let mut groups = Groups::default();
-        let flags = [
-            ("WARP", is_split || !after_yield.is_empty()),
-            ("BLOCK", has_barrier || !context.config.has("independent_warps")),
-            ("COUNTED", has_counted_barrier),
-            ("MIXED", found.mixes_barriers && has_counted_barrier),
-            ("SUM", function.contains(|op| *op == Op::BlockSum)),
-        ];
-        flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
-        run_in_rounds(context, function, &groups, &may_wait)?;
-    }
+    let has_counted_barrier = function.contains(|op| *op == Op::Arrive);
+    let flags = [
+        ("WARP", is_split || !after_yield.is_empty()),
+        ("BLOCK", has_counted_barrier || function.contains(Op::syncs_block) || !switches_warps),
+        ("COUNTED", has_counted_barrier),
+        ("MIXED", facts.mixes_barriers.is_some() && has_counted_barrier),
+        ("SUM", function.contains(|op| *op == Op::BlockSum)),
+    ];
+    let mut groups = Groups::default();
+    flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
+    STATUSES.iter().for_each(|(name, number)| groups.set(name, &number.to_string()));
+    run_in_rounds(context, function, &groups, &|value| is_split || after_yield.contains(&value))?;
     if has_counted_barrier {
         let body = function.open_prologue();
         context.call_routine(function, "reset_barriers", &Groups::default(), &[])?;
         function.jump(body);
     }
-    Ok(found)
+    // A user's rows may have given the scheduler's own instructions such routes.
+    context.route_deferred(function, facts).map_err(|problem| problem.fault)
 }
 
-/// Removes the notes, and tells whether one id may be used both with and without a count.
-fn take_barrier_notes(function: &mut Function) -> bool {
-    if !function.contains(|op| *op == Op::CountedBarrier) {
-        return false;
+fn yield_in(function: &mut Function, spinning: &Loop) {
+    let (header, pause) = (spinning.header, function.new_block());
+    let params = function[header].params.clone().into_iter();
+    let args: Values = params.map(|param| function.new_param(pause, function.ty(param))).collect();
+    function.cursor = pause;
+    function.push(Op::Yield, Type::Void, &[]);
+    function.jump(Edge { target: header, args });
+    for &latch in &spinning.latches {
+        let edges = function[latch].end.edges.iter_mut();
+        edges.filter(|edge| edge.target == header).for_each(|edge| edge.target = pause);
     }
-    let (mut counted, mut whole) = (0_u32, 0_u32);
-    function.rewrite(|function, value| {
-        let ids =
-            || function.constant_of(function[value].args[0]).map_or(u32::MAX, |id| 1 << (id % 16));
-        match function[value].op {
-            Op::CountedBarrier => counted |= ids(),
-            Op::Barrier { .. } => whole |= ids(),
-            _ => {}
-        }
-        if function[value].op == Op::CountedBarrier { Rewrite::Remove } else { Rewrite::Keep }
-    });
-    counted & whole != 0
-}
-
-/// Tells whether a loop was left without a yield because whole warps spin in it.
-fn yield_in_spin_loops(context: &Context, function: &mut Function) -> bool {
-    if !function.contains(|op| op.access().is_some_and(|access| access.scope.is_some())) {
-        return false;
-    }
-    let dominators = Dominators::new(function);
-    let divergence = Divergence::new(function, &dominators, Group::Warp);
-    // A whole warp may spin where the device switches between warps by itself.
-    let needs_yield =
-        |header: Block| divergence.is_partial(header) || !context.config.has("independent_warps");
-    let spinning =
-        natural_loops(&dominators).filter(|found| is_spin_loop(function, &dominators, found));
-    let (yielding, others): (Vec<_>, Vec<_>) =
-        spinning.partition(|found| needs_yield(found.header));
-    for found in yielding {
-        let pause = function.new_block();
-        let args: Values = function[found.header]
-            .params
-            .clone()
-            .into_iter()
-            .map(|param| function.new_param(pause, function.ty(param)))
-            .collect();
-        function.cursor = pause;
-        function.push(Op::Yield, Type::Void, &[]);
-        function.jump(Edge { target: found.header, args });
-        for latch in found.latches {
-            function[latch]
-                .end
-                .edges
-                .iter_mut()
-                .filter(|edge| edge.target == found.header)
-                .for_each(|edge| edge.target = pause);
-        }
-    }
-    !others.is_empty()
 }
 
 /// What a thread keeps between rounds.

@@ -6,21 +6,12 @@
 //!
 //! Assumes simplified SSA. Leaves no `Flush`.
 
+use super::underflow::{LEAST_NORMAL, SIGN, lower_witnessed_flushes, needs_no_witness, zero_below};
 use crate::Config;
-use crate::ir::{Cl, Function, Op, Rewrite, Spv, Type, Value};
+use crate::facts::Cause;
+use crate::ir::{Cl, Effects, Function, Op, Rewrite, Spv, Type, Value};
 
-const SIGN: u64 = 0x8000_0000;
-const LEAST_NORMAL: u64 = 0x0080_0000;
 const ONE: u64 = 0x3f80_0000;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subnormals {
-    Kept,
-    /// Some arithmetic flushes and some does not, which snippets do more cheaply.
-    Mixed,
-    /// The kernel must be built to flush them.
-    Flushed,
-}
 
 /// How an instruction treats f32 subnormals.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +28,40 @@ enum Role {
     Other,
 }
 
-pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: bool) -> Subnormals {
+/// A sum that flushes, in a kernel that cannot as a whole. Snippets do that more cheaply.
+pub fn mixed_subnormals(config: &Config, function: &Function, may_set_mode: bool) -> Option<Cause> {
+    let is_sum = |value: Value| {
+        matches!(
+            function[value].op,
+            Op::Spirv(Spv::FAdd | Spv::FSub) | Op::Contractible(Spv::FAdd | Spv::FSub)
+        )
+    };
+    let first = function.placed().find(|&value| match function[value].op {
+        Op::Flush => is_sum(function[value].args[0]),
+        ref op => op.does(Effects::FLUSHES),
+    })?;
+    let flushes_all = may_set_mode && config.has("igc") && {
+        let users = users(function);
+        let is_source = |value| is_new_subnormal(function, value);
+        can_flush_all(config, function, &users, &spread(function, &users, false, is_source))
+    };
+    let detail = "while other arithmetic keeps subnormals";
+    (!flushes_all).then_some(Cause {
+        what: "the `.ftz`",
+        location: function[first].location,
+        detail,
+    })
+}
+
+/// Tells whether the kernel must be built to flush.
+pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: bool) -> bool {
     if !function.contains(|op| *op == Op::Flush) {
-        return Subnormals::Kept;
+        return false;
+    }
+    for value in flushes(function).collect::<Vec<_>>() {
+        if needs_no_witness(function, function[value].args[0]) {
+            function[value].args.truncate(1);
+        }
     }
     let users = users(function);
     let may_be_subnormal =
@@ -65,31 +87,27 @@ pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: boo
         let is_done_by_device = is_made_flushed || users[flush.index()].iter().all(flushes);
         may_be_subnormal[operand.index()] && !(in_flush_mode && is_done_by_device)
     };
-    let flushes = || function.placed().filter(|&value| function[value].op == Op::Flush);
     let mut needed = vec![false; function.insts.len()];
-    flushes().for_each(|flush| needed[flush.index()] = is_needed(flush));
-    let flushes_arithmetic = flushes().any(|flush| {
-        let op = &function[function[flush].args[0]].op;
-        matches!(
-            op,
-            Op::Spirv(Spv::FAdd | Spv::FSub | Spv::FMul)
-                | Op::Contractible(_)
-                | Op::OpenCl(Cl::fma)
-        )
-    });
-
+    flushes(function).for_each(|flush| needed[flush.index()] = is_needed(flush));
     function.rewrite(|function, value| match function[value].op {
+        Op::Flush if function[value].args.len() > 1 => Rewrite::Keep,
         Op::Flush if needed[value.index()] => {
             Rewrite::With(flushed(function, function[value].args[0]))
         }
         Op::Flush => Rewrite::With(function[value].args[0]),
         _ => Rewrite::Keep,
     });
-    match (in_flush_mode, flushes_arithmetic) {
-        (true, _) => Subnormals::Flushed,
-        (false, true) => Subnormals::Mixed,
-        (false, false) => Subnormals::Kept,
-    }
+    lower_witnessed_flushes(config, function);
+    in_flush_mode
+}
+
+fn flushes(function: &Function) -> impl Iterator<Item = Value> {
+    function.placed().filter(|&value| function[value].op == Op::Flush)
+}
+
+/// Twice a normal number is no subnormal.
+fn is_doubling(function: &Function, value: Value) -> bool {
+    matches!(function.operands_of(value, Spv::FAdd), Some([left, right]) if left == right)
 }
 
 fn has_neutral(function: &Function, value: Value, may_be_neutral: &[bool]) -> bool {
@@ -101,12 +119,8 @@ fn flushed(function: &mut Function, value: Value) -> Value {
     if let Some(bits) = function.constant_of(value) {
         return function.constant(Type::F32, bits & SIGN);
     }
-    let magnitude = function.push(Op::OpenCl(Cl::fabs), Type::F32, &[value]);
-    let is_subnormal = function.compare_constant(Spv::FOrdLessThan, magnitude, LEAST_NORMAL);
-    let bits = function.as_bits(value);
-    let sign = function.binary_constant(Spv::BitwiseAnd, bits, SIGN);
-    let zero = function.bitcast(sign, Type::F32);
-    function.select(is_subnormal, zero, value)
+    let limit = function.constant(Type::F32, LEAST_NORMAL);
+    zero_below(function, value, value, limit)
 }
 
 fn role(function: &Function, value: Value) -> Role {
@@ -116,6 +130,8 @@ fn role(function: &Function, value: Value) -> Role {
     match inst.op {
         Op::Param | Op::Spirv(Spv::Select | Spv::Bitcast) | Op::Shuffle => Role::Copies,
         _ if !has_f32 || inst.op.is_leaf() => Role::Indifferent,
+        Op::Deferred(_) if inst.op.does(Effects::SETS_FLOAT_MODE) => Role::Other,
+        Op::Deferred(_) if inst.op.does(Effects::FLUSHES) => Role::Indifferent,
         Op::Flush | Op::Load(_) | Op::Store(_) | Op::Result(_) => Role::Indifferent,
         Op::Spirv(Spv::FAdd | Spv::FSub | Spv::FMul) | Op::Contractible(_) => Role::Arithmetic,
         Op::OpenCl(Cl::fma | Cl::exp2 | Cl::native_recip) => Role::Arithmetic,
@@ -137,7 +153,9 @@ fn role(function: &Function, value: Value) -> Role {
 fn is_new_subnormal(function: &Function, value: Value) -> bool {
     match (&function[value].op, role(function, value)) {
         (Op::Constant(bits), _) => (1..LEAST_NORMAL).contains(&(bits & !SIGN)),
-        (Op::Flush | Op::Undefined, _) | (_, Role::Copies) => false,
+        (op, _) if op.does(Effects::FLUSHES) => false,
+        (Op::Undefined, _) | (_, Role::Copies) => false,
+        (_, Role::Arithmetic) => !is_doubling(function, value),
         (_, Role::Closed) => !matches!(function.ty(value), Type::F32 | Type::Bool),
         _ => true,
     }
@@ -174,6 +192,7 @@ fn spread(
             Role::Copies if function[user].op == Op::Shuffle => function[user].args[1] == value,
             Role::Copies => function.ty(value) != Type::Bool,
             Role::Closed => function.ty(value) == Type::F32,
+            Role::Arithmetic => !through_flushes && is_doubling(function, user),
             _ => through_flushes && function[user].op == Op::Flush,
         };
         pending.extend(users[value.index()].iter().filter(passes));
@@ -197,13 +216,14 @@ fn can_flush_all(
             // Two to a subnormal power is one.
             inst.op == Op::OpenCl(Cl::exp2) || !inst.args.iter().any(is_subnormal)
         };
-        let is_flushed = || users[value.index()].iter().all(|&user| function[user].op == Op::Flush);
+        let is_flushed =
+            || users[value.index()].iter().all(|&user| function[user].op.does(Effects::FLUSHES));
         !is_affected(inst.ty)
             && !inst.args.iter().any(|&arg| is_affected(function.ty(arg)))
             && match role(function, value) {
                 Role::Indifferent | Role::Copies => true,
                 Role::Closed => sees_none(),
-                Role::Arithmetic => sees_none() && is_flushed(),
+                Role::Arithmetic => sees_none() && (is_flushed() || is_doubling(function, value)),
                 Role::Other => inst.op == Op::Spirv(Spv::FDiv) && sees_none() && is_flushed(),
             }
     })

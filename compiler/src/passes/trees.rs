@@ -6,17 +6,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Problem;
+use crate::facts::KernelFacts;
 use crate::ir::{Block, Function, Rewrite, Value};
 use crate::patterns::{Finder, Head, Place};
 use crate::translate::{Context, PatternsByRoot};
 
-pub fn route_trees(context: &mut Context, function: &mut Function) -> Result<(), Problem> {
+pub fn route_trees(
+    context: &mut Context,
+    function: &mut Function,
+    facts: &KernelFacts,
+) -> Result<(), Problem> {
     let active = context.active_patterns();
-    replace_trees(context, function, &active.replacing)?;
+    replace_trees(context, function, facts, &active.replacing)?;
     let (finder, mut places) = (Finder::new(function), Vec::new());
     for (root, candidates) in roots(function, &active.hiding) {
         context
-            .add_hidden_places(function, &finder, candidates, root, &mut places)
+            .add_hidden_places(&finder, facts, candidates, root, &mut places)
             .map_err(|fault| fault.at(function[root].location))?;
     }
     if !places.is_empty() {
@@ -37,11 +42,12 @@ fn roots<'p, Candidates>(
 fn replace_trees<'a>(
     context: &mut Context<'a>,
     function: &mut Function,
+    facts: &KernelFacts,
     patterns: &PatternsByRoot<'a>,
 ) -> Result<(), Problem> {
     let (finder, mut replacements) = (Finder::new(function), FxHashMap::default());
     for (root, candidates) in roots(function, patterns) {
-        let found = context.replacement_of(function, &finder, candidates, root);
+        let found = context.replacement_of(&finder, facts, candidates, root);
         let found = found.map_err(|fault| fault.at(function[root].location))?;
         replacements.extend(found.map(|replacement| (root, replacement)));
     }
@@ -59,8 +65,10 @@ fn replace_trees<'a>(
             }
         }
     });
+    failure.map_or(Ok(()), Err)?;
+    context.route_deferred(function, facts)?;
     super::simplify(function);
-    failure.map_or(Ok(()), Err)
+    Ok(())
 }
 
 fn hide(function: &mut Function, mut places: Vec<Place>) {

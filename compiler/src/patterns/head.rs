@@ -10,6 +10,7 @@ pub enum Head {
     Builtin(String),
     Pack,
     Part,
+    Index,
     Atomic,
     Shuffle,
     Ballot,
@@ -21,6 +22,7 @@ impl Head {
         Ok(match name {
             "Pack" => Self::Pack,
             "Part" => Self::Part,
+            "Index" => Self::Index,
             "Atomic" => Self::Atomic,
             "Shuffle" => Self::Shuffle,
             "Ballot" => Self::Ballot,
@@ -38,12 +40,13 @@ impl Head {
                 Self::Spirv(*op)
             }
             Op::OpenCl(op) => Self::OpenCl(*op),
-            Op::Builtin(name) => Self::Builtin(name.to_string()),
+            Op::Builtin(name, _) => Self::Builtin(name.to_string()),
             Op::Load(_) => Self::Spirv(Spv::Load),
             Op::Store(_) => Self::Spirv(Spv::Store),
             Op::Result(_) => return Self::of(function, function[value].args[0]),
             Op::Pack => Self::Pack,
             Op::Part(_) => Self::Part,
+            Op::Index(_) => Self::Index,
             Op::Atomic(..) => Self::Atomic,
             Op::Shuffle => Self::Shuffle,
             Op::Ballot => Self::Ballot,

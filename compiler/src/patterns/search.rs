@@ -56,7 +56,7 @@ impl Match<'_> {
 }
 
 pub struct Finder<'f> {
-    function: &'f Function,
+    pub function: &'f Function,
     facts: Facts<'f>,
 }
 

@@ -44,7 +44,7 @@ impl<'t> Translator<'_, '_, 't> {
         }
         self.context.rows_used.insert(instance.row.index);
         if !self.is_routine() {
-            self.context.explain(instance, 0, &[], None, self.locate(instruction.span), || {
+            self.context.explain(instance, 0, None, self.locate(instruction.span), || {
                 spelling(instruction)
             });
         }

@@ -7,25 +7,18 @@ use rustc_hash::FxHashMap;
 
 use super::routines::Routine;
 use super::trees::ActivePatterns;
-use super::{Assumptions, Context, instance};
+use super::{Context, instance};
 
-/// For one module, configuration and variant.
+/// For one module, configuration and variant. Nothing in it depends on a kernel's facts.
 #[derive(Default)]
 pub struct RouteCache<'a> {
-    /// By all else that routing may ask of a kernel: its assumptions and its block's shape.
-    idle: FxHashMap<(Assumptions, Option<[u32; 3]>), Routes<'a>>,
+    pub(super) instances: instance::Cache<'a>,
+    pub(super) routines: FxHashMap<(Groups, String), Rc<Routine>>,
+    /// How many have been started, which tells the present one from the others.
+    pub(super) kernels: u32,
     /// Counted through all kernels, since routines keep their slots.
     slot_origins: u32,
     patterns: Option<Rc<ActivePatterns<'a>>>,
-}
-
-#[derive(Default)]
-pub(super) struct Routes<'a> {
-    pub instances: instance::Cache<'a>,
-    pub routines: FxHashMap<(Groups, String), Rc<Routine>>,
-    relies_on_convergence: bool,
-    /// A routine has seen something that holds for this kernel alone.
-    is_private: bool,
 }
 
 impl<'a> Context<'a> {
@@ -40,31 +33,16 @@ impl<'a> Context<'a> {
 
     /// Must be called by code that reads the kernel's parameters or its shared memory's layout.
     pub(super) fn depend_on_kernel(&mut self) {
-        self.routes.is_private |= self.route_depth > 0;
+        self.asked.kernel = true;
     }
 
-    pub fn assume(&mut self, assumptions: Assumptions) {
-        self.park_routes();
-        self.assumptions = assumptions;
-        self.fetch_routes();
+    /// The block's extents, for code that will rely on them.
+    pub(super) fn depend_on_shape(&mut self) -> Option<[u32; 3]> {
+        self.asked.shape = true;
+        self.block_shape()
     }
 
     pub fn take_cache(&mut self) -> RouteCache<'a> {
-        self.park_routes();
         std::mem::take(&mut self.cache)
-    }
-
-    pub(super) fn fetch_routes(&mut self) {
-        let key = (self.assumptions, self.block_shape());
-        self.routes = self.cache.idle.remove(&key).unwrap_or_default();
-        self.relies_on_convergence = self.routes.relies_on_convergence;
-    }
-
-    fn park_routes(&mut self) {
-        let routes = std::mem::take(&mut self.routes);
-        if !routes.is_private {
-            let routes = Routes { relies_on_convergence: self.relies_on_convergence, ..routes };
-            self.cache.idle.insert((self.assumptions, self.block_shape()), routes);
-        }
     }
 }

@@ -1,13 +1,15 @@
 //! A row of the table with its groups filled in: the types of its operands are then known.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Role, Route, Row};
 use rustc_hash::FxHashMap;
 
+use super::Context;
+use super::deferred::Behaviour;
 use super::lowering::Lowering;
-use super::{CONVERGED_WARPS, Context};
+use super::obstacles::Obstacles;
 use crate::diagnostic::Fault;
 use crate::ir::Type;
 
@@ -18,10 +20,10 @@ pub struct Instance<'a> {
     pub fields: Vec<TypedField<'a>>,
     /// Whether a route depends on an operand being constant.
     pub asks_for_constants: bool,
-    /// Whether a route depends on the kernel having no scheduler.
-    pub asks_for_convergence: bool,
-    /// For each route, why it cannot be taken whatever the operands hold.
-    pub obstacles: Vec<OnceCell<Option<String>>>,
+    /// For each route, what stands in its way whatever the operands hold.
+    pub obstacles: Vec<OnceCell<Obstacles>>,
+    /// What it does when it is deferred, by its constant inputs.
+    pub behaviours: RefCell<FxHashMap<Vec<Option<u64>>, Behaviour>>,
     pub lowerings: Vec<OnceCell<Lowering>>,
 }
 
@@ -69,7 +71,7 @@ impl<'a> Context<'a> {
         opcode: &str,
         modifiers: &[&str],
     ) -> Result<Rc<[Rc<Instance<'a>>]>, Fault> {
-        let Cache { by_spelling, spelling, .. } = &mut self.routes.instances;
+        let Cache { by_spelling, spelling, .. } = &mut self.cache.instances;
         opcode.clone_into(spelling);
         for modifier in modifiers {
             spelling.push('.');
@@ -83,7 +85,7 @@ impl<'a> Context<'a> {
         let matching = rows.filter_map(|row| Some((row, row.matches(modifiers)?)));
         let found: Rc<[_]> =
             matching.map(|(row, groups)| self.instance(row, groups)).collect::<Result<_, _>>()?;
-        self.routes.instances.by_spelling.insert(spelling, found.clone());
+        self.cache.instances.by_spelling.insert(spelling, found.clone());
         Ok(found)
     }
 
@@ -93,7 +95,7 @@ impl<'a> Context<'a> {
         groups: Groups,
     ) -> Result<Rc<Instance<'a>>, Fault> {
         let key = (row.index, groups);
-        if let Some(found) = self.routes.instances.by_groups.get(&key) {
+        if let Some(found) = self.cache.instances.by_groups.get(&key) {
             return Ok(found.clone());
         }
         let mut groups = key.1.clone();
@@ -112,12 +114,11 @@ impl<'a> Context<'a> {
             fields,
             asks_for_constants: conditions()
                 .any(|it| matches!(it, Condition::Constant(_) | Condition::Equals(..))),
-            asks_for_convergence: conditions()
-                .any(|it| matches!(it, Condition::Feature(name) if name == CONVERGED_WARPS)),
+            behaviours: RefCell::default(),
             obstacles,
             lowerings,
         });
-        self.routes.instances.by_groups.insert(key, instance.clone());
+        self.cache.instances.by_groups.insert(key, instance.clone());
         Ok(instance)
     }
 }

@@ -12,7 +12,7 @@ use super::instance::{Instance, in_row};
 use super::routines::Routine;
 use super::{Context, builders};
 use crate::diagnostic::Fault;
-use crate::ir::{Cl, FPRoundingMode, Function, Op, Spv, Type, Value, Values};
+use crate::ir::{Cl, Effects, FPRoundingMode, Function, Op, Spv, Type, Value, Values};
 use crate::module::Formal;
 
 #[derive(Clone)]
@@ -32,13 +32,13 @@ impl<'a> Context<'a> {
             return Ok(lowering);
         }
         let lowering = self
-            .new_lowering(instance, instance.row.routes[index].action())
+            .new_lowering(instance, &instance.row.routes[index])
             .map_err(|fault| blame(instance.row, fault))?;
         Ok(instance.lowerings[index].get_or_init(|| lowering))
     }
 
-    fn new_lowering(&mut self, instance: &Instance, action: &Route) -> Result<Lowering, Fault> {
-        let groups = &instance.groups;
+    fn new_lowering(&mut self, instance: &Instance, route: &Route) -> Result<Lowering, Fault> {
+        let (groups, action) = (&instance.groups, route.action());
         let text = expand(action.kind_and_text().1, groups)?;
         let lowering = match action {
             Route::Spirv(_) => Lowering::Op(Op::Spirv(spirv_named(&text)?)),
@@ -47,8 +47,15 @@ impl<'a> Context<'a> {
                 spirv_named(&text)?,
                 rounding_named(&expand(mode, groups)?)?,
             )),
-            Route::Builtin(_) => Lowering::Op(Op::Builtin(Rc::new(text))),
-            Route::Visa(_) => Lowering::Op(Op::Visa(Rc::new(self.snippet(&text, groups)?))),
+            Route::Builtin(_) => {
+                let effects = route.effects().map_or(Effects::UNDECLARED, Effects::declared);
+                Lowering::Op(Op::Builtin(Rc::new(text), effects | Effects::OPAQUE))
+            }
+            Route::Visa(_) => {
+                let mut snippet = self.snippet(&text, groups)?;
+                snippet.header.effects.extend_from_slice(route.effects().unwrap_or_default());
+                Lowering::Op(Op::Visa(Rc::new(snippet)))
+            }
             Route::Builder(_) => Lowering::Builder(
                 builders::named(&text).ok_or_else(|| format!("there is no builder `{text}`"))?,
             ),

@@ -9,9 +9,11 @@ mod branches;
 mod builders;
 mod cache;
 mod calls;
+mod deferred;
 mod frames;
 mod instance;
 mod lowering;
+mod obstacles;
 mod operands;
 mod reasons;
 mod route;
@@ -26,27 +28,17 @@ use std::collections::BTreeSet;
 
 pub use cache::RouteCache;
 pub use lowering::{Lowering, opencl_named, spirv_named};
-pub use route::{UPPER_LANES_BUG, check_route_name};
+pub use route::check_route_name;
 pub use trees::PatternsByRoot;
 
 use crate::diagnostic::Fault;
 use crate::ir::Location;
 use crate::limits::check_weight;
+use crate::module::Formal;
 use crate::{Config, KernelSignature, Module, RouteChoice, Variant};
 
-/// The feature that holds while a kernel needs no scheduler.
-const CONVERGED_WARPS: &str = "converged_warps";
-
-/// What routing presumes about the finished kernel. If one proves false, it is compiled again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Assumptions {
-    pub observes_warp: bool,
-    pub is_scheduled: bool,
-    /// One barrier is used both with and without a thread count.
-    pub mixes_barriers: bool,
-    /// Some f32 arithmetic flushes subnormals, and some keeps them.
-    pub mixes_subnormals: bool,
-}
+/// Ends the message for a variable that another file may yet define.
+pub const NOT_DEFINED: &str = "is `.extern`, and nothing defines it";
 
 /// The state of one kernel's compilation.
 pub struct Context<'a> {
@@ -54,13 +46,10 @@ pub struct Context<'a> {
     pub config: &'a Config,
     pub variant: Variant,
     pub kernel: &'a KernelSignature,
-    pub assumptions: Assumptions,
-    /// A route was taken that holds only without a scheduler.
-    pub relies_on_convergence: bool,
-    /// The kernel may be built to flush all subnormals; once flushes are lowered, it must be.
-    pub flushes_subnormals: bool,
     /// Calls became jumps, so lanes may reach one instruction in different turns of a loop.
     pub has_subroutines: bool,
+    /// Only errors are wanted: no route is taken, and no function is finished.
+    pub only_validates: bool,
     pub shared: shared::SharedLayout,
     /// The routes of the user's instructions, if they are wanted.
     pub explanation: Option<Vec<(Location, RouteChoice)>>,
@@ -68,11 +57,13 @@ pub struct Context<'a> {
     pub rows_used: BTreeSet<usize>,
     /// The weight of the functions that were translated, and of their inlined copies.
     weight: usize,
-    /// What has been routed under the present assumptions, and under others.
-    routes: cache::Routes<'a>,
+    /// Whether matrix products use XMX, or why not, as far as the explanation has come.
+    pub matrix_notes: Vec<(Location, Option<String>)>,
+    /// The user's instruction that is being routed.
+    place: Location,
     cache: RouteCache<'a>,
-    /// The routine that is being compiled took a route that depends on constant operands.
-    asks_for_constants: bool,
+    /// What the routine that is being compiled has asked about.
+    asked: routines::Asked,
     route_depth: u32,
 }
 
@@ -82,34 +73,37 @@ impl<'a> Context<'a> {
         config: &'a Config,
         variant: Variant,
         kernel: &'a KernelSignature,
-        assumptions: Assumptions,
-        cache: RouteCache<'a>,
+        mut cache: RouteCache<'a>,
     ) -> Self {
-        let mut context = Self {
+        cache.kernels += 1;
+        Self {
             module,
             config,
             variant,
             kernel,
-            assumptions,
-            relies_on_convergence: false,
-            flushes_subnormals: false,
             has_subroutines: false,
-            shared: shared::SharedLayout::default(),
+            only_validates: false,
+            shared: shared::SharedLayout::new(variant, config.target().max_shared_bytes),
             explanation: None,
             rows_used: BTreeSet::new(),
             weight: 0,
-            routes: cache::Routes::default(),
+            matrix_notes: Vec::new(),
+            place: Location::default(),
             cache,
-            asks_for_constants: false,
+            asked: routines::Asked::default(),
             route_depth: 0,
-        };
-        context.fetch_routes();
-        context
+        }
     }
 
     /// The block's extents, where they are known now.
     pub fn block_shape(&self) -> Option<[u32; 3]> {
         self.variant.block.or(self.kernel.required_block)
+    }
+
+    /// The kernel's parameters, as they are declared.
+    pub fn kernel_formals(&self) -> &'a [Formal] {
+        let kernel = self.module.kernel_function(&self.kernel.name);
+        kernel.map_or(&[], |(_, id)| &self.module.function(id).signature.parameters)
     }
 
     /// Counts more IR against the kernel's limit.
@@ -120,14 +114,5 @@ impl<'a> Context<'a> {
 
     pub fn is_too_large(&self) -> bool {
         check_weight(self.weight).is_err()
-    }
-
-    fn has_feature(&self, feature: &str) -> bool {
-        match feature {
-            CONVERGED_WARPS => !self.assumptions.is_scheduled,
-            "mixed_subnormals" => self.assumptions.mixes_subnormals,
-            "mixed_barriers" => self.assumptions.mixes_barriers,
-            _ => self.config.has(feature),
-        }
     }
 }

@@ -5,9 +5,19 @@ use ptxe_intrinsics::{Condition, Groups, Route, expand};
 use super::Context;
 use super::instance::Instance;
 use super::lowering::Lowering;
-use super::route::operand_obstacle;
+use super::obstacles::{Operand, operand_obstacle};
 use crate::RouteChoice;
+use crate::facts::KernelFacts;
 use crate::ir::{Function, Location, Op, Value};
+
+/// What a choice among routes has seen.
+#[derive(Clone, Copy)]
+pub struct Circumstances<'c> {
+    pub function: &'c Function,
+    pub inputs: &'c [Value],
+    pub operand: Operand<'c>,
+    pub facts: Option<&'c KernelFacts>,
+}
 
 impl Context<'_> {
     /// Why the routes before `end` were not taken.
@@ -15,29 +25,57 @@ impl Context<'_> {
         &self,
         instance: &Instance,
         end: usize,
-        inputs: &[Value],
-        function: Option<&Function>,
+        seen: Option<Circumstances>,
     ) -> String {
         let reasons = instance.row.routes[..end].iter().enumerate().filter_map(|(index, route)| {
-            let reason = (self.obstacle(instance, index).map(str::to_owned))
-                .or_else(|| {
-                    let operand = |name: &str| inputs.get(instance.input_position(name)?).copied();
-                    operand_obstacle(function?, route, &operand)
-                        .map(|condition| describe(condition, false))
-                })
-                .or_else(|| self.dislike(route).map(str::to_owned))?;
             let (kind, name) = route_name(route, &instance.groups);
-            Some(format!("not {kind} `{name}`, since {reason}"))
+            Some(format!("not {kind} `{name}`, since {}", self.why_not(instance, index, seen)?))
         });
         reasons.collect::<Vec<_>>().join("; ")
+    }
+
+    fn why_not(
+        &self,
+        instance: &Instance,
+        index: usize,
+        seen: Option<Circumstances>,
+    ) -> Option<String> {
+        let route = &instance.row.routes[index];
+        (self.obstacle(instance, index, seen.and_then(|seen| seen.facts)))
+            .or_else(|| {
+                Some(describe(operand_obstacle(seen?.function, route, seen?.operand)?, false))
+            })
+            .or_else(|| self.dislike(route).map(str::to_owned))
+    }
+
+    /// Notes whether a row with a route through XMX took it.
+    pub(super) fn note_matrix_route(
+        &mut self,
+        instance: &Instance,
+        chosen: usize,
+        seen: Circumstances,
+    ) {
+        if self.explanation.is_none() {
+            return;
+        }
+        let uses_xmx = |route: &Route| match route.action() {
+            Route::Visa(name) => {
+                self.snippet_of(name, &instance.groups).is_some_and(|it| it.code.contains("dpas"))
+            }
+            _ => false,
+        };
+        if let Some(index) = instance.row.routes[..=chosen].iter().position(uses_xmx) {
+            let reason =
+                (index != chosen).then(|| self.why_not(instance, index, Some(seen))).flatten();
+            self.matrix_notes.push((self.place, reason));
+        }
     }
 
     pub(super) fn explain(
         &mut self,
         instance: &Instance,
         index: usize,
-        inputs: &[Value],
-        function: Option<&Function>,
+        seen: Option<Circumstances>,
         location: Location,
         form: impl Fn() -> String,
     ) {
@@ -47,10 +85,8 @@ impl Context<'_> {
         let route = &instance.row.routes[index];
         let mut reasons: Vec<String> =
             route.conditions().map(|condition| describe(condition, true)).collect();
-        reasons.extend(
-            Some(self.passed_over(instance, index, inputs, function))
-                .filter(|text| !text.is_empty()),
-        );
+        reasons
+            .extend(Some(self.passed_over(instance, index, seen)).filter(|text| !text.is_empty()));
         let reason = if reasons.is_empty() {
             "it is the first route".to_owned()
         } else {
@@ -60,8 +96,8 @@ impl Context<'_> {
             Some(Lowering::Op(Op::Visa(snippet))) => vec![snippet.name.clone()],
             Some(Lowering::Routine(routine)) => {
                 let body =
-                    function.and_then(|function| self.routine_body(function, routine, inputs).ok());
-                body.map(|body| crate::emit::snippet_names(&body)).unwrap_or_default()
+                    seen.and_then(|it| self.routine_body(it.function, routine, it.inputs).ok());
+                body.map(|body| body.snippet_names()).unwrap_or_default()
             }
             _ => Vec::new(),
         };
@@ -76,6 +112,12 @@ impl Context<'_> {
 pub fn describe(condition: &Condition, holds: bool) -> String {
     let not = if holds { "" } else { " not" };
     match condition {
+        Condition::Feature(name) if name == "converged_warps" => {
+            format!("the kernel {} in rounds", if holds { "does not run" } else { "runs" })
+        }
+        Condition::Feature(name) if KernelFacts::is_fact(name) => {
+            format!("the kernel has{} `{name}`", if holds { "" } else { " no" })
+        }
         Condition::Feature(name) => {
             format!("the target {} `{name}`", if holds { "has" } else { "lacks" })
         }

@@ -1,25 +1,38 @@
 //! Chooses a row's route, and takes it.
 
-use ptxe_intrinsics::{Condition, Groups, Pattern, Route, Subject as RowSubject, Wrapper, expand};
+use std::rc::Rc;
+
+use ptxe_intrinsics::{Groups, Pattern, Route, Subject, Wrapper};
 
 use super::body::Translator;
 use super::instance::Instance;
 use super::lowering::{Lowering, opencl_named, spirv_named};
-use super::reasons::describe;
+use super::obstacles::{Operand, operand_obstacle};
+use super::reasons::Circumstances;
 use super::wrappers::outermost_wrapper;
 use super::{Context, builders};
-use crate::Prefer;
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Type, Value, Values};
+use crate::facts::KernelFacts;
+use crate::ir::{Function, Op, Value, Values};
 
-/// The catalogue entry that turns per-lane vISA off in kernels with subgroup size 32.
-pub const UPPER_LANES_BUG: &str = "visa-subgroup-32-upper-lanes";
+/// One use of a row.
+#[derive(Clone, Copy)]
+pub struct Request<'r> {
+    /// The instruction, register or function, as it was written.
+    pub name: &'r dyn Fn() -> String,
+    pub is_explained: bool,
+    /// Until they are known, a route that depends on them defers its form.
+    pub facts: Option<&'r KernelFacts>,
+    /// Which inputs count as constants, if not all that are.
+    pub constants: Option<&'r [bool]>,
+}
 
-/// Names the user's instruction, if the route is to be explained.
-pub type Subject<'s> = Option<&'s dyn Fn() -> String>;
-
-/// Finds the value that a condition names.
-type Operand<'o> = &'o dyn Fn(&str) -> Option<Value>;
+impl Request<'_> {
+    /// For an instruction that the route of this one uses.
+    pub fn for_part(self) -> Self {
+        Self { is_explained: false, constants: None, ..self }
+    }
+}
 
 /// Rejects the name of an instruction or builder that does not exist.
 pub fn check_route_name(route: &Route) -> Result<(), String> {
@@ -40,42 +53,20 @@ impl<'a> Translator<'_, 'a, '_> {
         inputs: &[Value],
         name: impl Fn() -> String,
     ) -> Result<Values, Fault> {
-        let outcome = self.route_by(instance, inputs, &name);
-        if !passes_on(&outcome) || matches!(instance.row.subject, RowSubject::Instruction(_)) {
-            return outcome;
-        }
-        for row in self.context.config.tables().table().rows_after(instance.row, &name()) {
-            let next = self.context.instance(row, Groups::default())?;
-            if [false, true].into_iter().all(|side| next.types(side) == instance.types(side)) {
-                let outcome = self.route_by(&next, inputs, &name);
-                if !passes_on(&outcome) {
-                    return outcome;
-                }
-            }
-        }
-        outcome.map_err(|fault| Fault { passes_on: false, ..fault })
-    }
-
-    fn route_by(
-        &mut self,
-        instance: &Instance<'a>,
-        inputs: &[Value],
-        name: &dyn Fn() -> String,
-    ) -> Result<Values, Fault> {
-        if let Route::Refuse(reason) = &instance.row.routes[0] {
-            return Err(refusal(&name(), reason));
-        }
-        if self.context.only_validates {
+        if self.context.only_validates && !instance.row.is_refusal() {
             let types = instance.types(true).into_iter();
-            return Ok(types.map(|ty| self.function.leaf(crate::ir::Op::Undefined, ty)).collect());
+            return Ok(types.map(|ty| self.function.leaf(Op::Undefined, ty)).collect());
         }
-        let subject: Subject = if self.is_routine() { None } else { Some(name) };
-        self.context.route(&mut self.function, instance, inputs, subject)
+        let request =
+            Request { name: &name, is_explained: !self.is_routine(), facts: None, constants: None };
+        match instance.row.subject {
+            // Its next row may take the operands in another way, so the caller binds them again.
+            Subject::Instruction(_) => {
+                self.context.route(&mut self.function, instance, inputs, request)
+            }
+            _ => self.context.route_or_pass_on(&mut self.function, instance, inputs, request),
+        }
     }
-}
-
-fn passes_on(outcome: &Result<Values, Fault>) -> bool {
-    outcome.as_ref().is_err_and(|fault| fault.passes_on)
 }
 
 pub(super) fn refusal(name: &str, reason: &str) -> Fault {
@@ -87,23 +78,61 @@ impl<'a> Context<'a> {
     pub fn route_pattern(
         &mut self,
         function: &Function,
+        facts: &KernelFacts,
         pattern: Pattern,
     ) -> Result<Lowering, Fault> {
         for row in self.config.tables().table().patterns(pattern) {
             let instance = self.instance(row, Groups::default())?;
-            let chosen = self.choose(function, &instance, &|_| None, false);
+            let chosen = self.choose(function, &instance, &|_| None, false, Some(facts));
             let Some(index) = chosen.filter(|&index| *row.routes[index].action() != Route::Next)
             else {
                 continue;
             };
             let lowering = self.lowering(&instance, index)?;
             self.rows_used.insert(row.index);
-            self.explain(&instance, index, &[], Some(function), function.location, || {
-                row.title.clone()
-            });
+            let seen =
+                Circumstances { function, inputs: &[], operand: &|_| None, facts: Some(facts) };
+            self.explain(&instance, index, Some(seen), function.location, || row.title.clone());
             return Ok(lowering.clone());
         }
         Err(format!("the table has no route for {pattern:?} on this target").into())
+    }
+
+    /// Tries the later rows with the same operands too, if this one has no route to take.
+    pub(super) fn route_or_pass_on(
+        &mut self,
+        function: &mut Function,
+        instance: &Instance<'a>,
+        inputs: &[Value],
+        request: Request,
+    ) -> Result<Values, Fault> {
+        let passes_on = |outcome: &Result<_, Fault>| outcome.as_ref().is_err_and(|it| it.passes_on);
+        let mut outcome = self.route(function, instance, inputs, request);
+        if passes_on(&outcome) {
+            for next in self.rows_after(instance, &(request.name)())? {
+                let has_same_types = |side| next.types(side) == instance.types(side);
+                if passes_on(&outcome) && has_same_types(false) && has_same_types(true) {
+                    outcome = self.route(function, &next, inputs, request);
+                }
+            }
+        }
+        outcome.map_err(|fault| Fault { passes_on: false, ..fault })
+    }
+
+    fn rows_after(
+        &mut self,
+        instance: &Instance<'a>,
+        name: &str,
+    ) -> Result<Vec<Rc<Instance<'a>>>, Fault> {
+        let row = instance.row;
+        if !matches!(row.subject, Subject::Instruction(_)) {
+            let rows = self.config.tables().table().rows_after(row, name);
+            return rows.map(|next| self.instance(next, Groups::default())).collect();
+        }
+        let words: Vec<&str> = name.split('.').collect();
+        let candidates = self.candidates(words[0], &words[1..])?;
+        let later = candidates.iter().filter(|it| it.row.index > row.index && !it.row.is_refusal());
+        Ok(later.cloned().collect())
     }
 
     pub(super) fn route(
@@ -111,29 +140,39 @@ impl<'a> Context<'a> {
         function: &mut Function,
         instance: &Instance<'a>,
         inputs: &[Value],
-        subject: Subject,
+        request: Request,
     ) -> Result<Values, Fault> {
-        let row = instance.row;
-        self.asks_for_constants |= instance.asks_for_constants;
+        let (row, name, facts) = (instance.row, request.name, request.facts);
+        if let Route::Refuse(reason) = &row.routes[0] {
+            return Err(refusal(&name(), reason));
+        }
+        if self.route_depth == 0 {
+            self.place = function.location;
+        }
+        self.asked.constants |= instance.asks_for_constants;
         let wrapper = outermost_wrapper(instance);
-        let name = || subject.map_or_else(|| row.title.clone(), |name| name());
-        self.relies_on_convergence |= instance.asks_for_convergence;
-        let operand = |name: &str| inputs.get(instance.input_position(name)?).copied();
-        let chosen = self.choose(function, instance, &operand, wrapper.is_some());
+        let operand = |name: &str| {
+            let counts = |&position: &usize| request.constants.is_none_or(|all| all[position]);
+            inputs.get(instance.input_position(name).filter(counts)?).copied()
+        };
         let pass_on = |reason: &str| Fault { passes_on: true, ..refusal(&name(), reason) };
+        let chosen = self.choose(function, instance, &operand, wrapper.is_some(), facts);
+        let seen = Circumstances { function, inputs, operand: &operand, facts };
         let index = match (chosen, wrapper) {
             (Some(index), _) => index,
             (None, Some(Wrapper::Packed)) => {
-                return self.route_halves(function, instance, inputs, subject);
+                return self.route_halves(function, instance, inputs, request);
             }
             (None, Some(wrapper)) => {
-                return self.route_wrapped(function, instance, wrapper, inputs, subject);
+                return self.route_wrapped(function, instance, wrapper, inputs, request);
             }
             (None, None) => {
-                let end = row.routes.len();
-                return Err(pass_on(&self.passed_over(instance, end, inputs, Some(function))));
+                return Err(pass_on(&self.passed_over(instance, row.routes.len(), Some(seen))));
             }
         };
+        if facts.is_none() && self.obstacles(instance, index).depends_on_kernel() {
+            return Ok(self.defer(function, instance, inputs, request));
+        }
         match row.routes[index].action() {
             Route::Refuse(reason) => return Err(refusal(&name(), reason)),
             Route::Next => {
@@ -143,8 +182,9 @@ impl<'a> Context<'a> {
             _ => self.rows_used.insert(row.index),
         };
         let lowering = self.lowering(instance, index)?;
-        if let Some(name) = subject {
-            self.explain(instance, index, inputs, Some(function), function.location, name);
+        self.note_matrix_route(instance, index, seen);
+        if request.is_explained {
+            self.explain(instance, index, Some(seen), function.location, name);
         }
         self.apply(function, lowering, instance, inputs)
     }
@@ -156,11 +196,12 @@ impl<'a> Context<'a> {
         instance: &Instance,
         operand: Operand,
         only_whole: bool,
+        facts: Option<&KernelFacts>,
     ) -> Option<usize> {
         let routes = &instance.row.routes;
         let mut open = (0..routes.len()).filter(|&index| {
             (!only_whole || routes[index].is_whole())
-                && self.obstacle(instance, index).is_none()
+                && self.is_open(instance, index, facts)
                 && operand_obstacle(function, &routes[index], operand).is_none()
         });
         let first = open.next()?;
@@ -170,99 +211,4 @@ impl<'a> Context<'a> {
             .filter(|&index| index == first || !matches!(routes[index].action(), Route::Refuse(_)));
         liked.or(Some(first).filter(|_| !only_whole))
     }
-
-    pub(super) fn dislike(&self, route: &Route) -> Option<&'static str> {
-        let config = self.config;
-        let is_mere_guess = |condition: &Condition| matches!(condition, Condition::Bug(id) if config.forced(id).is_none());
-        match route.action() {
-            Route::Visa(_) | Route::Builtin(_) if config.portable_only => {
-                Some("only portable routes are wanted")
-            }
-            Route::Visa(_) | Route::Builtin(_) if config.prefer == Some(Prefer::Spirv) => {
-                Some("SPIR-V is preferred")
-            }
-            _ if config.prefer == Some(Prefer::Visa) => None,
-            _ if route.is_optional() => Some("it is taken only where vISA is preferred"),
-            Route::Visa(_)
-                if (config.compiler_version.is_none() || config.every_remedy)
-                    && route.conditions().any(is_mere_guess) =>
-            {
-                Some("an unknown compiler version gets the SPIR-V remedy")
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn obstacle<'i>(&self, instance: &'i Instance, index: usize) -> Option<&'i str> {
-        let route = &instance.row.routes[index];
-        let find = || {
-            let failed = route
-                .conditions()
-                .find(|condition| self.holds(condition, &instance.groups) == Some(false));
-            failed.map(|condition| describe(condition, false)).or_else(|| match route.action() {
-                Route::Builtin(name)
-                    if name.starts_with("__builtin_IB_") && !self.config.has("igc") =>
-                {
-                    Some("the target has no IGC builtins".to_owned())
-                }
-                Route::Visa(_) if !self.config.has("visa") => {
-                    Some("the target has no vISA".to_owned())
-                }
-                Route::Visa(name) => self.snippet_obstacle(name, &instance.groups),
-                _ => None,
-            })
-        };
-        instance.obstacles[index].get_or_init(find).as_deref()
-    }
-
-    /// A snippet that does not load is reported when its route is taken.
-    fn snippet_obstacle(&self, name: &str, groups: &Groups) -> Option<String> {
-        let snippet = self.snippet(&expand(name, groups).ok()?, groups).ok()?;
-        if let Some(feature) =
-            snippet.header.features.iter().find(|feature| !self.has_feature(feature))
-        {
-            return Some(format!("the target lacks `{feature}`"));
-        }
-        let is_32_wide = self.assumptions.observes_warp || snippet.header.warp;
-        (is_32_wide && snippet.is_per_lane() && self.config.has_bug(UPPER_LANES_BUG)).then(|| {
-            format!("the kernel needs subgroup size 32, where the bug `{UPPER_LANES_BUG}` applies")
-        })
-    }
-
-    /// None for a condition on the operands.
-    fn holds(&self, condition: &Condition, groups: &Groups) -> Option<bool> {
-        match condition {
-            Condition::Feature(name) => Some(self.has_feature(name)),
-            Condition::Bug(id) => Some(self.config.has_bug(id)),
-            Condition::Is(terms) => Some(groups.satisfy(terms)),
-            Condition::Not(inner) => self.holds(inner, groups).map(|holds| !holds),
-            Condition::Constant(_) | Condition::Equals(..) => None,
-        }
-    }
-}
-
-/// The first condition on the operands that fails.
-pub fn operand_obstacle<'r>(
-    function: &Function,
-    route: &'r Route,
-    operand: Operand,
-) -> Option<&'r Condition> {
-    fn holds(
-        condition: &Condition,
-        constant_of: &dyn Fn(&str) -> Option<(u64, Type)>,
-    ) -> Option<bool> {
-        match condition {
-            Condition::Constant(name) => Some(constant_of(name).is_some()),
-            Condition::Equals(name, wanted) => {
-                Some(constant_of(name).is_some_and(|(bits, ty)| bits == wanted & ty.mask()))
-            }
-            Condition::Not(inner) => holds(inner, constant_of).map(|holds| !holds),
-            _ => None,
-        }
-    }
-    let constant_of = |name: &str| {
-        let value = operand(name)?;
-        Some((function.constant_of(value)?, function.ty(value)))
-    };
-    route.conditions().find(|condition| holds(condition, &constant_of) == Some(false))
 }

@@ -28,8 +28,24 @@ pub struct Routine {
     groups: Groups,
     /// The file and line, unless the text stands in a row.
     place: Option<(String, u32)>,
-    /// By the constant arguments: the code, and whether it asked for constants.
-    bodies: RefCell<FxHashMap<Constants, (Body, bool)>>,
+    /// By the constant arguments.
+    bodies: RefCell<FxHashMap<Constants, Compiled>>,
+}
+
+/// What code depends on, besides its text.
+#[derive(Clone, Copy, Default)]
+pub struct Asked {
+    /// Which of its operands are constants.
+    pub constants: bool,
+    pub shape: bool,
+    pub kernel: bool,
+}
+
+struct Compiled {
+    body: Body,
+    asked: Asked,
+    shape: Option<[u32; 3]>,
+    kernel: u32,
 }
 
 impl Context<'_> {
@@ -62,14 +78,15 @@ impl Context<'_> {
         routine: &Routine,
         args: &[Value],
     ) -> Body {
-        let (general, asks_for_constants) = self.compile_routine(routine, Vec::new());
-        self.asks_for_constants |= asks_for_constants;
-        if asks_for_constants && args.iter().any(|&arg| caller.constant_of(arg).is_some()) {
-            return self
-                .compile_routine(routine, args.iter().map(|&arg| caller.constant_of(arg)).collect())
-                .0;
+        let (mut body, mut asked) = self.compile_routine(routine, Vec::new());
+        self.asked.constants |= asked.constants;
+        if asked.constants && args.iter().any(|&arg| caller.constant_of(arg).is_some()) {
+            let constants = args.iter().map(|&arg| caller.constant_of(arg)).collect();
+            (body, asked) = self.compile_routine(routine, constants);
         }
-        general
+        self.asked.shape |= asked.shape;
+        self.asked.kernel |= asked.kernel;
+        body
     }
 
     pub(super) fn routine_named(
@@ -96,7 +113,7 @@ impl Context<'_> {
     ) -> Result<Rc<Routine>, Fault> {
         // The groups reach the routines that this one calls.
         let key = (if text.contains("call") { groups.clone() } else { Groups::default() }, text);
-        if let Some(found) = self.routes.routines.get(&key) {
+        if let Some(found) = self.cache.routines.get(&key) {
             return Ok(found.clone());
         }
         let text = format!("{ROUTINE_PRELUDE}{}", key.1);
@@ -110,27 +127,32 @@ impl Context<'_> {
             place,
             bodies: RefCell::default(),
         });
-        self.routes.routines.insert(key, routine.clone());
+        self.cache.routines.insert(key, routine.clone());
         Ok(routine)
     }
 
-    fn compile_routine(&mut self, routine: &Routine, constants: Constants) -> (Body, bool) {
-        if let Some(found) = routine.bodies.borrow().get(&constants) {
-            return found.clone();
+    fn compile_routine(&mut self, routine: &Routine, constants: Constants) -> (Body, Asked) {
+        let (shape, kernel) = (self.block_shape(), self.cache.kernels);
+        if let Some(found) = routine.bodies.borrow().get(&constants)
+            && (!found.asked.shape || found.shape == shape)
+            && (!found.asked.kernel || found.kernel == kernel)
+        {
+            return (found.body.clone(), found.asked);
         }
         if self.route_depth == MAX_ROUTE_DEPTH {
-            return (Err("routes use each other without end".into()), false);
+            return (Err("routes use each other without end".into()), Asked::default());
         }
-        let asked_before = std::mem::take(&mut self.asks_for_constants);
+        let asked_before = std::mem::take(&mut self.asked);
         self.route_depth += 1;
         let body = self.translate_routine(routine, &constants);
         self.route_depth -= 1;
         let body = body
             .map(Rc::new)
             .map_err(|problem| in_routine(problem, &routine.text, routine.place.as_ref()));
-        let compiled = (body, std::mem::replace(&mut self.asks_for_constants, asked_before));
-        routine.bodies.borrow_mut().insert(constants, compiled.clone());
-        compiled
+        let asked = std::mem::replace(&mut self.asked, asked_before);
+        let compiled = Compiled { body: body.clone(), asked, shape, kernel };
+        routine.bodies.borrow_mut().insert(constants, compiled);
+        (body, asked)
     }
 
     fn translate_routine(

@@ -10,7 +10,8 @@ use super::instance::{Instance, in_row};
 use super::route::refusal;
 use crate::Config;
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Location, Op, Value, Values};
+use crate::facts::KernelFacts;
+use crate::ir::{Effects, Function, Location, Op, Value, Values};
 use crate::patterns::{Finder, Head, Match, Pattern, Place, hidden_names};
 
 /// The patterns that may act under one configuration, by their roots and in the table's order.
@@ -60,14 +61,16 @@ impl<'a> Context<'a> {
     /// The first row's route that computes `root` anew.
     pub fn replacement_of(
         &mut self,
-        function: &Function,
         finder: &Finder,
+        facts: &KernelFacts,
         candidates: &[(&'a Row, &'a Tree, &'a Pattern)],
         root: Value,
     ) -> Result<Option<Replacement<'a>>, Fault> {
+        let function = finder.function;
         for &(row, tree, pattern) in candidates {
             for found in finder.matches(tree, pattern, root).map_err(|it| in_row(row, it))? {
-                let Some((instance, route)) = self.route_of(function, row, tree, &found)? else {
+                let Some((instance, route)) = self.route_of(function, facts, row, tree, &found)?
+                else {
                     continue;
                 };
                 match row.routes[route].action() {
@@ -110,9 +113,10 @@ impl<'a> Context<'a> {
         let results = self.apply(function, lowering, instance, &typed)?;
         // The passes that lower anything else have run.
         let is_arithmetic = |&value: &Value| match &function[value].op {
-            Op::Flush | Op::InSpace(_) => false,
-            Op::Visa(snippet) => !snippet.header.warp && !snippet.header.memory,
-            op => op.is_pure() || matches!(op, Op::Builtin(_)),
+            op @ (Op::Visa(_) | Op::Builtin(..) | Op::Deferred(_)) => !op.does(
+                Effects::WAITS | Effects::USES_WARP | Effects::NEEDS_ROUNDS | Effects::FLUSHES,
+            ),
+            op => op.is_pure() && !matches!(op, Op::Flush | Op::InSpace(_)),
         };
         if function.cursor != block || !function[block].insts[start..].iter().all(is_arithmetic) {
             let cause = "a tree's new code must be arithmetic, without branches or `.ftz`";
@@ -125,15 +129,17 @@ impl<'a> Context<'a> {
     /// Adds the places that the rows' `Hide` routes name.
     pub fn add_hidden_places(
         &mut self,
-        function: &Function,
         finder: &Finder,
+        facts: &KernelFacts,
         candidates: &[(&'a Row, &'a Tree, &'a Pattern)],
         root: Value,
         places: &mut Vec<Place>,
     ) -> Result<(), Fault> {
+        let function = finder.function;
         for &(row, tree, pattern) in candidates {
             for found in finder.matches(tree, pattern, root).map_err(|it| in_row(row, it))? {
-                if let Some((instance, route)) = self.route_of(function, row, tree, &found)?
+                if let Some((instance, route)) =
+                    self.route_of(function, facts, row, tree, &found)?
                     && let Route::Hide(names) = row.routes[route].action()
                 {
                     let names = hidden_names(names).filter_map(|name| tree.position_of(name));
@@ -148,6 +154,7 @@ impl<'a> Context<'a> {
     fn route_of(
         &mut self,
         function: &Function,
+        facts: &KernelFacts,
         row: &'a Row,
         tree: &Tree,
         found: &Match,
@@ -158,12 +165,14 @@ impl<'a> Context<'a> {
         }
         let instance = self.instance(row, groups)?;
         let operand = |name: &str| found.value(tree.position_of(name)?);
-        Ok(self.choose(function, &instance, &operand, false).map(|route| (instance, route)))
+        Ok(self
+            .choose(function, &instance, &operand, false, Some(facts))
+            .map(|route| (instance, route)))
     }
 
     fn note_route(&mut self, instance: &Instance, route: usize, location: Location) {
         self.rows_used.insert(instance.row.index);
         let title = || instance.row.title.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.explain(instance, route, &[], None, location, title);
+        self.explain(instance, route, None, location, title);
     }
 }

@@ -4,7 +4,7 @@ use ptxe_intrinsics::{Groups, TypeKind, Wrapper};
 
 use super::Context;
 use super::instance::{Instance, in_row};
-use super::route::Subject;
+use super::route::Request;
 use crate::diagnostic::Fault;
 use crate::ir::{Function, Type, Value, Values};
 
@@ -24,7 +24,7 @@ impl<'a> Context<'a> {
         instance: &Instance<'a>,
         wrapper: Wrapper,
         inputs: &[Value],
-        subject: Subject,
+        request: Request,
     ) -> Result<Values, Fault> {
         let group = group_of(wrapper);
         let mut groups = instance.groups.clone();
@@ -50,7 +50,9 @@ impl<'a> Context<'a> {
                     is_output
                 };
                 match this.candidates(&opcode, &[field.ty.name])?.first().filter(|_| applies) {
-                    Some(found) => wrapped.extend(this.route(function, found, &[value], None)?),
+                    Some(found) => {
+                        wrapped.extend(this.route(function, found, &[value], request.for_part())?)
+                    }
                     None if applies && wrapper != Wrapper::Ftz => {
                         return Err(in_row(
                             instance.row,
@@ -63,7 +65,7 @@ impl<'a> Context<'a> {
             Ok(wrapped)
         };
         let inputs = wrap(self, function, false, inputs)?;
-        let outputs = self.route(function, &inner, &inputs, subject)?;
+        let outputs = self.route(function, &inner, &inputs, request)?;
         wrap(self, function, true, &outputs)
     }
 
@@ -72,7 +74,7 @@ impl<'a> Context<'a> {
         function: &mut Function,
         instance: &Instance<'a>,
         inputs: &[Value],
-        subject: Subject,
+        request: Request,
     ) -> Result<Values, Fault> {
         let mut groups = instance.groups.clone();
         instance
@@ -94,7 +96,12 @@ impl<'a> Context<'a> {
                 function.bitcast(half, ty)
             };
             let inputs: Values = inputs.iter().zip(inner.types(false)).map(split).collect();
-            halves.push(self.route(function, &inner, &inputs, subject.filter(|_| index == 0))?);
+            halves.push(self.route(
+                function,
+                &inner,
+                &inputs,
+                Request { is_explained: request.is_explained && index == 0, ..request },
+            )?);
         }
         let pairs = halves[0].iter().zip(&halves[1]).zip(instance.types(true));
         Ok(pairs

@@ -32,7 +32,7 @@ pub fn launch_value(site: &mut Site) -> Built {
 }
 
 fn block_size(site: &mut Site, axis: u8) -> Value {
-    match site.context.block_shape() {
+    match site.context.depend_on_shape() {
         Some(shape) => site.function.constant(Type::I32, shape[usize::from(axis)].into()),
         None if site.context.variant.flattened => {
             site.function.input(Input::Hidden(Argument::BlockExtent { axis }))
@@ -42,7 +42,7 @@ fn block_size(site: &mut Site, axis: u8) -> Value {
 }
 
 fn thread_id(site: &mut Site, axis: u8) -> Value {
-    if site.context.block_shape().is_some_and(|shape| shape[usize::from(axis)] == 1) {
+    if site.context.depend_on_shape().is_some_and(|shape| shape[usize::from(axis)] == 1) {
         return site.function.constant(Type::I32, 0);
     }
     if !site.context.variant.flattened {
