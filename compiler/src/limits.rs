@@ -19,6 +19,8 @@ pub const MAX_ALIGN: u64 = 1 << 20;
 pub const MAX_SIGNATURE_REGISTERS: u64 = 255;
 /// A module's textures, samplers and surfaces, each of which costs its loader a descriptor.
 pub const MAX_OPAQUE_VARIABLES: u64 = 1 << 16;
+/// The variables, other than registers, that a module declares with a count, as in `a<4>`.
+pub const MAX_COUNTED_VARIABLES: u64 = 1 << 16;
 /// The IR that routing, inlining and SSA may make for one kernel, as `Function::weight` counts it.
 pub const MAX_KERNEL_WEIGHT: usize = 4_000_000;
 /// The errors that are reported at once.

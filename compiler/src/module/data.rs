@@ -6,6 +6,7 @@ use ptxe_syntax::{Initializer, Number, Span, Word};
 use super::shape::{Shape, literal_bits};
 use super::{Module, Symbol, function_address};
 use crate::limits::MAX_INITIAL_BYTES;
+use crate::translate::NOT_DEFINED;
 use crate::{DataVariable, Relocation};
 
 type Failure = (Span, String);
@@ -76,8 +77,8 @@ impl Initialization<'_> {
                     literal_bits(*number, self.shape.ty).map_err(|message| (*span, message))?;
                 self.write(offset, bits)
             }
-            (&Initializer::Address { symbol, offset: addend, mask, .. }, []) => {
-                self.address(offset, symbol, addend, mask)
+            (&Initializer::Address { symbol, is_generic, offset: addend, mask }, []) => {
+                self.address(offset, symbol, is_generic, addend, mask)
             }
             _ => Err((
                 self.name,
@@ -90,22 +91,31 @@ impl Initialization<'_> {
         &mut self,
         offset: u64,
         symbol: Word,
+        is_generic: bool,
         addend: i64,
         mask: Option<u64>,
     ) -> Result<(), Failure> {
         let shift = mask.map_or(0, |mask| mask.trailing_zeros().min(56)) as u8;
         let size = if mask.is_some() { 1 } else { self.shape.ty.bytes().min(8) as u8 };
+        let part = |address: u64| (address >> shift) & (u64::MAX >> (64 - 8 * size));
+        let variables = &self.module.data.variables;
         match self.module.symbol(self.source, symbol.text) {
+            Some(&Symbol::Data { index, .. })
+                if variables[index].is_constant && !is_generic && (mask.is_some() || size >= 4) =>
+            {
+                self.write(offset, part(variables[index].offset.wrapping_add_signed(addend)))
+            }
             Some(&Symbol::Data { index, .. }) if mask.is_some() || size == 8 => {
-                let target = self.module.data.variables[index].offset.wrapping_add_signed(addend);
+                let target = variables[index].offset.wrapping_add_signed(addend);
                 let offset = self.variable().offset + offset;
                 self.module.data.relocations.push(Relocation { offset, target, shift, size });
                 Ok(())
             }
             Some(&Symbol::Function(id)) => {
                 self.module.functions_in_data.push((self.variable, id));
-                self.write(offset, (function_address(id) >> shift) & (u64::MAX >> (64 - 8 * size)))
+                self.write(offset, part(function_address(id)))
             }
+            Some(Symbol::Missing) => Err((symbol.span, format!("`{}` {NOT_DEFINED}", symbol.text))),
             Some(_) => Err((
                 symbol.span,
                 format!("the address of `{}` cannot be stored here", symbol.text),

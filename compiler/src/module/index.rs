@@ -3,12 +3,13 @@
 use ptxe_syntax::{self as ast, Linkage, Space};
 use rustc_hash::FxHashMap;
 
+use super::common::Commons;
 use super::data::Initialization;
 use super::signature::kernel_signature;
-use super::{FunctionHeader, Module, Shape, Signature, Source, Symbol};
+use super::{FunctionHeader, Module, Shape, Signature, Source, Symbol, declared_names};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::FunctionId;
-use crate::limits::{MAX_DATA_BYTES, MAX_OPAQUE_VARIABLES};
+use crate::limits::{MAX_COUNTED_VARIABLES, MAX_DATA_BYTES, MAX_OPAQUE_VARIABLES};
 use crate::{DataVariable, ParameterKind};
 
 pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
@@ -24,19 +25,33 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         trees.push(tree);
     }
 
+    let mut nested: Vec<_> =
+        trees.iter().zip(sources).map(|(tree, source)| nested_data(tree, source)).collect();
+    let (mut commons, mut counted) = (Commons::default(), 0);
+    for ((tree, nested), source) in trees.iter_mut().zip(&mut nested).zip(sources) {
+        tree.variables.retain(|variable| {
+            let checked =
+                count_names(&mut counted, variable).and_then(|()| commons.add(variable, source));
+            let location = source.location(variable.name.span);
+            checked.map_err(|fault| problems.push(fault.at(location))).is_ok()
+        });
+        nested.retain(|variable| count_names(&mut counted, variable).is_ok());
+    }
+
     // The first to claim a name keeps it, so stronger definitions go first.
     let mut initializers = Vec::new();
-    for strength in [Strength::Strong, Strength::Weak, Strength::Declared] {
+    for strength in [Strength::Strong, Strength::Common, Strength::Weak, Strength::Declared] {
         for (index, tree) in trees.iter().enumerate() {
-            let mut indexer =
-                Indexer { module: &mut module, source: &sources[index], index, strength };
+            let (source, commons) = (&sources[index], &commons);
+            let mut indexer = Indexer { module: &mut module, source, index, strength, commons };
             for variable in &tree.variables {
-                match indexer.add_variable(variable) {
-                    Ok(data) => initializers.extend(data.map(|data| (index, variable, data))),
-                    Err(fault) => {
-                        problems.push(fault.at(sources[index].location(variable.name.span)))
-                    }
-                }
+                let added = (0..).zip(declared_names(variable)).try_for_each(|(number, name)| {
+                    let data = indexer.add_variable(variable, &name, number)?;
+                    initializers.extend(data.map(|data| (index, variable, data)));
+                    Ok(())
+                });
+                let location = source.location(variable.name.span);
+                problems.extend(added.err().map(|fault: Fault| fault.at(location)));
             }
             problems.extend(
                 tree.functions.iter().filter_map(|function| indexer.add_function(function).err()),
@@ -49,8 +64,6 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         }
     }
 
-    let nested: Vec<_> =
-        trees.iter().zip(sources).map(|(tree, source)| nested_data(tree, source)).collect();
     for (index, variable) in nested
         .iter()
         .enumerate()
@@ -59,11 +72,16 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         let location = sources[index].location(variable.name.span);
         // The translator reports a bad declaration, if a kernel reaches it.
         let Ok(shape) = Shape::of(variable) else { continue };
-        if let Ok(position) = add_data(&mut module, variable, &shape) {
+        let position = module.data.variables.len();
+        if declared_names(variable)
+            .all(|name| add_data(&mut module, variable, &name, &shape).is_ok())
+        {
             module.nested_data.insert(location.0, position);
             initializers.push((index, variable, (position, shape)));
         }
     }
+
+    put_constants_first(&mut module);
 
     let mut total_bytes = 0;
     for (source, declaration, (variable, shape)) in initializers {
@@ -82,6 +100,18 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         }
     }
     (module, problems)
+}
+
+/// Adds to the number of variables that are declared with a count.
+fn count_names(counted: &mut u64, variable: &ast::Variable) -> Result<(), Fault> {
+    let total = counted.saturating_add(variable.count.unwrap_or(0));
+    if total > MAX_COUNTED_VARIABLES {
+        return Err(Fault::unsupported(format!(
+            "the module exceeds the limit of {MAX_COUNTED_VARIABLES} variables declared with a count"
+        )));
+    }
+    *counted = total;
+    Ok(())
 }
 
 /// The `.global` and `.const` variables that are declared inside functions. Compilers write none,
@@ -129,6 +159,7 @@ fn read_directives(
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Strength {
     Strong,
+    Common,
     Weak,
     Declared,
 }
@@ -139,6 +170,7 @@ struct Indexer<'a> {
     source: &'a Source,
     index: usize,
     strength: Strength,
+    commons: &'a Commons,
 }
 
 impl Indexer<'_> {
@@ -146,7 +178,8 @@ impl Indexer<'_> {
     fn claims(&mut self, name: &str, linkage: Linkage, is_defined: bool) -> Result<bool, Fault> {
         let strength = match linkage {
             _ if !is_defined => Strength::Declared,
-            Linkage::Weak | Linkage::Common => Strength::Weak,
+            Linkage::Common => Strength::Common,
+            Linkage::Weak => Strength::Weak,
             _ => Strength::Strong,
         };
         let is_taken = match strength {
@@ -168,28 +201,34 @@ impl Indexer<'_> {
     }
 
     /// Gives the position and shape of a variable that went into the module's data.
-    fn add_variable(&mut self, variable: &ast::Variable) -> Result<Option<(usize, Shape)>, Fault> {
-        let name = variable.name.text;
+    fn add_variable(
+        &mut self,
+        variable: &ast::Variable,
+        name: &str,
+        number: u64,
+    ) -> Result<Option<(usize, Shape)>, Fault> {
         if !self.claims(name, variable.linkage, variable.linkage != Linkage::Extern)? {
             return Ok(None);
         }
-        if variable.count.is_some() {
-            return Err(Fault::unsupported("only registers can be declared with a count"));
-        }
-        let shape = Shape::of(variable)?;
+        let mut shape = Shape::of(variable)?;
         let location = self.source.location(variable.name.span);
+        match (self.commons.get(name), variable.linkage) {
+            (Some(common), Linkage::Common) if common.chosen != location => return Ok(None),
+            (Some(common), Linkage::Common | Linkage::Visible) => common.fit(name, &mut shape)?,
+            _ => {}
+        }
         let mut data = None;
         let symbol = match variable.space {
             Space::Global | Space::Const if variable.linkage == Linkage::Extern => Symbol::Missing,
             Space::Global | Space::Const => {
-                let index = add_data(self.module, variable, &shape)?;
+                let index = add_data(self.module, variable, name, &shape)?;
                 data = Some((index, shape.clone()));
                 Symbol::Data { index, shape }
             }
             Space::Shared | Space::Local if variable.initializer.is_some() => {
                 return Err("only `.global` and `.const` variables can have an initialiser".into());
             }
-            Space::Shared => Symbol::Shared(location, shape),
+            Space::Shared => Symbol::Shared((location.0, number), shape),
             Space::Local => Symbol::Local,
             Space::Tex => {
                 return Err(Fault::unsupported(
@@ -207,6 +246,9 @@ impl Indexer<'_> {
     fn add_function(&mut self, function: &ast::Function) -> Result<(), Problem> {
         let name = function.name.text;
         let location = self.source.location(function.name.span);
+        if function.linkage == Linkage::Common {
+            return Err(Fault::from("a function cannot be `.common`").at(location));
+        }
         if !self
             .claims(name, function.linkage, function.body.is_some())
             .map_err(|fault| fault.at(location))?
@@ -250,13 +292,20 @@ impl Indexer<'_> {
     }
 }
 
-fn add_data(module: &mut Module, variable: &ast::Variable, shape: &Shape) -> Result<usize, Fault> {
-    let data = &mut module.data;
+/// Gives a variable its offset among those of its space.
+fn add_data(
+    module: &mut Module,
+    variable: &ast::Variable,
+    name: &str,
+    shape: &Shape,
+) -> Result<usize, Fault> {
+    let (data, is_constant) = (&mut module.data, variable.space == Space::Const);
+    let end = if is_constant { &mut module.constant_bytes } else { &mut data.size };
     // 16-bit atomics may work on the whole word around them.
-    let offset = data.size.next_multiple_of(shape.align.max(4));
-    data.size = (offset + shape.size.max(1)).next_multiple_of(4);
+    let offset = end.next_multiple_of(shape.align.max(4));
+    *end = (offset + shape.size.max(1)).next_multiple_of(4);
     data.align = data.align.max(shape.align);
-    if data.size > MAX_DATA_BYTES {
+    if data.size + module.constant_bytes > MAX_DATA_BYTES {
         return Err(
             format!("the module's variables exceed the limit of {MAX_DATA_BYTES} bytes").into()
         );
@@ -268,14 +317,24 @@ fn add_data(module: &mut Module, variable: &ast::Variable, shape: &Shape) -> Res
         }
     }
     data.variables.push(DataVariable {
-        name: variable.name.text.to_owned(),
+        name: name.to_owned(),
         kind: shape.kind(),
         offset,
         size: shape.size,
-        is_constant: variable.space == Space::Const,
+        is_constant,
         is_managed: variable.is_managed,
         initial_bytes: Vec::new(),
         initial_fields: Vec::new(),
     });
     Ok(data.variables.len() - 1)
+}
+
+/// A constant's offset in the data is its address in the constant space, which must fit in 32 bits.
+fn put_constants_first(module: &mut Module) {
+    let data = &mut module.data;
+    let start = module.constant_bytes.next_multiple_of(if data.size > 0 { data.align } else { 1 });
+    for variable in data.variables.iter_mut().filter(|variable| !variable.is_constant) {
+        variable.offset += start;
+    }
+    data.size += start;
 }

@@ -1,14 +1,16 @@
 //! A PTX module, indexed: its symbols, kernels and data. Function bodies wait until a kernel needs them.
 
+mod common;
 mod data;
 mod index;
 mod shape;
 mod signature;
 mod source;
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use ptxe_syntax::{OperandKind, Span, Statement};
+use ptxe_syntax::{OperandKind, Span, Statement, Variable};
 use rustc_hash::FxHashMap;
 
 pub(crate) use shape::{Shape, literal_bits};
@@ -32,8 +34,10 @@ pub struct Module {
     /// By name: the position in `kernels`, and the function.
     kernel_index: FxHashMap<String, (usize, FunctionId)>,
     data: ModuleData,
+    /// The `.const` variables come first in the data, and end here.
+    constant_bytes: u64,
     opaque_variables: u64,
-    /// By location, the position in `data` of each variable that a function declares.
+    /// By location, the position in `data` of the first variable of each declaration in a function.
     nested_data: FxHashMap<u32, usize>,
     /// The functions that initialisers name, each with its variable.
     functions_in_data: Vec<(usize, FunctionId)>,
@@ -50,8 +54,8 @@ pub(crate) enum Symbol {
         index: usize,
         shape: Shape,
     },
-    /// Each kernel places it for itself.
-    Shared(Location, Shape),
+    /// Each kernel places it for itself. It is known by its declaration, and its number in that.
+    Shared((u32, u64), Shape),
     Local,
     /// An `.extern` variable that no source defines.
     Missing,
@@ -70,6 +74,15 @@ pub(crate) struct FunctionHeader {
 /// What a pointer to a function holds. Only a call can use it.
 pub(crate) fn function_address(id: FunctionId) -> u64 {
     (u64::from(id.0) + 1) * 16
+}
+
+/// The name that a declaration makes, or each of them if it has a count.
+fn declared_names<'t>(variable: &Variable<'t>) -> impl Iterator<Item = Cow<'t, str>> + use<'t> {
+    let (name, count) = (variable.name.text, variable.count);
+    (0..count.unwrap_or(1)).map(move |number| match count {
+        Some(_) => format!("{name}{number}").into(),
+        None => name.into(),
+    })
 }
 
 impl Module {
@@ -150,6 +163,10 @@ impl Module {
         self.kernel_index.get(name).map(|&(position, id)| (&self.kernels[position], id))
     }
 
+    pub(crate) fn function_ids(&self) -> impl Iterator<Item = FunctionId> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
     pub(crate) fn function(&self, id: FunctionId) -> &FunctionHeader {
         &self.functions[id.index()]
     }
@@ -160,6 +177,10 @@ impl Module {
 
     pub(crate) fn symbol(&self, source: usize, name: &str) -> Option<&Symbol> {
         self.private_symbols[source].get(name).or_else(|| self.public_symbols.get(name))
+    }
+
+    pub(crate) fn constant_bytes(&self) -> u64 {
+        self.constant_bytes
     }
 
     pub(crate) fn nested_data(&self, location: Location) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use ptxe_syntax::{self as ast, Space};
 
-use super::Shape;
+use super::{Shape, declared_names};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::Location;
 use crate::limits::{MAX_PARAMETER_BYTES, MAX_SIGNATURE_REGISTERS};
@@ -20,6 +20,8 @@ pub struct Formal {
     pub name: String,
     pub location: Location,
     pub is_register: bool,
+    /// It has the attribute `.ptr .const`.
+    pub points_to_constants: bool,
     pub shape: Shape,
 }
 
@@ -43,14 +45,13 @@ impl Signature {
                     );
                     return Err(Fault::unsupported(message).at(location));
                 }
-                let formal =
-                    |name: String| Formal { name, location, is_register, shape: shape.clone() };
-                match variable.count {
-                    Some(count) => formals.extend(
-                        (0..count).map(|number| formal(format!("{}{number}", variable.name.text))),
-                    ),
-                    None => formals.push(formal(variable.name.text.to_owned())),
-                }
+                formals.extend(declared_names(variable).map(|name| Formal {
+                    name: name.into_owned(),
+                    location,
+                    is_register,
+                    points_to_constants: variable.pointee_space == Some(Space::Const),
+                    shape: shape.clone(),
+                }));
             }
             Ok(formals)
         };

@@ -26,8 +26,8 @@ impl Origin {
 }
 
 #[derive(Clone, Copy)]
-pub struct Rules {
-    pub is_root: fn(&Op) -> bool,
+pub struct Rules<'r> {
+    pub is_root: &'r dyn Fn(&Op) -> bool,
     /// Roots fit in 32 bits, so they survive conversions between 32 and 64.
     pub are_short: bool,
     /// Roots may come back through memory and through arithmetic that is not followed.

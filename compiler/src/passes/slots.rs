@@ -72,7 +72,7 @@ pub fn escaping_slots(function: &Function) -> Vec<bool> {
 
 fn attach_accesses(function: &mut Function) {
     let rules = Rules {
-        is_root: |op| matches!(op, Op::SlotAddress(_)),
+        is_root: &|op| matches!(op, Op::SlotAddress(_)),
         are_short: true,
         may_return: false,
     };

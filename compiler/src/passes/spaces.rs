@@ -59,7 +59,7 @@ fn assign_spaces(function: &mut Function, windows_escape: bool) {
         return;
     }
     let rules = Rules {
-        is_root: |op| space_of(op).is_some(),
+        is_root: &|op| space_of(op).is_some(),
         are_short: false,
         may_return: windows_escape,
     };

@@ -54,7 +54,7 @@ pub fn build_ssa(function: &mut Function) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Adds a parameter wherever definitions of a variable meet, and lists them by block.
+/// Adds a parameter wherever definitions of a live variable meet, and lists them by block.
 fn place_params(
     function: &mut Function,
     dominators: &Dominators,
@@ -62,7 +62,7 @@ fn place_params(
     let mut writers = vec![SmallVec::<[Block; 2]>::new(); function.vars.len()];
     // A variable needs no parameter if one block writes it and dominates the others that read it.
     let mut has_loose_read = vec![false; function.vars.len()];
-    let mut has_outside_read = vec![false; function.vars.len()];
+    let mut readers = vec![SmallVec::<[Block; 2]>::new(); function.vars.len()];
     for &block in dominators.order() {
         for &value in &function[block].insts {
             match function[value].op {
@@ -70,7 +70,7 @@ fn place_params(
                     writers[var.index()].push(block)
                 }
                 Op::Get(var) if writers[var.index()].last() != Some(&block) => {
-                    has_outside_read[var.index()] = true;
+                    readers[var.index()].push(block);
                     let first = writers[var.index()].first();
                     has_loose_read[var.index()] |=
                         !first.is_some_and(|&writer| dominators.dominates(writer, block));
@@ -82,17 +82,21 @@ fn place_params(
     let frontiers = std::cell::LazyCell::new(|| dominators.frontiers());
     let mut merged: Vec<Vec<(Var, Value)>> = vec![Vec::new(); function.blocks.len()];
     let mut edge_args = 0;
+    let mut liveness = Liveness::new(function);
     for (index, mut pending) in writers.into_iter().enumerate() {
-        if !has_outside_read[index] || (pending.len() == 1 && !has_loose_read[index]) {
+        if readers[index].is_empty() || (pending.len() == 1 && !has_loose_read[index]) {
             continue;
         }
         let frontiers = frontiers.as_ref().ok_or_else(|| {
             Fault::unsupported(format!("the control flow is too tangled: its dominance frontiers exceed the limit of {MAX_FRONTIER_BLOCKS} blocks"))
         })?;
         let var = Var(index as u32);
+        liveness.find(dominators, var, &pending, &readers[index]);
         while let Some(block) = pending.pop() {
             for &join in &frontiers[block.index()] {
-                if merged[join.index()].last().is_none_or(|&(last, _)| last != var) {
+                if liveness.is_live_into(join, var)
+                    && merged[join.index()].last().is_none_or(|&(last, _)| last != var)
+                {
                     merged[join.index()]
                         .push((var, function.new_param(join, function.vars[index])));
                     pending.push(join);
@@ -103,6 +107,41 @@ fn place_params(
         check_weight(function.weight() + edge_args * size_of::<Value>() / size_of::<Inst>())?;
     }
     Ok(merged)
+}
+
+/// The blocks at whose start a variable may still be read, for one variable after another.
+struct Liveness {
+    /// For each block, the last variable found live there, and the last found written there.
+    live: Vec<Option<Var>>,
+    written: Vec<Option<Var>>,
+    steps: usize,
+}
+
+impl Liveness {
+    /// The search may take the variables times the blocks. Beyond this, all count as live.
+    const MAX_STEPS: usize = 1 << 27;
+
+    fn new(function: &Function) -> Self {
+        let unmarked = vec![None; function.blocks.len()];
+        Self { live: unmarked.clone(), written: unmarked, steps: 0 }
+    }
+
+    /// `readers` read the variable before they write it.
+    fn find(&mut self, dominators: &Dominators, var: Var, writers: &[Block], readers: &[Block]) {
+        writers.iter().for_each(|block| self.written[block.index()] = Some(var));
+        let mut pending = readers.to_vec();
+        while let Some(block) = pending.pop().filter(|_| self.steps < Self::MAX_STEPS) {
+            self.steps += 1;
+            if self.live[block.index()].replace(var) != Some(var) {
+                let sources = dominators.predecessors(block).iter();
+                pending.extend(sources.filter(|source| self.written[source.index()] != Some(var)));
+            }
+        }
+    }
+
+    fn is_live_into(&self, block: Block, var: Var) -> bool {
+        self.live[block.index()] == Some(var) || self.steps == Self::MAX_STEPS
+    }
 }
 
 /// Leaves no block parameter but the entry's, and no value that is used outside its block.

@@ -1,9 +1,9 @@
 //! The generic addresses at which shared and local memory start.
 
 use super::local_layout::LocalLayout;
-use crate::Config;
 use crate::ir::{Function, Input, Op, Spv, Storage, Type, Value};
 use crate::translate::Context;
+use crate::{Argument, Config};
 
 /// The least alignment that the CPU runtime gives shared memory. A GPU's starts at 0.
 const CPU_SHARED_ALIGN: u32 = 128;
@@ -35,6 +35,29 @@ pub fn compute_windows(config: &Config, function: &mut Function, layout: &LocalL
         function.replace(leaf, bits);
         function.apply_replacements();
     }
+}
+
+/// Settles where the launch's bytes start in shared memory, and the routines' variables behind them.
+pub fn place_shared_parts(context: &Context, function: &mut Function) {
+    let layout = &context.shared;
+    let start = function.constant(Type::I64, layout.dynamic_start().into());
+    if let Some(leaf) = function.find_input(Input::DynamicShared) {
+        function.replace(leaf, start);
+    }
+    let Some(leaf) = function.find_input(Input::RoutineShared) else { return };
+    let (mut end, mut body) = (start, None);
+    if layout.is_dynamic() {
+        body = Some(function.open_prologue());
+        let bytes = function.input(Input::Hidden(Argument::DynamicSharedBytes));
+        let bytes = function.resize(bytes, Type::I64, false);
+        end = function.binary(Spv::IAdd, bytes, start);
+    }
+    let slack = u64::from(layout.routine_align() - 1);
+    let end = function.binary_constant(Spv::IAdd, end, slack);
+    let aligned = function.binary_constant(Spv::BitwiseAnd, end, !slack);
+    body.into_iter().for_each(|body| function.jump(body));
+    function.replace(leaf, aligned);
+    function.apply_replacements();
 }
 
 /// Moves shared memory up to its variables' alignment, if a generic address could show that it

@@ -1,17 +1,16 @@
 //! The addresses of variables, and address operands.
 //!
-//! Every address is 64 bits wide. Shared, local and parameter addresses are offsets in their space;
-//! global and constant ones are the device's own, and are generic as they stand.
+//! Every address is 64 bits wide. Shared, local, parameter and constant addresses are offsets in
+//! their space. Global ones are the device's own, and are generic as they stand.
 
 use ptxe_intrinsics::{PtxType, TypeKind};
 use ptxe_syntax::{Operand, OperandKind};
 
 use super::body::{Origin, Outcome, Translator};
 use super::scope::Binding;
-use super::shared::SharedKey;
 use crate::Argument;
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Input, Location, Space, Spv, Type, Value};
+use crate::ir::{Function, Input, Space, Spv, Type, Value};
 use crate::module::{Shape, Symbol, function_address, literal_bits};
 
 /// The address of something, in its own space; in none, if it came from a register.
@@ -20,7 +19,30 @@ struct Place {
     space: Option<Space>,
     /// A function's parameter lies in local memory, but is read with `ld.param` too.
     is_param: bool,
+    /// A `.const` variable lies in global memory, and this is its address there.
+    is_constant: bool,
     shape: Option<Shape>,
+}
+
+impl Place {
+    fn anywhere(address: Value) -> Self {
+        Self { address, space: None, is_param: false, is_constant: false, shape: None }
+    }
+
+    fn variable(address: Value, space: Space, is_param: bool, shape: Shape) -> Self {
+        Self { space: Some(space), is_param, shape: Some(shape), ..Self::anywhere(address) }
+    }
+}
+
+/// The constant address of what lies at a global one.
+pub fn to_constant(function: &mut Function, address: Value) -> Value {
+    let origin = function.input(Input::ConstantOrigin);
+    function.binary(Spv::IAdd, address, origin)
+}
+
+pub fn from_constant(function: &mut Function, address: Value) -> Value {
+    let origin = function.input(Input::ConstantOrigin);
+    function.binary(Spv::ISub, address, origin)
 }
 
 /// The space that a modifier names; generic for anything else.
@@ -61,6 +83,7 @@ impl<'a> Translator<'_, 'a, '_> {
             }),
             Some(own) if own != space && !(place.is_param && space == Space::Param) => Err(self
                 .error(inner.span, format!("this variable is not in the space `.{space_name}`"))),
+            Some(_) if space_name == "const" => Ok(to_constant(&mut self.function, place.address)),
             _ => Ok(place.address),
         }
     }
@@ -77,11 +100,16 @@ impl<'a> Translator<'_, 'a, '_> {
                 place.address,
             ));
         }
-        let is_wide_enough = ty.bits == 64 || (ty.bits == 32 && place.space != Some(Space::Global));
+        let is_offset = place.space != Some(Space::Global) || place.is_constant;
+        let is_wide_enough = ty.bits == 64 || (ty.bits == 32 && is_offset);
         if !is_wide_enough || ty.kind == TypeKind::Float {
             return Err(self.error(operand.span, format!("this address does not fit a {ty}")));
         }
-        Ok(self.function.resize(place.address, Type::holding(ty), false))
+        let address = match place.is_constant {
+            true => to_constant(&mut self.function, place.address),
+            false => place.address,
+        };
+        Ok(self.function.resize(address, Type::holding(ty), false))
     }
 
     fn place(&mut self, operand: &Operand) -> Outcome<Place> {
@@ -93,20 +121,10 @@ impl<'a> Translator<'_, 'a, '_> {
             OperandKind::Number(number) => {
                 let bits = literal_bits(number, PtxType::U64)
                     .map_err(|cause| self.error(operand.span, cause))?;
-                return Ok(Place {
-                    address: self.function.constant(Type::I64, bits),
-                    space: None,
-                    is_param: false,
-                    shape: None,
-                });
+                return Ok(Place::anywhere(self.function.constant(Type::I64, bits)));
             }
             OperandKind::Name { .. } => {
-                return Ok(Place {
-                    address: self.scalar(operand, PtxType::U64)?,
-                    space: None,
-                    is_param: false,
-                    shape: None,
-                });
+                return Ok(Place::anywhere(self.scalar(operand, PtxType::U64)?));
             }
             _ => {
                 return Err(self.error(operand.span, "expected a register, a variable or a number"));
@@ -132,12 +150,7 @@ impl<'a> Translator<'_, 'a, '_> {
     }
 
     fn named_place(&mut self, name: &str) -> Result<Place, Fault> {
-        let variable = |address, space, is_param, shape| Place {
-            address,
-            space: Some(space),
-            is_param,
-            shape: Some(shape),
-        };
+        let variable = Place::variable;
         Ok(match self.scopes.find(name) {
             Some(Binding::Register(register)) => {
                 let is_address = matches!(register.ty.bits, 32 | 64)
@@ -147,7 +160,7 @@ impl<'a> Translator<'_, 'a, '_> {
                 let var = var.ok_or_else(|| {
                     format!("`{name}` is a {}, which cannot hold an address", register.ty)
                 })?;
-                Place { address: self.read(var), space: None, is_param: false, shape: None }
+                Place::anywhere(self.read(var))
             }
             Some(Binding::Slot { slot, is_param, shape }) => {
                 variable(self.function.slot_address(slot), Space::Local, is_param, shape)
@@ -159,74 +172,52 @@ impl<'a> Translator<'_, 'a, '_> {
                 true,
                 shape,
             ),
-            Some(Binding::Data(index, shape)) => {
-                variable(self.data_address(index), Space::Global, false, shape)
-            }
-            Some(Binding::Shared(location, shape)) => {
-                variable(self.shared_address(name, location, &shape)?, Space::Shared, false, shape)
-            }
+            Some(Binding::Data(index, shape)) => self.data_place(index, shape),
+            Some(Binding::Shared(key, shape)) => self.shared_place(name, key, shape)?,
             Some(_) => return Err(format!("`{name}` is a label, which has no address").into()),
             None => {
                 match self.module_symbol(name).ok_or_else(|| format!("`{name}` is not declared"))? {
-                    Symbol::Data { index, shape } => {
-                        variable(self.data_address(*index), Space::Global, false, shape.clone())
+                    Symbol::Data { index, shape } => self.data_place(*index, shape.clone()),
+                    Symbol::Shared(key, shape) => self.shared_place(name, *key, shape.clone())?,
+                    Symbol::Function(id) => {
+                        Place::anywhere(self.function.constant(Type::I64, function_address(*id)))
                     }
-                    Symbol::Shared(location, shape) => variable(
-                        self.shared_address(name, *location, shape)?,
-                        Space::Shared,
-                        false,
-                        shape.clone(),
-                    ),
-                    Symbol::Function(id) => Place {
-                        address: self.function.constant(Type::I64, function_address(*id)),
-                        space: None,
-                        is_param: false,
-                        shape: None,
-                    },
                     Symbol::Local => {
                         return Err(Fault::unsupported(format!(
                             "declare the `.local` variable `{name}` inside a function"
                         )));
                     }
                     Symbol::Missing => {
-                        return Err(format!("`{name}` is `.extern`, and nothing defines it").into());
+                        return Err(format!("`{name}` {}", super::NOT_DEFINED).into());
                     }
                 }
             }
         })
     }
 
-    fn data_address(&mut self, index: usize) -> Value {
+    fn data_place(&mut self, index: usize, shape: Shape) -> Place {
+        let variable = &self.context.module.data().variables[index];
         let base = self.function.input(Input::Hidden(Argument::ModuleData));
-        self.function.binary_constant(
-            Spv::IAdd,
-            base,
-            self.context.module.data().variables[index].offset,
-        )
+        let address = self.function.binary_constant(Spv::IAdd, base, variable.offset);
+        Place {
+            is_constant: variable.is_constant,
+            ..Place::variable(address, Space::Global, false, shape)
+        }
     }
 
-    fn shared_address(
-        &mut self,
-        name: &str,
-        location: Location,
-        shape: &Shape,
-    ) -> Result<Value, Fault> {
+    fn shared_place(&mut self, name: &str, key: (u32, u64), shape: Shape) -> Result<Place, Fault> {
         self.context.depend_on_kernel();
-        let key = if self.is_routine() {
-            SharedKey::InRoutine(name.to_owned())
+        let address = if self.is_routine() {
+            let offset = self.context.shared.place_in_routine(name, &shape)?;
+            let start = self.function.input(Input::RoutineShared);
+            self.function.binary_constant(Spv::IAdd, start, offset.into())
         } else {
-            SharedKey::Declared(location.0)
-        };
-        Ok(
-            match self.context.shared.place(
-                key,
-                shape,
-                self.context.config.target().max_shared_bytes,
-            )? {
+            match self.context.shared.place(key, &shape)? {
                 Some(offset) => self.function.constant(Type::I64, offset.into()),
                 None => self.function.input(Input::DynamicShared),
-            },
-        )
+            }
+        };
+        Ok(Place::variable(address, Space::Shared, false, shape))
     }
 
     pub fn module_symbol(&self, name: &str) -> Option<&'a Symbol> {

@@ -4,12 +4,15 @@ use ptxe_syntax::{self as ast, Span, Statement};
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use super::scope::{Binding, Register, Scopes};
+use super::scope::{Binding, Range, Register, Scopes};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
-use crate::limits::{MAX_LOCAL_BYTES, check_loop_depth, check_weight};
+use crate::limits::{MAX_KERNEL_WEIGHT, MAX_LOCAL_BYTES, check_loop_depth, check_weight};
 use crate::module::{Shape, Signature};
 use crate::passes;
+
+/// What each variable of a declaration with a count adds to the kernel's weight.
+const COUNTED_WEIGHT: usize = 16;
 
 pub type Outcome<T = ()> = Result<T, Problem>;
 
@@ -124,6 +127,9 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         if !problems.is_empty() {
             return Err(problems);
         }
+        if self.context.only_validates {
+            return Ok(self.function);
+        }
         check_loop_depth(&self.function)?;
         let at = self.function.location;
         passes::build_ssa(&mut self.function).map_err(|fault| fault.at(at))?;
@@ -171,36 +177,46 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     fn declare(&mut self, variable: &'t ast::Variable<'t>) -> Result<(), Fault> {
         let (name, shape) = (variable.name.text, Shape::of(variable)?);
-        let binding = match variable.space {
+        let Some(count) = variable.count else {
+            let binding = self.new_variable(variable, shape, 0)?;
+            return Ok(self.scopes.declare(name, binding)?);
+        };
+        let range = if variable.space == ast::Space::Reg {
+            Range::Registers(self.new_register(&shape), count)
+        } else {
+            self.context
+                .add_weight(count.min(MAX_KERNEL_WEIGHT as u64) as usize * COUNTED_WEIGHT)?;
+            let each = (0..count).map(|number| self.new_variable(variable, shape.clone(), number));
+            Range::Variables(each.collect::<Result<_, _>>()?)
+        };
+        Ok(self.scopes.declare_range(name, range)?)
+    }
+
+    /// The variable with this number among those that the declaration makes.
+    fn new_variable(
+        &mut self,
+        variable: &ast::Variable,
+        shape: Shape,
+        number: u64,
+    ) -> Result<Binding<'t>, Fault> {
+        let location = self.locate(variable.name.span);
+        Ok(match variable.space {
             ast::Space::Global | ast::Space::Const | ast::Space::Tex => {
-                let found = self.context.module.nested_data(self.locate(variable.name.span));
-                let index = found.filter(|_| !self.is_routine() && variable.count.is_none());
-                Binding::Data(
-                    index.ok_or_else(|| {
-                        Fault::unsupported(format!("`{name}` cannot be declared here"))
-                    })?,
-                    shape,
-                )
+                let first = self.context.module.nested_data(location);
+                let first = first.filter(|_| !self.is_routine()).ok_or_else(|| {
+                    Fault::unsupported(format!("`{}` cannot be declared here", variable.name.text))
+                })?;
+                Binding::Data(first + number as usize, shape)
             }
             _ if variable.initializer.is_some() => {
                 return Err("only `.global` and `.const` variables can have an initialiser".into());
             }
-            ast::Space::Reg => {
-                let register = self.new_register(&shape);
-                match variable.count {
-                    Some(count) => return Ok(self.scopes.declare_range(name, register, count)?),
-                    None => Binding::Register(register),
-                }
-            }
-            _ if variable.count.is_some() => {
-                return Err(Fault::unsupported("only registers can be declared with a count"));
-            }
-            ast::Space::Shared => Binding::Shared(self.locate(variable.name.span), shape),
+            ast::Space::Reg => Binding::Register(self.new_register(&shape)),
+            ast::Space::Shared => Binding::Shared((location.0, number), shape),
             ast::Space::Local | ast::Space::Param => {
                 self.new_slot(shape, variable.space == ast::Space::Param)?
             }
-        };
-        Ok(self.scopes.declare(name, binding)?)
+        })
     }
 
     pub fn new_register(&mut self, shape: &Shape) -> Register {
@@ -214,9 +230,9 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     pub fn new_slot(&mut self, shape: Shape, is_param: bool) -> Result<Binding<'t>, Fault> {
         if shape.size.max(shape.align) > MAX_LOCAL_BYTES {
-            return Err(
-                format!("a thread has at most {MAX_LOCAL_BYTES} bytes of local memory").into()
-            );
+            return Err(Fault::unsupported(format!(
+                "a thread has at most {MAX_LOCAL_BYTES} bytes of local memory"
+            )));
         }
         let origin = self.context.new_slot_origin();
         let slot = self.function.new_slot(SlotData {

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Groups, OperandSpec, PtxType, Role};
+use ptxe_intrinsics::{Groups, OperandSpec, PtxType, Role, Route};
 use ptxe_syntax::{Guard, Instruction, Operand, OperandKind, Span};
 use smallvec::SmallVec;
 
 use super::body::{Outcome, Translator};
+use super::builders::SKIPPED;
 use super::instance::{Instance, TypedField};
 use super::values::{Destination, Wanted};
 use crate::diagnostic::{Fault, Problem};
@@ -18,6 +19,8 @@ struct Bound {
     outputs: SmallVec<[Destination; 2]>,
     /// Groups that come from how the operands are written.
     extra_groups: Vec<(String, String)>,
+    /// The row is a load or a store, in whose widest vectors `_` leaves an element out.
+    may_skip: bool,
 }
 
 impl<'a, 't> Translator<'_, 'a, 't> {
@@ -29,6 +32,8 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             .context
             .candidates(opcode, &instruction.modifiers)
             .map_err(|fault| fault.at(at))?;
+        self.context.shared.is_named |= !self.is_routine()
+            && instruction.modifiers.iter().any(|modifier| modifier.starts_with("shared"));
         let mut best: Option<(usize, Problem)> = None;
         let mut passed_on: Option<Problem> = None;
         for candidate in candidates.iter().filter(|_| !is_hidden) {
@@ -39,7 +44,10 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             if self.control_flow(candidate, instruction)? {
                 return Ok(());
             }
-            let mut bound = Bound::default();
+            let may_skip = candidate.row.routes.iter().all(|route| {
+                matches!(route.action(), Route::Builder(name) if name == "load" || name == "store")
+            });
+            let mut bound = Bound { may_skip, ..Bound::default() };
             match self.bind(candidate, instruction, &mut bound) {
                 Ok(()) => {
                     let Some(instance) =
@@ -263,7 +271,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         let operand = unselected.as_ref().unwrap_or(operand);
         match &operand.kind {
             OperandKind::Vector(items) if items.len() == field.lanes as usize => {
-                items.iter().try_for_each(|item| self.bind_element(field, 1, item, bound))
+                self.bind_vector(field, items, bound)
             }
             OperandKind::Vector(items) => Err(self.error(
                 operand.span,
@@ -271,6 +279,26 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             )),
             _ => self.bind_element(field, field.lanes, operand, bound),
         }
+    }
+
+    fn bind_vector(&mut self, field: &TypedField, items: &[Operand], bound: &mut Bound) -> Outcome {
+        let may_skip = bound.may_skip && matches!((field.lanes, field.ty.bits), (8, 32) | (4, 64));
+        let mut skipped = 0_u32;
+        for (lane, item) in items.iter().enumerate() {
+            let is_skipped = may_skip && matches!(item.kind, OperandKind::Sink);
+            if is_skipped {
+                skipped |= 1 << lane;
+            }
+            if is_skipped && !field.spec.is_output {
+                bound.inputs.push(self.function.constant(Type::holding(field.ty), 0));
+            } else {
+                self.bind_element(field, 1, item, bound)?;
+            }
+        }
+        bound
+            .extra_groups
+            .extend((skipped != 0).then(|| (SKIPPED.to_owned(), skipped.to_string())));
+        Ok(())
     }
 
     /// The carry flag, or an operand that was left out.

@@ -7,7 +7,7 @@ use ptxe_syntax::Word;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Location, Slot, Value};
+use crate::ir::{Block, Slot, Value};
 use crate::module::{Shape, Signature};
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,8 @@ pub enum Binding<'t> {
         offset: u32,
         shape: Shape,
     },
-    Shared(Location, Shape),
+    /// Known by its declaration, and its number in that.
+    Shared((u32, u64), Shape),
     /// The variable at this position in the module's data.
     Data(usize, Shape),
     Prototype(Arc<Signature>),
@@ -43,11 +44,28 @@ pub struct Register {
     pub id: (u32, u64),
 }
 
+/// What a declaration with a count names.
+pub enum Range<'t> {
+    /// The register that stands for the declaration, and the count.
+    Registers(Register, u64),
+    Variables(Vec<Binding<'t>>),
+}
+
+impl<'t> Range<'t> {
+    fn get(&self, number: u64) -> Option<Binding<'t>> {
+        match self {
+            &Self::Registers(register, count) => (number < count)
+                .then_some(Binding::Register(Register { id: (register.id.0, number), ..register })),
+            Self::Variables(bindings) => bindings.get(number as usize).cloned(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Scopes<'t> {
     names: Layers<'t, Binding<'t>>,
-    /// By prefix: the register that stands for the declaration, and the count.
-    ranges: Layers<'t, (Register, u64)>,
+    /// By prefix.
+    ranges: Layers<'t, Range<'t>>,
     /// Some range's prefix ends in a digit, as no compiler's does.
     has_numbered_prefix: bool,
     depth: u32,
@@ -98,14 +116,9 @@ impl<'t> Scopes<'t> {
         self.names.declare(self.depth, name, binding)
     }
 
-    pub fn declare_range(
-        &mut self,
-        prefix: &'t str,
-        register: Register,
-        count: u64,
-    ) -> Result<(), String> {
+    pub fn declare_range(&mut self, prefix: &'t str, range: Range<'t>) -> Result<(), String> {
         self.has_numbered_prefix |= prefix.ends_with(|last: char| last.is_ascii_digit());
-        self.ranges.declare(self.depth, prefix, (register, count))
+        self.ranges.declare(self.depth, prefix, range)
     }
 
     #[inline]
@@ -113,23 +126,22 @@ impl<'t> Scopes<'t> {
         let named = self.names.meanings.get(name).and_then(|meanings| meanings.last());
         match (named, self.find_in_ranges(name)) {
             (Some((depth, binding)), counted)
-                if counted.is_none_or(|(other, _)| other <= *depth) =>
+                if counted.as_ref().is_none_or(|(other, _)| other <= depth) =>
             {
                 Some(binding.clone())
             }
-            (_, counted) => counted.map(|(_, register)| Binding::Register(register)),
+            (_, counted) => counted.map(|(_, binding)| binding),
         }
     }
 
     /// A prefix may itself end in digits, so each split of the trailing digits is tried.
-    fn find_in_ranges(&self, name: &str) -> Option<(u32, Register)> {
+    fn find_in_ranges(&self, name: &str) -> Option<(u32, Binding<'t>)> {
         let digits = name.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
         let splits = if self.has_numbered_prefix { digits } else { digits.min(1) };
         let candidates = (name.len() - digits..).take(splits).filter_map(|split| {
             let ranges = self.ranges.meanings.get(&name[..split])?;
             let number: u64 = name[split..].parse().ok()?;
-            let &(depth, (register, _)) = ranges.iter().rfind(|(_, (_, count))| number < *count)?;
-            Some((depth, Register { id: (register.id.0, number), ..register }))
+            ranges.iter().rev().find_map(|(depth, range)| Some((*depth, range.get(number)?)))
         });
         candidates.max_by_key(|&(depth, _)| depth)
     }

@@ -3,24 +3,77 @@
 //! The groups are `S` for the space, `O` for the ordering and `C` for the scope. An ordering
 //! becomes fences around a relaxed access.
 
-use super::{Built, Site, one};
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Built, SKIPPED, Site, one};
 use crate::Argument;
-use crate::ir::{Access, Input, Op, Ordering, Scope, Space, Spv, Type, Value, Values};
-use crate::translate::address::{space_named, window};
+use crate::ir::{Access, Function, Input, Op, Ordering, Scope, Space, Spv, Type, Value, Values};
+use crate::translate::address::{from_constant, space_named, to_constant, window};
 
 pub fn load(site: &mut Site) -> Built {
     let access = access(site, site.outputs)?;
-    site.inputs = &site.inputs[..1];
-    ordered(site, Op::Load(access), access)
+    let mut address = site.address()?;
+    if is_constant(site) {
+        address = from_constant(site.function, address);
+    }
+    let types = site.outputs;
+    let pieces = pieces(site, types.len());
+    Ok(ordered(site, access, |function| {
+        let mut results = Values::new();
+        for lanes in pieces {
+            results.resize_with(lanes.start, || function.leaf(Op::Undefined, access.element));
+            let (access, address) = part(function, access, address, &lanes);
+            results.extend(function.push_with_results(Op::Load(access), &types[lanes], &[address]));
+        }
+        results.resize_with(types.len(), || function.leaf(Op::Undefined, access.element));
+        results
+    }))
 }
 
 /// The last input is the cache policy.
 pub fn store(site: &mut Site) -> Built {
     site.inputs.split_off_last();
-    let types: Vec<Type> =
-        site.inputs.iter().skip(1).map(|&value| site.function.ty(value)).collect();
+    let (address, values) = (site.address()?, &site.inputs[1..]);
+    let types: Vec<Type> = values.iter().map(|&value| site.function.ty(value)).collect();
     let access = access(site, &types)?;
-    ordered(site, Op::Store(access), access)
+    let pieces = pieces(site, values.len());
+    Ok(ordered(site, access, |function| {
+        for lanes in pieces {
+            let (access, address) = part(function, access, address, &lanes);
+            function.push(Op::Store(access), Type::Void, &[&[address], &values[lanes]].concat());
+        }
+        Values::new()
+    }))
+}
+
+/// The largest aligned runs of a vector's lanes that leave out those in the mask `SKIPPED`.
+fn pieces(site: &Site, count: usize) -> SmallVec<[Range<usize>; 4]> {
+    let skipped: u32 = site.groups.get(SKIPPED).and_then(|mask| mask.parse().ok()).unwrap_or(0);
+    let mut pieces = SmallVec::new();
+    let mut pending: SmallVec<[Range<usize>; 4]> = std::iter::once(0..count).collect();
+    while let Some(lanes) = pending.pop() {
+        if skipped == 0 || lanes.clone().all(|lane| lane >= 32 || skipped >> lane & 1 == 0) {
+            pieces.push(lanes);
+        } else if lanes.len() > 1 {
+            let middle = lanes.start + lanes.len() / 2;
+            pending.extend([middle..lanes.end, lanes.start..middle]);
+        }
+    }
+    pieces
+}
+
+/// The access of some lanes of a vector, and its address.
+fn part(
+    function: &mut Function,
+    whole: Access,
+    address: Value,
+    lanes: &Range<usize>,
+) -> (Access, Value) {
+    let offset = lanes.start as u64 * u64::from(whole.element.bytes());
+    let address = function.binary_constant(Spv::IAdd, address, offset);
+    (Access { lanes: lanes.len() as u8, ..whole }, address)
 }
 
 pub fn atomic(site: &mut Site) -> Built {
@@ -40,7 +93,8 @@ pub fn atomic(site: &mut Site) -> Built {
         "cas" => Spv::AtomicCompareExchange,
         other => return Err(format!("there is no atomic `{other}`")),
     };
-    ordered(site, Op::Atomic(op, access), access)
+    let (op, inputs, outputs) = (Op::Atomic(op, access), site.inputs, site.outputs);
+    Ok(ordered(site, access, |function| function.push_with_results(op, outputs, inputs)))
 }
 
 pub fn fence(site: &mut Site) -> Built {
@@ -55,6 +109,10 @@ pub fn fence(site: &mut Site) -> Built {
 
 fn space(site: &Site) -> Space {
     space_named(site.groups.get("S").unwrap_or_default())
+}
+
+fn is_constant(site: &Site) -> bool {
+    site.groups.get("S") == Some("const")
 }
 
 fn scope(site: &Site) -> Scope {
@@ -82,7 +140,7 @@ fn access(site: &Site, elements: &[Type]) -> Result<Access, String> {
     })
 }
 
-fn ordered(site: &mut Site, op: Op, access: Access) -> Built {
+fn ordered(site: &mut Site, access: Access, act: impl FnOnce(&mut Function) -> Values) -> Values {
     let fence_if = |site: &mut Site, name: &str, ordering: Ordering| {
         if site.groups.get("O").is_some_and(|own| own == name || own == "acq_rel") {
             // The fence orders other memory too, so it keeps the scope that the instruction names.
@@ -94,15 +152,17 @@ fn ordered(site: &mut Site, op: Op, access: Access) -> Built {
         }
     };
     fence_if(site, "release", Ordering::Release);
-    let results = site.function.push_with_results(op, site.outputs, site.inputs);
+    let results = act(site.function);
     fence_if(site, "acquire", Ordering::Acquire);
-    Ok(results)
+    results
 }
 
 /// `cvta` in either direction. With no window, the address is the same in both.
 pub fn convert_address(site: &mut Site, op: Spv) -> Built {
     let (address, space) = (site.address()?, space(site));
     match window(site.function, space) {
+        _ if is_constant(site) && op == Spv::IAdd => one(from_constant(site.function, address)),
+        _ if is_constant(site) => one(to_constant(site.function, address)),
         Some(window) => one(site.function.binary(op, address, window)),
         None => one(address),
     }
@@ -111,29 +171,13 @@ pub fn convert_address(site: &mut Site, op: Spv) -> Built {
 pub fn is_space(site: &mut Site) -> Built {
     let address = site.address()?;
     if site.group("S")? == "const" {
-        let variables = site
-            .context
-            .module
-            .data()
-            .variables
-            .chunk_by(|left, right| left.is_constant == right.is_constant);
-        let mut is_inside = site.function.constant(Type::Bool, 0);
-        for run in variables.filter(|run| run[0].is_constant) {
-            let last = &run[run.len() - 1];
-            let is_in_run = is_within(
-                site,
-                address,
-                Argument::ModuleData,
-                run[0].offset..last.offset + last.size,
-            );
-            is_inside = site.function.binary(Spv::LogicalOr, is_inside, is_in_run);
-        }
-        return one(is_inside);
+        let bytes = site.context.module.constant_bytes();
+        return one(is_within(site, address, Argument::ModuleData, bytes));
     }
     match space(site) {
         Space::Param => {
             site.context.depend_on_kernel();
-            let bytes = 0..site.context.kernel.parameter_bytes.into();
+            let bytes = site.context.kernel.parameter_bytes.into();
             one(is_within(site, address, Argument::ParameterBuffer, bytes))
         }
         space @ (Space::Shared | Space::Local) => Ok(Values::from_slice(&[site.function.push(
@@ -145,14 +189,11 @@ pub fn is_space(site: &mut Site) -> Built {
     }
 }
 
-fn is_within(
-    site: &mut Site,
-    address: Value,
-    base: Argument,
-    range: std::ops::Range<u64>,
-) -> Value {
+fn is_within(site: &mut Site, address: Value, base: Argument, bytes: u64) -> Value {
+    if bytes == 0 {
+        return site.function.constant(Type::Bool, 0);
+    }
     let base = site.function.input(Input::Hidden(base));
-    let start = site.function.binary_constant(Spv::IAdd, base, range.start);
-    let distance = site.function.binary(Spv::ISub, address, start);
-    site.function.compare_constant(Spv::ULessThan, distance, range.end - range.start)
+    let distance = site.function.binary(Spv::ISub, address, base);
+    site.function.compare_constant(Spv::ULessThan, distance, bytes)
 }

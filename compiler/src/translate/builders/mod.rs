@@ -23,6 +23,9 @@ pub type Builder = fn(&mut Site) -> Built;
 /// These take labels and lists, so the translator handles them before operands are bound.
 const CONTROL_FLOW: [&str; 5] = ["branch", "indexed_branch", "call", "return", "exit"];
 
+/// The group with the mask of the lanes for which a load or store has `_`.
+pub const SKIPPED: &str = "SKIPPED";
+
 pub fn exists(name: &str) -> bool {
     named(name).is_some() || CONTROL_FLOW.contains(&name)
 }
@@ -34,6 +37,7 @@ pub fn named(name: &str) -> Option<Builder> {
         "repack" => repack,
         "contractible" => contractible,
         "flush" => |site| site.plain(Op::Flush, &[Type::F32]),
+        "flush_below" => |site| site.plain(Op::Flush, &[Type::F32; 3]),
         "load" => memory::load,
         "store" => memory::store,
         "atomic" => memory::atomic,
