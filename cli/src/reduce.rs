@@ -64,13 +64,15 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         true => files::write(&arguments.output, &ptxe_igc::spirv::assemble(text)?),
         false => files::write(&arguments.output, text.as_bytes()),
     };
-    let before = subject.text.lines().count();
+    let mut before = subject.text.lines().count();
     let (mut status, mut lines, mut tries) = (Status::new(), before, 0);
     let mut still_fails = |text: &str| {
         let persists = failure.persists(&subject, text)?;
         tries += 1;
         if persists {
             lines = text.lines().count();
+            // The first try has each statement on a line of its own.
+            before = before.max(lines);
             // An interrupted run leaves its best result so far.
             if arguments.output != Path::new("-")
                 && (!arguments.output.exists() || arguments.output.is_file())

@@ -1,7 +1,9 @@
 use std::fs;
 use std::path::Path;
 
+use ptxe_runtime::compiler::Tables;
 use ptxe_tests::{Run, in_repository, ptxe};
+use ptxe_workarounds::{Action, Entry, PATTERNS_FILE, TRIGGER_FILE, embedded_folder};
 
 use crate::on_test_targets;
 
@@ -36,8 +38,10 @@ const FIXED: &str = r#"fixed_in: "2.40.14","#;
 #[test]
 fn every_entry_holds() {
     let printed = on_test_targets(&["workarounds", "verify"]).run().success();
-    let words: Vec<_> = printed.lines().last().unwrap().split(' ').collect();
-    assert!(words[0].parse::<u32>().unwrap() >= 30 && words[0] == words[2], "{printed}");
+    let summary = printed.lines().find(|line| line.contains(" entries hold")).unwrap();
+    let words: Vec<_> = summary.split(' ').collect();
+    assert!(words[0].parse::<u32>().unwrap() >= 87 && words[0] == words[2], "{printed}");
+    assert!(!summary.contains("not tried"), "{printed}");
 }
 
 #[test]
@@ -77,6 +81,33 @@ fn an_untried_version_is_news_which_update_records() {
 }
 
 #[test]
+fn a_newer_igc_s_mended_entries_are_listed_last() {
+    let newest = ptxe_igc::Igc::select(None).unwrap().version();
+    let table = table_with(&[(FIXED, "")]);
+    // This bug lives on, though one of ptxe's own entries hides it from the trigger.
+    let lives_on = table.path().join("lives-on");
+    fs::create_dir(&lives_on).unwrap();
+    fs::copy(in_repository("examples/own-routes/by_shifts.ptx"), lives_on.join(TRIGGER_FILE))
+        .unwrap();
+    let pattern = fs::read_to_string(in_repository("examples/own-routes/swap.ron")).unwrap();
+    fs::write(lives_on.join(PATTERNS_FILE), pattern.replace("my-swap", "lives-on")).unwrap();
+    let entry = r#"(version: 1, id: "lives-on", compiler: Igc, symptoms: [WrongValue],
+        broken: {"1.0.12504": ["dg2"]}, explanation: "", action: Pattern)"#;
+    fs::write(lives_on.join("entry.ron"), entry).unwrap();
+
+    let printed = verify(table.path()).args(["lives-on", "--igc", "2"]).run().success();
+    assert!(printed.ends_with(&format!("\nIGC {newest} has mended: {ID}\n")), "{printed}");
+    assert!(!verify(table_with(&[]).path()).run().success().contains("mended"));
+}
+
+#[test]
+fn a_copy_from_before_actions_keeps_ours() {
+    let table = table_with(&[(r#"action: Rewrite("negate_by_comparing"),"#, "")]);
+    let printed = verify(table.path()).run().success();
+    assert!(printed.contains("crash+") && !printed.contains("no action"), "{printed}");
+}
+
+#[test]
 fn a_mistake_in_an_entry_has_its_place_and_cause() {
     for (edit, causes) in [
         (("Igc", "Icg"), ["entry.ron:4:", "Icg"]),
@@ -93,36 +124,60 @@ fn the_page_is_current_and_every_entry_is_complete() {
     let is_current = page == fs::read_to_string(in_repository("docs/workarounds.md")).unwrap();
     assert!(is_current, "run `./x ptxe workarounds list --markdown > docs/workarounds.md`");
     for entry in page.split("\n### ").skip(1) {
-        assert!(
-            ["**Broken:**", "**Remedy:**", "Cost:"].iter().all(|part| entry.contains(part)),
-            "{entry}"
-        );
+        let parts = ["**Broken:**", "**Action:**", "**In ptxe:**"];
+        assert!(parts.iter().all(|part| entry.contains(part)), "{entry}");
+        assert_eq!(entry.matches("**Remedy:**").count(), entry.matches("Cost:").count(), "{entry}");
     }
+}
+
+#[test]
+fn list_and_show_give_the_action() {
+    let listed = ptxe().args(["workarounds", "list"]).run().success();
+    let line = listed.lines().find(|line| line.starts_with("add-carry-crash ")).unwrap();
+    assert!(line.ends_with(" never emitted"), "{line}");
+    let shown = ptxe().args(["workarounds", "show", "remat-leaves-float-mode"]).run().success();
+    let action = "variable `IGC_VISAOptions=-noremat`, where a kernel changes the float mode";
+    assert!(shown.contains(action), "{shown}");
     let shown = ptxe().args(["workarounds", "show", ID]).run().success();
     assert!(shown.contains("Fixed in:   2.40.14") && shown.contains("= OpLogicalNot"), "{shown}");
     ptxe().args(["workarounds", "show", "nothing"]).run().failure(1, &["no entry `nothing`"]);
 }
 
-#[test]
-fn every_id_that_the_code_names_has_an_entry() {
-    let listed = ptxe().args(["workarounds", "list"]).run().success();
-    let mut pending = vec![in_repository("compiler/src"), in_repository("intrinsics/table")];
-    let mut named = 0;
+/// The ids for which the compiler's own code asks.
+fn ids_in_the_compiler() -> Vec<String> {
+    let (mut pending, mut ids) = (vec![in_repository("compiler/src")], Vec::new());
     while let Some(path) = pending.pop() {
         if let Ok(folder) = fs::read_dir(&path) {
             pending.extend(folder.map(|item| item.unwrap().path()));
             continue;
         }
-        let text = fs::read_to_string(&path)
-            .unwrap()
-            .replace("has_bug(", "Bug(")
-            .replace("recovers_from(", "Bug(");
-        for id in text.split("Bug(\"").skip(1).filter_map(|rest| rest.split('"').next()) {
-            assert!(listed.contains(&format!("\n{id} ")), "{} names `{id}`", path.display());
-            named += 1;
-        }
+        let text = fs::read_to_string(&path).unwrap().replace("recovers_from(", "has_bug(");
+        let calls = text.split("has_bug(\"").skip(1);
+        ids.extend(calls.filter_map(|rest| Some(rest.split('"').next()?.to_owned())));
     }
-    assert!(named >= 3);
+    ids
+}
+
+#[test]
+fn each_entry_has_an_action_and_what_that_needs() {
+    let (tables, in_code) = (Tables::builtin(), ids_in_the_compiler());
+    assert!(in_code.len() >= 3);
+    for id in &in_code {
+        assert!(tables.catalogue().iter().any(|entry| entry.id == *id), "`{id}` has no entry");
+    }
+    for Entry { id, action, .. } in tables.catalogue() {
+        let action = action.as_ref().unwrap_or_else(|| panic!("`{id}` has no action")).inner();
+        let rows: Vec<_> = tables.table().rows().iter().filter(|row| row.asks_for(id)).collect();
+        let is_true = match action {
+            Action::Pattern => rows.iter().any(|row| row.file.ends_with(PATTERNS_FILE)),
+            Action::Row => !rows.is_empty(),
+            Action::NeverEmitted => rows.is_empty() && !in_code.contains(id),
+            _ => true,
+        };
+        assert!(is_true, "`{id}` has the action {action:?}, and {} rows ask for it", rows.len());
+        let has_trigger = embedded_folder(id).any(|(name, _)| name == TRIGGER_FILE);
+        assert!(has_trigger || *action == Action::NeverEmitted, "`{id}` has no trigger");
+    }
 }
 
 #[test]

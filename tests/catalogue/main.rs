@@ -1,5 +1,6 @@
 //! `ptxe workarounds` and `ptxe reduce`.
 
+mod actions;
 mod entries;
 mod reduce;
 

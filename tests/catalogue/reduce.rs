@@ -90,6 +90,35 @@ fn a_mismatch_shrinks_to_the_instruction_that_is_wrong() {
     );
 }
 
+/// The kernel stores `floor(-0.0)`'s high word plus 5. Both reductions lose the sum.
+#[test]
+fn the_result_s_expected_values_are_its_own() {
+    let text = "// threads: 1\n// in: u32 0 0x80000000\n// out: u32 0x80000005\n// out: u32 9\n\
+        .version 7.8\n.target sm_80\n.address_size 64\n\
+        .visible .entry k(.param .u64 in, .param .u64 out)\n{\n\
+        .reg .b64 %in, %out;\n.reg .f64 %x;\n.reg .b32 %high;\n\
+        ld.param.u64 %in, [in];\nld.param.u64 %out, [out];\nld.global.f64 %x, [%in];\n\
+        cvt.rmi.f64.f64 %x, %x;\nmov.b64 {_, %high}, %x;\nadd.u32 %high, %high, 5;\n\
+        st.global.u32 [%out], %high;\nst.global.u32 [%out+4], 9;\n}\n";
+    let by_devices = ["--target", "bmg", "--workaround", "floor-f64-negative-zero=off"];
+    let command = r#"[ "$(grep -c -e '[.]reg' -e ld[.] -e mov -e '], %high' "$1")" = 8 ]"#;
+    for options in [&by_devices[..], &["--test", command]] {
+        let (output, reduced) = reduce("wrong.ptx", text, options);
+        output.success();
+        let reduced = reduced.unwrap();
+        let values: Vec<_> = reduced.lines().filter(|line| line.contains("out:")).collect();
+        assert_eq!(values, ["// out: u32 2147483648 0"], "{reduced}");
+    }
+}
+
+#[test]
+fn a_result_that_no_device_can_run_has_no_expected_values() {
+    let text = catalogue_file("floor-f64-negative-zero/trigger.ptx");
+    let (output, reduced) = reduce("any.ptx", &text, &["--test", "grep -q st.global \"$1\""]);
+    assert!(output.stderr.contains("so it has no `out:`"), "{output}");
+    assert!(!reduced.unwrap().contains("out:"));
+}
+
 #[test]
 fn a_command_can_be_the_judge() {
     let text = catalogue_file("private-copy-memory-crash/trigger.ptx");

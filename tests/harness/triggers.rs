@@ -1,57 +1,48 @@
-//! With a compiler that has its bug, each trigger of the catalogue passes, and fails
-//! without the remedy, if that has a switch.
+//! The catalogue's triggers as cases, where `ptxe workarounds verify` does not try them.
+//!
+//! `verify` switches each action on the compilers that have the bug, by the default routes.
 
-use std::fs;
-use std::sync::LazyLock;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use libtest_mimic::Trial;
 use ptxe_tests::in_repository;
-use ptxe_workarounds::{Entry, TRIGGER_FILE};
+use ptxe_workarounds::{Action, Entry, TRIGGER_FILE};
 
 use crate::case::Case;
-use crate::{files_below, trial, values};
+use crate::{trial, values};
+
+/// Each device, with a prefix of IGC's version.
+const DEVICES: [(&str, &str); 4] =
+    [("cpu", "2"), ("sim:bmg", "2"), ("sim:dg2", "2"), ("sim:dg2", "1")];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (_, text) in ptxe_workarounds::embedded_files() {
         let entry = Entry::parse(text).expect("the entry is valid");
         let path = in_repository(&format!("workarounds/{}/{TRIGGER_FILE}", entry.id));
-        if path.exists() {
-            let name = format!("trigger::{}", entry.id);
-            trials.push(trial(name, move || check(&entry, &Case::read(&path)?)));
+        if !path.exists() {
+            continue;
+        }
+        let case = Case::read(&path);
+        // With nothing to switch, `verify` has run it, unless its launch must fail.
+        let is_covered = entry.action == Some(Action::NeverEmitted)
+            && case.as_ref().is_ok_and(|case| case.launches.iter().all(|it| it.failure.is_empty()));
+        if !is_covered {
+            trials.push(trial(format!("trigger::{}", entry.id), move || check(case?)));
         }
     }
     trials
 }
 
-fn check(entry: &Entry, case: &Case) -> Result<()> {
-    if !case.refusal.is_empty() {
-        return values::check_refusal(case);
-    }
-    let (version, device) = broken_device(entry).context("none of our devices has the bug")?;
-    let case = case.with_options(&["--igc", if version.starts_with("1.") { "1" } else { "2" }]);
-    values::check(&case, device)?;
-    if has_switch(&entry.id) {
-        let bare = case.with_options(&["--workaround", &format!("{}=off", entry.id)]);
-        ensure!(values::check(&bare, device).is_err(), "it passes on {device} without the remedy");
+fn check(mut case: Case) -> Result<()> {
+    // A trigger may turn off other remedies to show its bug. A user has them all.
+    let is_kept = |option: &&[String]| option.last().is_some_and(|value| value.ends_with("=on"));
+    case.options = case.options.chunks(2).filter(is_kept).flatten().cloned().collect();
+    for (device, igc) in DEVICES.into_iter().filter(|(device, _)| case.runs_on(device)) {
+        // There is no vISA on `cpu`, so both preferences give the same code.
+        for prefer in ["spirv", "visa"].into_iter().take(if device == "cpu" { 1 } else { 2 }) {
+            values::check(&case.with_options(&["--igc", igc, "--prefer", prefer]), device)
+                .with_context(|| format!("on {device} with --igc {igc} --prefer {prefer}"))?;
+        }
     }
     Ok(())
-}
-
-/// Whether the compiler ever asks for the entry. Many remedies are simply how it always works.
-fn has_switch(id: &str) -> bool {
-    static SOURCES: LazyLock<String> = LazyLock::new(|| {
-        let places = [("compiler/src", "rs"), ("intrinsics/table", "ron")];
-        let files = places.map(|(folder, kind)| files_below(&in_repository(folder), kind)).concat();
-        files.iter().map(|file| fs::read_to_string(file).expect("it is text")).collect()
-    });
-    SOURCES.contains(&format!("\"{id}\""))
-}
-
-fn broken_device(entry: &Entry) -> Option<(&str, &'static str)> {
-    entry.broken.iter().find_map(|(version, platforms)| {
-        let has_bug = |device: &&str| platforms.iter().any(|name| device.ends_with(name));
-        Some((version.as_str(), ["cpu", "sim:dg2", "sim:bmg"].into_iter().find(has_bug)?))
-    })
 }

@@ -187,7 +187,7 @@ impl Site {
     pub fn unguarded(&self, program: &Program, header: &Header) -> Program {
         let flags = match self.igc {
             Some(_) => program.flags.clone(),
-            None => format!("{UNGUARDED} {}", header.flags),
+            None => format!("{UNGUARDED} {}", without_igc_flags(&header.flags)),
         };
         Program { flags, verbatim: header.flags.contains("-cl-fp64-gen-emu"), ..program.clone() }
     }
@@ -247,6 +247,15 @@ impl Site {
             (None, None) => Ok(igc.compile(&job)?),
         })
     }
+}
+
+/// The CPU runtime refuses IGC's flags, and could then be no witness of a reproducer's values.
+fn without_igc_flags(flags: &str) -> String {
+    let unquoted = flags.split('\'').step_by(2).flat_map(str::split_whitespace);
+    let is_igc_s = |flag: &str| {
+        ["-igc_opts", "-cl-intel-", "-cl-fp64-", "-ze-"].iter().any(|it| flag.starts_with(it))
+    };
+    unquoted.filter(|flag| !is_igc_s(flag)).collect::<Vec<_>>().join(" ")
 }
 
 fn remembered<T: Serialize + DeserializeOwned>(
