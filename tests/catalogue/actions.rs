@@ -156,7 +156,9 @@ fn a_variable_holds_only_if_it_cures_the_trigger() {
 
 #[test]
 fn a_reproducer_can_set_igc_s_variables() {
-    let reproducer = read("workarounds/lvn-merges-unlike-values/reproducer.spvasm");
+    // An option among the flags would win over the variable.
+    let reproducer = read("workarounds/lvn-merges-unlike-values/reproducer.spvasm")
+        .replace("; flags:", "; Once built with");
     let remedy = format!("; environment: IGC_VISAOptions=-nolvn\n{reproducer}");
     let entry = read("tests/catalogue/byte-swap/entry.ron")
         .replace("explanation:", r#"remedies: [(file: "remedy.spvasm", how: "")], explanation:"#);
