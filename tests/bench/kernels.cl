@@ -1,4 +1,5 @@
 // The twins of kernels.cu: the same algorithms, block shapes and accuracy, in plain OpenCL C.
+// Each loop is unrolled as nvcc unrolls its twin.
 // A kernel fixes its subgroup size only where its algorithm needs 32 lanes.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
@@ -54,6 +55,7 @@ KERNEL reduce_shared(global float *out, global const float *in, int n) {
     for (int i = INDEX; i < n; i += get_global_size(0)) sum += in[i];
     partial[t] = sum;
     SYNC;
+#pragma unroll
     for (int distance = 128; distance > 0; distance >>= 1) {
         if (t < distance) partial[t] += partial[t + distance];
         SYNC;
@@ -91,6 +93,7 @@ WARP_KERNEL scan(global uint *out, global const uint *in) {
     }
     if (lane == 31) totals[warp] = sum;
     SYNC;
+#pragma unroll 4
     for (int earlier = 0; earlier < warp; earlier++) sum += totals[earlier];
     out[i] = sum;
 }
@@ -129,6 +132,7 @@ KERNEL n_body(global float4 *restrict out, global const float4 *restrict bodies,
 KERNEL hash(global uint *out, global const uint *in, int rounds) {
     int i = INDEX;
     uint a = in[i], b = i, c = 0x61707865, d = 0x3320646e;
+#pragma unroll 4
     for (int round = 0; round < rounds; round++) {
         a += b, d = rotate(d ^ a, 16u), c += d, b = rotate(b ^ c, 12u);
         a += b, d = rotate(d ^ a, 8u), c += d, b = rotate(b ^ c, 7u);
@@ -161,6 +165,7 @@ KERNEL sparse_product(global float *restrict out, global const int *restrict sta
     int row = INDEX;
     if (row >= rows) return;
     float sum = 0;
+#pragma unroll 4
     for (int j = starts[row]; j < starts[row + 1]; j++) sum += values[j] * x[columns[j]];
     out[row] = sum;
 }
@@ -171,10 +176,13 @@ float fast_exp(float x) { return exp2(x * M_LOG2E_F); }
 WARP_KERNEL softmax(global float *restrict out, global const float *restrict in, int width) {
     int first = INDEX / 32 * width, lane = get_local_id(0) % 32;
     float most = -INFINITY, sum = 0;
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) most = fmax(most, in[first + j]);
     for (int distance = 16; distance > 0; distance >>= 1) most = fmax(most, intel_sub_group_shuffle_xor(most, distance));
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) sum += fast_exp(in[first + j] - most);
     float scale = 1.0f / warp_sum(sum);
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) out[first + j] = fast_exp(in[first + j] - most) * scale;
 }
 
@@ -182,10 +190,13 @@ WARP_KERNEL layer_norm(global float *restrict out, global const float *restrict 
                        global const float *restrict bias, int width) {
     int first = INDEX / 32 * width, lane = get_local_id(0) % 32;
     float sum = 0, squares = 0;
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) sum += in[first + j];
     float mean = warp_sum(sum) / width;
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) squares += (in[first + j] - mean) * (in[first + j] - mean);
     float scale = rsqrt(warp_sum(squares) / width + 1e-5f);
+#pragma unroll 4
     for (int j = lane; j < width; j += 32) out[first + j] = (in[first + j] - mean) * scale * gain[j] + bias[j];
 }
 
@@ -199,6 +210,7 @@ WARP_KERNEL quantised_dot(global float *restrict out, global const int4 *restric
                           global const float *restrict scales, global const int4 *restrict x, int blocks) {
     int row = INDEX / 32, lane = get_local_id(0) % 32;
     float sum = 0;
+#pragma unroll 4
     for (int j = lane; j < blocks; j += 32) {
         int4 w = weights[row * blocks + j], low = x[2 * j], high = x[2 * j + 1];
         int total = 0;
@@ -216,6 +228,7 @@ KERNEL private_table(global uint *out, global const uint *in, int steps) {
     int i = INDEX;
     uint table[16], state = in[i];
     for (int j = 0; j < 16; j++) table[j] = state * (2 * j + 1);
+#pragma unroll 4
     for (int step = 0; step < steps; step++) {
         state = state * 1664525 + table[state >> 28];
         table[step & 15] ^= state;
@@ -238,6 +251,7 @@ constant float BLUR[5] = {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f};
 KERNEL convolution(global float *restrict out, global const float *restrict in, int width, int height, int radius) {
     int x = INDEX, y = get_global_id(1);
     float sum = 0;
+#pragma unroll 2
     for (int dy = -radius; dy <= radius; dy++) {
         for (int dx = -2; dx <= 2; dx++) {
             size_t at = (size_t)min(max(y + dy, 0), height - 1) * width + min(max(x + dx, 0), width - 1);
@@ -252,7 +266,9 @@ KERNEL bitonic_sort(global uint *out, global const uint *in) {
     uint t = get_local_id(0);
     keys[t] = in[INDEX];
     SYNC;
+#pragma unroll
     for (uint size = 2; size <= 256; size <<= 1) {
+#pragma unroll
         for (uint distance = size / 2; distance > 0; distance >>= 1) {
             uint other = t ^ distance;
             if (other > t) {
@@ -281,6 +297,7 @@ KERNEL grey_levels(global uchar *restrict out, global const uchar4 *restrict in,
 KERNEL half_dot(global float *restrict out, global const half2 *restrict a, global const half2 *restrict b, int length) {
     int i = INDEX, n = get_global_size(0);
     half2 sum = 0;
+#pragma unroll 4
     for (int j = 0; j < length; j++) sum = fma(a[j * n + i], b[j], sum);
     out[i] = (float)sum.x + (float)sum.y;
 }

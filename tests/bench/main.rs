@@ -66,17 +66,18 @@ fn main() -> Result<()> {
     if let [libcuda, ptx, twin] = &options.time_launches[..] {
         return launch::time_in_this_process(libcuda, ptx, twin);
     }
-    let is_whole = options.device.is_none() && options.kernel.is_empty() && !options.ftz;
+    let is_usual = options.kernel.is_empty() && !options.ftz;
+    let is_whole = is_usual && options.device.is_none();
     let wants = |part| match options.parts[..] {
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
     };
     let mut targets = report::Targets::default();
     if wants(Part::Translation) {
-        translation::run(&mut targets)?;
+        targets.timed(translation::run)?;
     }
     if wants(Part::Simulator) {
-        simulator::run(&mut targets)?;
+        targets.timed(simulator::run)?;
     }
     let choice = twins::Choice { kernels: &options.kernel, ftz: options.ftz };
     if wants(Part::Kernels) {
@@ -84,13 +85,14 @@ fn main() -> Result<()> {
             .device
             .as_deref()
             .map_or(vec!["sim:bmg", "sim:dg2", "cpu"], |device| vec![device]);
-        let series = twins::run(&devices, &choice, &mut targets)?;
+        // The targets are for all kernels together, built as usual.
+        let series = targets.only_if(is_usual, |targets| twins::run(&devices, &choice, targets))?;
         if is_whole {
             twins::draw(&series)?;
         }
     }
     if wants(Part::Remedies) {
-        remedies::run(&choice, &mut targets)?;
+        targets.only_if(is_usual, |targets| remedies::run(&choice, targets))?;
     }
     if wants(Part::Routes) {
         routes::run(&mut targets)?;
@@ -99,10 +101,9 @@ fn main() -> Result<()> {
         gemm::run(&mut targets)?;
     }
     if wants(Part::Launch) {
-        launch::run(&mut targets)?;
+        targets.timed(launch::run)?;
     }
-    targets.print();
-    Ok(())
+    targets.conclude()
 }
 
 fn open(device: &str, prefer: Option<Prefer>) -> Result<Context> {

@@ -1,5 +1,9 @@
 //! Tables in Markdown, and the figures that have a target.
 
+use anyhow::{Result, ensure};
+
+const MISSED: &str = "NO";
+
 pub fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
@@ -24,9 +28,27 @@ pub fn print_table(title: &str, header: &[&str], rows: &[Vec<String>]) {
 }
 
 #[derive(Default)]
-pub struct Targets(Vec<Vec<String>>);
+pub struct Targets {
+    rows: Vec<Vec<String>>,
+    /// The figures that are now being added say nothing about a target.
+    is_excused: bool,
+}
 
 impl Targets {
+    /// Adds figures that are judged only if `counts` holds.
+    pub fn only_if<T>(&mut self, counts: bool, measure: impl FnOnce(&mut Self) -> T) -> T {
+        let was_excused = self.is_excused;
+        self.is_excused |= !counts;
+        let outcome = measure(self);
+        self.is_excused = was_excused;
+        outcome
+    }
+
+    /// Adds times, which mean nothing in an unoptimised build.
+    pub fn timed<T>(&mut self, measure: impl FnOnce(&mut Self) -> T) -> T {
+        self.only_if(!cfg!(debug_assertions), measure)
+    }
+
     pub fn at_most(&mut self, measure: impl Into<String>, figure: f64, limit: f64) {
         self.add(measure.into(), figure, format!("≤ {limit}"), figure <= limit);
     }
@@ -36,12 +58,21 @@ impl Targets {
     }
 
     fn add(&mut self, measure: String, figure: f64, target: String, is_met: bool) {
-        let verdict = if is_met { "yes" } else { "NO" };
+        let verdict = match (self.is_excused, is_met) {
+            (true, _) => "not judged",
+            (false, true) => "yes",
+            (false, false) => MISSED,
+        };
         let decimals = if figure >= 10.0 || figure.fract() == 0.0 { 0 } else { 2 };
-        self.0.push(vec![measure, format!("{figure:.decimals$}"), target, verdict.to_owned()]);
+        self.rows.push(vec![measure, format!("{figure:.decimals$}"), target, verdict.to_owned()]);
     }
 
-    pub fn print(&self) {
-        print_table("Targets", &["Measure", "Figure", "Target", "Met"], &self.0);
+    /// Prints them, and fails if one is missed.
+    pub fn conclude(&self) -> Result<()> {
+        print_table("Targets", &["Measure", "Figure", "Target", "Met"], &self.rows);
+        let missed: Vec<&str> =
+            self.rows.iter().filter(|row| row[3] == MISSED).map(|row| &*row[0]).collect();
+        ensure!(missed.is_empty(), "these targets are missed: {}", missed.join("; "));
+        Ok(())
     }
 }

@@ -127,7 +127,7 @@ impl Choice<'_> {
 pub fn run(devices: &[&str], choice: &Choice, targets: &mut Targets) -> Result<Vec<Series>> {
     let measure = |device: &&str| match device.starts_with("sim:") {
         true => count(device, choice, targets),
-        false => time(device, choice, targets),
+        false => targets.timed(|targets| time(device, choice, targets)),
     };
     devices.iter().map(measure).collect()
 }
