@@ -8,7 +8,7 @@ use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, Values};
 const MAX_DEPTH: u32 = 5;
 
 /// An edge, by its block and its index there.
-type Link = (Block, usize);
+pub type Link = (Block, usize);
 
 /// IGC joins two variables of a loop if one takes nothing but phis and values that the other takes
 /// on the same edge.
@@ -139,7 +139,7 @@ fn repeats(values: &[Value], numbers: &FxHashMap<Value, Value>) -> Vec<bool> {
 }
 
 /// Each gets a mask of its own. LLVM would move a common one behind the phi.
-fn hide_arguments(function: &mut Function, places: &[(Link, usize)]) {
+pub fn hide_arguments(function: &mut Function, places: &[(Link, usize)]) {
     for (mark, &(link @ (block, edge), position)) in (3..).step_by(2).zip(places) {
         function.cursor = block;
         let mask = function.hiding_mask();
