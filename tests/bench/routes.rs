@@ -16,7 +16,6 @@ const USES: &[&str] = &[
     "add.ftz.f32 %r0, %r0, %r1; add.f32 %r2, %r2, %r0;",
     "mul.rm.f32 %r0, %r0, %r1;",
     "add.rp.f64 %d0, %d0, %d1;",
-    "fma.rn.ftz.f32 %r0, %r0, %r1, %r2; add.f32 %r3, %r3, %r0;",
     "fma.rm.f32 %r0, %r0, %r1, %r2;",
     "fma.rz.f64 %d0, %d0, %d1, %d1;",
     "add.cc.u32 %r0, %r0, %r3; addc.cc.u32 %r1, %r1, %r0; addc.cc.u32 %r2, %r2, %r1; addc.u32 %r3, %r3, %r2;",

@@ -20,6 +20,10 @@ const STACK_ALIGN: u32 = 128;
 /// loop around a choice in any case, so it gains less from a copy.
 const MAX_COPIED: usize = 8000;
 const MAX_COPIED_IF_RECURSIVE: usize = 1000;
+/// A kernel with more recursive code than this is a library's scheduler, or the like. It has to be
+/// small rather than fast, or the device's compiler will not finish it.
+const LARGE_RECURSION: usize = 1000;
+const MAX_COPIED_BESIDE_LARGE_RECURSION: usize = 200;
 
 pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Function, Vec<Problem>> {
     let CallGraph { ids, mut functions, callees } = CallGraph::of(context, kernel)?;
@@ -28,7 +32,14 @@ pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Functio
     callees.iter().flatten().for_each(|&callee| call_counts[callee] += 1);
     let mut inlinable: FxHashMap<FunctionId, Function> = FxHashMap::default();
     let mut subroutines: Vec<Member> = Vec::new();
-    for component in strong_components(&callees) {
+    let components = strong_components(&callees);
+    let has_large_recursion = components.iter().any(|component| {
+        let size: usize = component.iter().map(|&index| code_size(&functions[index])).sum();
+        component.len() > 1 && size > LARGE_RECURSION
+    });
+    let max_copied =
+        if has_large_recursion { MAX_COPIED_BESIDE_LARGE_RECURSION } else { MAX_COPIED };
+    for component in components {
         let inner_calls = component
             .iter()
             .flat_map(|&caller| &callees[caller])
@@ -48,9 +59,9 @@ pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Functio
             * component.iter().map(|&index| call_counts[index]).sum::<usize>().saturating_sub(1);
         let is_foreign =
             |op: &Op| matches!(op, Op::Call(id) if members.iter().all(|member| member.id != *id));
-        if !is_recursive && copied <= MAX_COPIED {
+        if !is_recursive && copied <= max_copied {
             inlinable.extend(members.into_iter().map(|member| (member.id, member.function)));
-        } else if copied > MAX_COPIED_IF_RECURSIVE
+        } else if copied > MAX_COPIED_IF_RECURSIVE.min(max_copied)
             || members.iter().any(|member| member.function.contains(is_foreign))
         {
             subroutines.extend(members);

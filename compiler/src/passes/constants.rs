@@ -17,6 +17,9 @@ use crate::translate::Context;
 /// No device has memory below this, and CUDA's constants end far below it.
 const LEAST_DEVICE_ADDRESS: u64 = 1 << 20;
 
+/// Marks each subtraction of the origin that is left, so that [`rebase`] does not follow it.
+const UNRESOLVED: Spv = Spv::Nop;
+
 pub fn resolve_constant_addresses(context: &Context, function: &mut Function) {
     let Some(origin) = function.find_input(Input::ConstantOrigin) else { return };
     let is_used = |function: &Function| function.uses().any(|value| value == origin);
@@ -29,6 +32,11 @@ pub fn resolve_constant_addresses(context: &Context, function: &mut Function) {
     simplify(function);
     if !is_used(function) {
         return;
+    }
+    for value in function.placed().collect::<Vec<_>>() {
+        if matches!(function.operands_of(value, Spv::ISub), Some(&[_, last]) if last == origin) {
+            function[value].op = Op::Spirv(UNRESOLVED);
+        }
     }
     follow_buffers(context, function, origin);
     let base = function.input(Input::Hidden(Argument::ModuleData));
@@ -55,7 +63,7 @@ pub fn resolve_constant_addresses(context: &Context, function: &mut Function) {
 
 /// The constant address that `value` turns into the device's, if it does that.
 fn converted_address(function: &Function, value: Value, origin: Value) -> Option<Value> {
-    let &[address, last] = function.operands_of(value, Spv::ISub)? else { return None };
+    let &[address, last] = function.operands_of(value, UNRESOLVED)? else { return None };
     (last == origin).then_some(address)
 }
 

@@ -9,6 +9,7 @@ mod contraction;
 mod deferred;
 mod local_layout;
 mod parameters;
+mod parking;
 mod patterns;
 mod pointers;
 mod rebase;

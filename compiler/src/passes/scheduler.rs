@@ -10,6 +10,7 @@
 
 use ptxe_intrinsics::Groups;
 
+use super::parking::park_variables;
 use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
 use crate::analysis::{Loop, SpinLoops, lanes_may_wait_at, warp_operations_after_yield};
 use crate::diagnostic::Fault;
@@ -133,7 +134,8 @@ fn run_in_rounds(
     // While the flow is still the true one, it shows which values can be kept in the same place.
     let first_kept = function.vars.len();
     ssa::demote_to_variables(function);
-    share_variables(function, first_kept, &rounds.resume_points);
+    let kept = share_variables(function, first_kept, &rounds.resume_points);
+    park_variables(context, function, &kept, rounds.resume_points.len());
     for &pause in &rounds.pauses {
         function.cursor = pause;
         function.jump(rounds.meeting);

@@ -13,11 +13,11 @@ use crate::ir::{Block, Function, Op, Var};
 const MAX_BITS: usize = 1 << 29;
 
 /// Merges the variables from `first` on that are copies of each other, and then any that are live
-/// at one of the `cuts`.
-pub fn share_variables(function: &mut Function, first: usize, cuts: &[Block]) {
+/// at one of the `cuts`. Gives those of them that may then be live there.
+pub fn share_variables(function: &mut Function, first: usize, cuts: &[Block]) -> Vec<Var> {
     let count = function.vars.len();
     if count * (count + function.blocks.len()) > MAX_BITS {
-        return;
+        return (first as u32..count as u32).map(Var).collect();
     }
     let order = reverse_postorder(function);
     let live = live_at_starts(function, &order);
@@ -55,6 +55,7 @@ pub fn share_variables(function: &mut Function, first: usize, cuts: &[Block]) {
             *var = Var(place as u32);
         }
     }
+    kept.into_iter().map(|var| Var(places.place[var] as u32)).collect()
 }
 
 struct Places {
