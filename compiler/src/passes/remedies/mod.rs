@@ -10,37 +10,39 @@ mod shared_addresses;
 mod thread_ids;
 mod wrapping_ids;
 
+use ptxe_workarounds::{Bug, Compiler};
+
 use crate::Config;
 use crate::ir::{Function, Input, Op};
 
 pub fn apply_remedies(config: &Config, function: &mut Function) {
-    if config.has_bug("rotate-loses-negation") && negations::may_rotate(function) {
+    if config.has_bug(Bug::RotateLosesNegation) && negations::may_rotate(function) {
         negations::hide_negations(function);
     }
-    if config.has_bug("loop-exit-drops-select") {
+    if config.has_bug(Bug::LoopExitDropsSelect) {
         loop_exits::hide_exit_conditions(function);
     }
-    if config.has_bug("loop-variables-merged") {
+    if config.has_bug(Bug::LoopVariablesMerged) {
         phis::hide_shared_inputs(function);
     }
-    if config.has_bug("halves-meet-in-a-phi") {
+    if config.has_bug(Bug::HalvesMeetInAPhi) {
         phis::hide_crossed_halves(function);
     }
-    if config.has_bug("byte-packing-overwrites-source") {
+    if config.has_bug(Bug::BytePackingOverwritesSource) {
         packed_bytes::hide_packed_words(function);
     }
-    if config.has_bug("cpu-negation-across-barrier") && function.contains(Op::syncs_block) {
+    if config.has_bug(Bug::CpuNegationAcrossBarrier) && function.contains(Op::syncs_block) {
         negations::hide_float_negations(function);
     }
-    if config.has_bug("cpu-early-exit-ignores-wrap") {
+    if config.has_bug(Bug::CpuEarlyExitIgnoresWrap) {
         wrapping_ids::hide_wrapping_ids(function);
     }
-    if config.has_bug("cpu-early-exit-drops-lanes") {
+    if config.has_bug(Bug::CpuEarlyExitDropsLanes) {
         thread_ids::hide_thread_ids(function);
     }
-    if config.has_bug("uniform-shared-load-64") {
+    if config.has_bug(Bug::UniformSharedLoad64) {
         // Only IGC surely has subgroups, and it knows the thread's id in a block of one.
-        let varying = if config.has("igc") { Input::Lane } else { Input::ThreadId(0) };
+        let varying = if config.is_for(Compiler::Igc) { Input::Lane } else { Input::ThreadId(0) };
         shared_addresses::vary_shared_addresses(function, varying);
     }
 }
