@@ -52,15 +52,11 @@ fn problems_in<'a>(
         // Another file's kernel of this name hides it.
         _ => return Vec::new(),
     };
-    let mut context = Context::new(module, config, Variant::default(), kernel, std::mem::take(cache));
+    let mut context =
+        Context::new(module, config, Variant::default(), kernel, std::mem::take(cache));
     context.only_validates = true;
     let mut problems = context.translate(id).err().unwrap_or_default();
     *cache = context.take_cache();
-
-    // A name that seems undeclared may be that of a declaration which is not supported.
-    let has_unsupported = problems.iter().any(|problem| problem.fault.is_unsupported);
-    problems.retain(|Problem { fault, .. }| {
-        !(fault.is_unsupported || has_unsupported && fault.message.ends_with("is not declared"))
-    });
+    problems.retain(|problem| !problem.fault.is_unsupported);
     problems
 }

@@ -59,6 +59,31 @@ fn a_missing_tool_is_named_with_the_command_that_fetches_it() {
 }
 
 #[test]
+fn the_system_s_igc_is_the_one_that_its_ocloc_loads() {
+    let folder = Folder::new();
+    let old = ptxe_igc::Igc::select(Some("1")).unwrap();
+    // A newer library lies on the search path, and this `ocloc` does not ask for it.
+    install_system_igc(&folder, "");
+    install_script(&folder, "ocloc", &format!("exec '{}' \"$@\"", old.ocloc().display()));
+    let trigger = ptxe_tests::in_repository("workarounds/pointer-bitcast-crash/trigger.ptx");
+    let explain = || on_bare_machine(&folder, "explain saxpy.ptx --target dg2").run().success();
+    for _cold_and_warm in 0..2 {
+        assert!(explain().starts_with("saxpy for dg2, IGC 1.0."), "{}", explain());
+    }
+    let compile = || {
+        let mut command = on_bare_machine(&folder, "compile --target dg2 --emit zebin -o out");
+        command.arg(&trigger).run().success();
+    };
+    compile();
+
+    // This one does not tell, so it gets every remedy.
+    let silent = format!("unset LD_DEBUG; exec '{}' \"$@\"", old.ocloc().display());
+    install_script(&folder, "ocloc", &silent);
+    assert!(explain().contains("unknown"), "{}", explain());
+    compile();
+}
+
+#[test]
 fn devices_lists_what_can_run() {
     let listing = Folder::new().ptxe("devices --json").run().success();
     let listing: serde_json::Value = serde_json::from_str(&listing).unwrap();

@@ -1,9 +1,11 @@
 //! Real CUDA programs and clients under `ptxe exec`, and the images that they hand over.
 
+mod compare;
 mod exec;
 mod images;
 mod nvcc_programs;
 mod packages;
+mod producers;
 
 use std::ffi::OsStr;
 use std::path::PathBuf;

@@ -22,6 +22,7 @@ pub fn check_with_every_compiler(case: &Case) -> Result<()> {
     for (_, target, igc) in compilers.into_iter().filter(|(device, ..)| case.runs_on(device)) {
         let check = || {
             let config = config(case, target, igc.map(|igc| igc.version().to_string()))?;
+            ptxe_compiler::validate(&module, &config)?;
             // One by one, as the runtime compiles them.
             for kernel in module.kernels() {
                 let compiled =

@@ -112,7 +112,14 @@ pub fn ptxe(instructions: &[String]) -> Vec<Verdict> {
     let compile = |instructions: &[&str]| {
         let (text, first_line) = module("sm_80", "", instructions);
         let result = Module::parse("judged.ptx", text.as_bytes()).and_then(|module| {
-            ptxe_compiler::compile(&module, &["judged"], &config, Variant::default())
+            let compiled =
+                ptxe_compiler::compile(&module, &["judged"], &config, Variant::default());
+            // What fails a whole module when it is loaded must be wrong for the compiler too.
+            let at_loading = ptxe_compiler::validate(&module, &config).err();
+            for error in at_loading.into_iter().flat_map(|diagnostics| diagnostics.0) {
+                assert!(compiled.as_ref().is_err_and(|all| all.0.contains(&error)), "{error}");
+            }
+            compiled
         });
         let errors = result.err().into_iter().flat_map(|diagnostics| diagnostics.0);
         (errors.map(|error| (Some(error.line as usize), error.message)).collect(), first_line)

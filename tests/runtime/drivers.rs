@@ -6,6 +6,7 @@ use std::process::Command;
 use ptxe_runtime::MemoryKind;
 use ptxe_runtime::virtual_memory::{Pages, Reservation};
 use ptxe_tests::loader::{with_driver, with_recording_driver};
+use ptxe_tools::Package;
 
 use crate::harness::*;
 
@@ -70,6 +71,16 @@ fn exercise(target: &str) -> Result<Vec<u32>> {
     pinned.to_vec()
 }
 
+fn igc_version() -> Option<String> {
+    Device::open(&Settings::from_env().unwrap()).unwrap().config().unwrap().compiler_version.clone()
+}
+
+/// That of the library beside the driver, as its package has it.
+fn fetched_igc_version() -> String {
+    let file = Package::NewIgc.folder().join(Package::IGC_VERSION_FILE);
+    std::fs::read_to_string(file).unwrap().trim().to_owned()
+}
+
 #[test]
 fn the_real_loader_and_its_validation_layer_accept_every_call() {
     if !under_the_loader(|this, folder| {
@@ -77,6 +88,8 @@ fn the_real_loader_and_its_validation_layer_accept_every_call() {
     }) {
         assert_eq!(exercise("bmg").unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
         assert_eq!(write_across_a_seam().unwrap(), [1, 2]);
+        // This driver loads no IGC itself, so whatever the system has says nothing.
+        assert_eq!(igc_version(), None);
     }
 }
 
@@ -84,6 +97,7 @@ fn the_real_loader_and_its_validation_layer_accept_every_call() {
 fn on_intels_driver(platform: &str) {
     if !under_the_loader(|this, folder| with_recording_driver(this, platform, folder)) {
         exercise(platform).unwrap();
+        assert_eq!(igc_version(), Some(fetched_igc_version()));
         // A mapping passes every check, and then cannot be made resident in this mode.
         let refusal = write_across_a_seam().unwrap_err().to_string();
         assert!(
@@ -101,4 +115,51 @@ fn intels_driver_accepts_every_call_for_bmg() {
 #[test]
 fn intels_driver_accepts_every_call_for_dg2() {
     on_intels_driver("dg2");
+}
+
+#[test]
+fn a_gpus_igc_is_the_one_that_its_driver_loads() {
+    let start = |this: &Path, folder: &Path| {
+        // The launcher's own folder comes before this one.
+        std::fs::write(folder.join("libigc.so.2.99.1"), "").unwrap();
+        std::os::unix::fs::symlink("libigc.so.2.99.1", folder.join("libigc.so.2")).unwrap();
+        let mut command = with_recording_driver(this, "dg2", folder);
+        command.env("LD_LIBRARY_PATH", folder);
+        command
+    };
+    if !under_the_loader(start) {
+        assert_eq!(igc_version(), Some(fetched_igc_version()));
+    }
+}
+
+/// Intel's driver plays IP version 30.3, which has no target of its own.
+#[test]
+fn an_unknown_gpu_gets_every_remedy_and_its_own_limits() {
+    const SQUARE: &[u8] = b".version 8.0 .target sm_80 .address_size 64
+        .entry square(.param .u64 value) {
+            .reg .b64 address; .reg .f64 x;
+            ld.param.u64 address, [value]; ld.global.f64 x, [address];
+            mul.f64 x, x, x; st.global.f64 [address], x;
+        }
+        .entry greedy() { .shared .b8 tile[200000]; st.volatile.shared.u8 [tile], 1; }";
+    let start = |this: &Path, folder: &Path| {
+        let mut command = with_recording_driver(this, "ptl", folder);
+        command.env("OverrideHwIpVersion", (30 << 22 | 3 << 14).to_string());
+        command.env("HardwareInfoOverride", "1x4x8");
+        command
+    };
+    if under_the_loader(start) {
+        return;
+    }
+    let context = open(&Settings::from_env().unwrap());
+    assert_eq!(context.device().target(), "unknown");
+    let module = context.load("square.ptx", SQUARE).unwrap();
+    let square = module.kernel("square").unwrap();
+    let info = square.info().unwrap();
+    assert!(!info.emulates_fp64);
+    // The remedy for `vectorizer-ignores-order` stands for all.
+    assert!(info.environment.contains(&("IGC_EnableVectorizer".into(), "0".into())), "{info:?}");
+    square.prepare([1; 3]).unwrap();
+    let limit = format!("has {}", context.device().properties().max_shared_bytes);
+    assert_fails(module.kernel("greedy").unwrap().info(), ErrorKind::Unsupported, &[&limit]);
 }

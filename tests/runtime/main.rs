@@ -7,6 +7,7 @@ mod drivers;
 mod example;
 mod harness;
 mod launches;
+mod linking;
 mod load;
 mod recovery;
 mod services;

@@ -6,6 +6,7 @@
 use ptxe_intrinsics::{PtxType, TypeKind};
 use ptxe_syntax::{Operand, OperandKind};
 
+use super::NOT_DEFINED;
 use super::body::{Origin, Outcome, Translator};
 use super::scope::Binding;
 use crate::Argument;
@@ -188,7 +189,7 @@ impl<'a> Translator<'_, 'a, '_> {
                         )));
                     }
                     Symbol::Missing => {
-                        return Err(format!("`{name}` {}", super::NOT_DEFINED).into());
+                        return Err(Fault::unsupported(format!("`{name}` {NOT_DEFINED}")));
                     }
                 }
             }

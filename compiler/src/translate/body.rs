@@ -109,7 +109,16 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
                 Statement::OpenScope => {
                     self.open_scope(labels.next().unwrap_or_default(), &mut problems)
                 }
-                other => problems.extend(self.statement(other).err()),
+                other => {
+                    let problem = self.statement(other).err();
+                    // Each use of a declaration that is not supported would seem to be a mistake.
+                    let is_last = matches!(other, Statement::Variable(_))
+                        && problem.as_ref().is_some_and(|it| it.fault.is_unsupported);
+                    problems.extend(problem);
+                    if is_last {
+                        return Err(problems);
+                    }
+                }
             }
             if let Err(fault) = check_weight(self.context.weight + self.function.weight()) {
                 self.context.weight += self.function.weight();

@@ -200,3 +200,34 @@ fn target_of([architecture, release, _]: [u32; 3]) -> &'static str {
         _ => UNKNOWN_GPU,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Context, Launch};
+
+    /// No driver at hand plays a GPU that is both unknown and without f64, so `sim:dg2` is renumbered.
+    #[test]
+    fn an_unknown_gpu_without_f64_gets_emulation() -> Result<()> {
+        const SQUARE: &[u8] = b".version 8.0 .target sm_80 .address_size 64
+            .entry square(.param .u64 value) {
+                .reg .b64 address; .reg .f64 x;
+                ld.param.u64 address, [value]; ld.global.f64 x, [address];
+                mul.f64 x, x, x; st.global.f64 [address], x;
+            }";
+        let mut all = ze::Driver::software()?[0].devices(true)?.into_iter();
+        let mut raw = all.find(|raw| raw.properties.model == "sim:dg2").unwrap();
+        Arc::get_mut(&mut raw).unwrap().properties.ip_version = [12, 58, 0];
+        let compiler = Some(NativeCompiler { is_igc: true, version: None });
+        let device = Device::new("sim:dg2".to_owned(), raw, &Settings::default(), compiler);
+        assert_eq!(device.target(), UNKNOWN_GPU);
+
+        let context = Context::new(&device)?;
+        let kernel = context.load("square.ptx", SQUARE)?.kernel("square")?;
+        assert!(kernel.info()?.emulates_fp64);
+        let value = context.upload(&[1.1f64])?;
+        context.stream()?.launch(&kernel, &Launch::linear(1, 1), &[(&value).into()])?;
+        assert_eq!(value.to_vec::<f64>()?, [1.1 * 1.1]);
+        Ok(())
+    }
+}

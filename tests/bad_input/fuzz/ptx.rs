@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ptxe_compiler::Variant;
+use ptxe_compiler::{Config, Tables, Variant};
 use ptxe_tests::Random;
 
 use super::{Reader, text};
@@ -62,6 +62,9 @@ impl Reader for Ptx {
     }
 
     fn accepts(&self, mutant: &Mutant) -> bool {
+        // It also reads the functions that no kernel reaches, and must not panic on them.
+        let config = Config::new(Tables::builtin(), mutant.target).expect("the target exists");
+        let _ = ptxe_compiler::validate_part("input.ptx", mutant.text.as_bytes(), &config);
         let outcome = crate::compile(&mutant.text, mutant.target, mutant.variant);
         match &outcome {
             Ok(spirv) => ptxe_igc::spirv::validate(spirv).unwrap_or_else(|error| panic!("{error}")),

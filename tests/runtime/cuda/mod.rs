@@ -45,6 +45,7 @@ mod memory;
 mod modules;
 mod streams;
 mod symbols;
+mod validation;
 
 pub use std::ffi::{CStr, CString, c_char, c_void};
 pub use std::ptr::{null, null_mut};

@@ -10,7 +10,7 @@ fn the_linker_joins_ptx_and_logs_its_errors() {
         .visible .global .u32 result;
         .visible .entry ask() { .reg .u32 x; .param .u32 r; call (r), answer, (); ld.param.u32 x, [r]; st.global.u32 [result], x; }";
     let callee = ".visible .func (.param .u32 r) answer() { st.param.u32 [r], 42; ret; }";
-    let mut log = [0 as c_char; 200];
+    let mut log = [0 as c_char; 1000];
     let mut keys = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values = [log.as_mut_ptr().cast(), log.len() as *mut c_void];
     let mut linker = null_mut();
@@ -18,7 +18,7 @@ fn the_linker_joins_ptx_and_logs_its_errors() {
     let add = |text: &str| {
         let text = format!("{header}{text}\0");
         let (data, name) = (text.as_ptr() as *mut c_void, c"part.ptx".as_ptr());
-        ok!(cuLinkAddData_v2(
+        cu!(cuLinkAddData_v2(
             linker,
             CU_JIT_INPUT_PTX,
             data,
@@ -27,10 +27,9 @@ fn the_linker_joins_ptx_and_logs_its_errors() {
             0,
             null_mut(),
             null_mut()
-        ));
+        ))
     };
-    add(caller);
-    add(callee);
+    assert_eq!([caller, callee].map(add), [CUDA_SUCCESS; 2]);
     let mut linked = null_mut();
     ok!(cuLinkComplete(linker, &mut linked, null_mut()));
     let module = make!(cuModuleLoadData(_, linked));
@@ -41,12 +40,11 @@ fn the_linker_joins_ptx_and_logs_its_errors() {
         [42]
     );
 
-    add(".entry ((");
+    assert_eq!([".entry ((", callee].map(add), [CUDA_ERROR_INVALID_PTX, CUDA_SUCCESS]);
     fails!(CUDA_ERROR_INVALID_PTX, cuLinkComplete(linker, &mut linked, null_mut()));
     // The log is of all steps so far.
-    add("");
     let message = unsafe { CStr::from_ptr(log.as_ptr()) }.to_string_lossy();
-    assert!(message.contains("part.ptx:4"), "{message}");
+    assert!(message.contains("part.ptx:4") && message.contains("defined twice"), "{message}");
     ok!(cuLinkDestroy(linker));
     fails!(CUDA_ERROR_NOT_FOUND, cuModuleGetFunction(&mut null_mut(), module, c"answer".as_ptr()));
     fails!(CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad(&mut null_mut(), c"/nowhere.ptx".as_ptr()));
