@@ -1,6 +1,6 @@
 //! The flags and variables with which the device's compiler must build a kernel.
 
-use ptxe_workarounds::{Action, Entry, Need};
+use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::Config;
 use crate::ir::{Effects, Function};
@@ -16,9 +16,9 @@ impl Switches {
     pub fn of(config: &Config, function: &Function, flushes: bool, emulates_fp64: bool) -> Self {
         let mut switches = Self::default();
         let flags = [
-            ("-cl-std=CL2.0", !config.has("cpu")),
+            ("-cl-std=CL2.0", !config.is_for(Compiler::CpuRuntime)),
             ("-cl-fp32-correctly-rounded-divide-sqrt", true),
-            ("-cl-intel-greater-than-4GB-buffer-required", config.has("igc")),
+            ("-cl-intel-greater-than-4GB-buffer-required", config.is_for(Compiler::Igc)),
             ("-cl-fp64-gen-emu", emulates_fp64),
             ("-cl-denorms-are-zero", flushes),
         ];
@@ -27,11 +27,11 @@ impl Switches {
             let is_met = |need: &Need| match need {
                 Need::EmulatedFp64 => emulates_fp64,
                 Need::FloatModes => function.contains(|op| op.does(Effects::SETS_FLOAT_MODE)),
-                Need::Recovery => config.recovers_from(&entry.id),
+                Need::Recovery => config.applies_in_recovery(&entry.id),
             };
             match action_if(entry, is_met) {
-                Some(Action::Flag(flag)) if config.has_bug(&entry.id) => switches.add_flag(flag),
-                Some(Action::Environment(name, value)) if config.has_bug(&entry.id) => {
+                Some(Action::Flag(flag)) if config.applies(&entry.id) => switches.add_flag(flag),
+                Some(Action::Environment(name, value)) if config.applies(&entry.id) => {
                     add_variable(&mut switches.environment, name, value);
                 }
                 _ => {}
@@ -53,10 +53,9 @@ impl Switches {
 
     /// IGC's variables are flags too. A driver may drop those, but its cache is keyed by them.
     pub fn build_flags(&self, config: &Config) -> Vec<String> {
-        let repeated =
-            self.environment.iter().filter(|_| config.has("igc")).filter_map(|(name, value)| {
-                Some(format!("-igc_opts '{}={value}'", name.strip_prefix("IGC_")?))
-            });
+        let repeated = self.environment.iter().filter(|_| config.is_for(Compiler::Igc)).filter_map(
+            |(name, value)| Some(format!("-igc_opts '{}={value}'", name.strip_prefix("IGC_")?)),
+        );
         self.flags.iter().cloned().chain(repeated).collect()
     }
 

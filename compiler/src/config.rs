@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use ptxe_intrinsics::Target;
-use ptxe_workarounds::{Action, Compiler};
+use ptxe_intrinsics::{Feature, Target};
+use ptxe_workarounds::{Action, Bug, Compiler};
 
 use crate::Tables;
 
@@ -74,7 +74,7 @@ impl Config {
 
     /// Takes from the target what a device says that it lacks.
     pub fn fit_to_device(&mut self, has_fp64: bool, max_shared_bytes: u32) {
-        self.target.features.retain(|feature| has_fp64 || feature != "fp64");
+        self.target.features.retain(|&feature| has_fp64 || feature != Feature::Fp64);
         self.target.max_shared_bytes = self.target.max_shared_bytes.min(max_shared_bytes);
     }
 
@@ -95,8 +95,16 @@ impl Config {
         })
     }
 
-    pub(crate) fn has(&self, feature: &str) -> bool {
+    pub(crate) fn has(&self, feature: Feature) -> bool {
         self.target.has(feature)
+    }
+
+    pub(crate) fn is_for(&self, compiler: Compiler) -> bool {
+        self.target.compiler == Some(compiler)
+    }
+
+    pub(crate) fn has_bug(&self, bug: Bug) -> bool {
+        self.applies(bug.id())
     }
 
     pub(crate) fn forced(&self, id: &str) -> Option<bool> {
@@ -104,21 +112,22 @@ impl Config {
     }
 
     /// For a rare crash whose remedy costs too much for every kernel: it is on in recovery, or if forced.
-    pub(crate) fn recovers_from(&self, id: &str) -> bool {
-        self.forced(id).unwrap_or_else(|| self.every_remedy && self.has_bug(id))
+    pub(crate) fn recovers_from(&self, bug: Bug) -> bool {
+        self.applies_in_recovery(bug.id())
+    }
+
+    pub(crate) fn applies_in_recovery(&self, id: &str) -> bool {
+        self.forced(id).unwrap_or_else(|| self.every_remedy && self.applies(id))
     }
 
     /// Whether the remedy for a catalogue entry is on. A target with no known compiler has all
     /// bugs, and a GPU that is not known has all of IGC's.
-    pub(crate) fn has_bug(&self, id: &str) -> bool {
-        let compiler = [("igc", Compiler::Igc), ("cpu", Compiler::CpuRuntime)]
-            .into_iter()
-            .find(|(name, _)| self.has(name));
-        self.forced(id).unwrap_or_else(|| match (self.tables.entry(id), compiler) {
-            (Some(entry), Some((_, Compiler::Igc))) if self.target.igc_device.is_none() => {
+    pub(crate) fn applies(&self, id: &str) -> bool {
+        self.forced(id).unwrap_or_else(|| match (self.tables.entry(id), self.target.compiler) {
+            (Some(entry), Some(Compiler::Igc)) if self.target.igc_device.is_none() => {
                 entry.compiler == Compiler::Igc
             }
-            (Some(entry), Some((_, compiler))) => {
+            (Some(entry), Some(compiler)) => {
                 let version = self.compiler_version.as_deref().filter(|_| !self.every_remedy);
                 entry.applies(compiler, &self.target.name, version)
             }

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use ptxe_intrinsics::Feature;
+use ptxe_workarounds::{Bug, Compiler};
+
 use crate::build_flags::Switches;
 use crate::emit::{self, Lowered};
 use crate::facts::{Cause, KernelFacts};
@@ -28,10 +31,10 @@ pub fn describe(
     let snippets = function.snippet_names();
     let subgroup_size = match (observes_warp, snippets.is_empty()) {
         (false, true) => None,
-        (false, false) if !config.has("wide_registers") => Some(16),
+        (false, false) if !config.has(Feature::WideRegisters) => Some(16),
         _ => Some(32),
     };
-    let emulates_fp64 = !config.has("fp64")
+    let emulates_fp64 = !config.has(Feature::Fp64)
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
     let switches = Switches::of(config, &function, flushes, emulates_fp64);
     let info = KernelInfo {
@@ -48,9 +51,9 @@ pub fn describe(
         is_flattened: context.variant.flattened,
         flatten_partial_rows: observes_warp
             && !context.variant.flattened
-            && (!config.has("cpu") || config.has_bug("cpu-subgroups-split-rows")),
+            && (!config.is_for(Compiler::CpuRuntime) || config.has_bug(Bug::CpuSubgroupsSplitRows)),
         snippets,
-        needs_residency: config.has_bug("visa-access-not-resident")
+        needs_residency: config.has_bug(Bug::VisaAccessNotResident)
             && function.contains(|op| matches!(op, Op::Visa(_)) && op.does(Effects::MEMORY)),
     };
     let block = context
@@ -79,7 +82,7 @@ fn arguments(context: &Context, function: &Function) -> Vec<Argument> {
         padded_size: own.argument_size(),
     });
     let passes_shared_memory = context.shared.is_dynamic()
-        || context.config.has_bug("cpu-shared-variable-alias") && takes_shared_address(function);
+        || context.config.has_bug(Bug::CpuSharedVariableAlias) && takes_shared_address(function);
     let hidden = function.uses().filter_map(|value| match function[value].op {
         Op::Input(Input::Hidden(argument)) => Some(argument),
         Op::Input(Input::SharedPointer) if passes_shared_memory => Some(Argument::SharedMemory),

@@ -1,5 +1,7 @@
 //! What is known of a whole kernel. It is found once, before any route depends on it.
 
+use ptxe_intrinsics::KernelFeature;
+
 use crate::ir::Location;
 
 /// Why a fact holds, such as "the barrier" at a place.
@@ -38,17 +40,11 @@ impl KernelFacts {
         }
     };
 
-    /// None for a feature of the target.
-    pub fn has(&self, feature: &str) -> Option<bool> {
+    pub fn has(&self, feature: KernelFeature) -> bool {
         match feature {
-            "converged_warps" => Some(self.in_rounds.is_none()),
-            "mixed_subnormals" => Some(self.mixes_subnormals.is_some()),
-            "mixed_barriers" => Some(self.mixes_barriers.is_some()),
-            _ => None,
+            KernelFeature::ConvergedWarps => self.in_rounds.is_none(),
+            KernelFeature::MixedSubnormals => self.mixes_subnormals.is_some(),
+            KernelFeature::MixedBarriers => self.mixes_barriers.is_some(),
         }
-    }
-
-    pub fn is_fact(feature: &str) -> bool {
-        Self::ALL.has(feature).is_some()
     }
 }

@@ -20,10 +20,13 @@ mod describe;
 mod diagnostic;
 mod emit;
 mod facts;
+mod grammar;
 mod info;
 mod ir;
 mod limits;
 mod module;
+#[cfg(test)]
+mod pass_tests;
 mod passes;
 mod patterns;
 mod pipeline;
@@ -36,7 +39,7 @@ pub use config::{Config, Prefer, Variant};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
 pub use module::Module;
-pub use ptxe_intrinsics::Target;
+pub use ptxe_intrinsics::{Feature, Target};
 pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
 use translate::{Context, RouteCache};
@@ -95,11 +98,7 @@ pub fn print_ir(
 }
 
 /// A kernel's facts, and the route of each instruction that it reaches.
-pub fn explain(
-    module: &Module,
-    kernel: &str,
-    config: &Config,
-) -> Result<Explanation, Diagnostics> {
+pub fn explain(module: &Module, kernel: &str, config: &Config) -> Result<Explanation, Diagnostics> {
     Ok(lower_alone(module, kernel, config, Variant::default(), true)?.2.explanation)
 }
 

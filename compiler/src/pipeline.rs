@@ -1,5 +1,7 @@
 //! The passes, in their order.
 
+use ptxe_intrinsics::Feature;
+
 use crate::analysis::analyse;
 use crate::build_flags::Switches;
 use crate::describe::{Findings, describe};
@@ -27,7 +29,7 @@ pub fn lower(
 
     let facts = &analyse(
         &ir.function,
-        config.has("independent_warps"),
+        config.has(Feature::IndependentWarps),
         was_irreducible || context.has_subroutines,
         mixed_subnormals(config, &ir.function, may_flush_all),
     );
@@ -91,6 +93,8 @@ impl Stages<'_> {
             self.function.verify_without(is_gone).map_err(|cause| {
                 Fault::from(format!("internal error after {name}: {cause}")).at(self.at)
             })?;
+            #[cfg(test)]
+            crate::pass_tests::assert_parses_as_printed(&self.function, self.config.tables());
         }
         Ok(outcome)
     }

@@ -1,23 +1,30 @@
 //! The routing table, the snippets and the catalogue, with a user's files laid over ours.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use ptxe_intrinsics::{Condition, Route, Row, Table, Target};
-use ptxe_visa_snippets::Snippet;
-use ptxe_workarounds::Entry;
+use ptxe_intrinsics::{Arity, Mistake, Route, Table, Target, Vocabulary, unknown_name};
+use ptxe_visa_snippets::{Header, Snippet, SnippetError};
+use ptxe_workarounds::{ENTRY_FILE, Entry, TRIGGER_FILE};
 use rustc_hash::FxHashMap;
 
+use crate::limits::MAX_DIAGNOSTICS;
 use crate::patterns::Pattern;
-use crate::translate::check_route_name;
-use crate::{Diagnostic, Diagnostics};
+use crate::{Diagnostic, Diagnostics, grammar};
+
+/// The routines that passes call, each with the groups that they may set.
+const OWN_ROUTINES: &[(&str, &[&str])] = &[
+    ("bad_target", &[]),
+    ("stack_allocate", &[]),
+    ("reset_barriers", &[]),
+    ("schedule", &["WARP", "BLOCK", "COUNTED", "MIXED", "SUM"]),
+    ("schedule", &["RUNNING", "AT_WARP_OPERATION", "AT_BARRIER", "DONE"]),
+    ("schedule", &["ARRIVING", "AT_COUNTED_BARRIER"]),
+];
 
 pub struct Tables {
     table: Table,
-    /// By name: the file and its text.
-    snippets: HashMap<String, (String, String)>,
     catalogue: Vec<Entry>,
     /// The position of each entry.
     ids: FxHashMap<String, usize>,
@@ -37,106 +44,63 @@ impl Tables {
     }
 
     /// Lays files, given as paths and texts, over ptxe's own: entries (`entry.ron`), rows (other
-    /// `.ron` files), snippets (`.visa`) and routines (`.ptx`).
+    /// `.ron` files), snippets (`.visa`) and routines (`.ptx`). Gives all their mistakes, if any.
     pub fn with_overlay(files: &[(String, String)]) -> Result<Arc<Self>, Diagnostics> {
-        let mut tables = Self {
-            table: Table::default(),
-            snippets: HashMap::new(),
-            catalogue: Vec::new(),
-            ids: FxHashMap::default(),
-            patterns: Vec::new(),
-            fingerprint: 0,
-        };
         let overlay =
             files.iter().map(|(path, text)| (path.as_str(), text.trim_start_matches('\u{feff}')));
         let snippets: Vec<_> = ptxe_visa_snippets::EMBEDDED
             .iter()
             .map(|(name, text)| (format!("{name}.visa"), *text))
             .collect();
-        let embedded: Vec<(&str, &str)> = (ptxe_intrinsics::embedded_files()
-            .chain(ptxe_workarounds::embedded_files()))
-        .chain(ptxe_workarounds::embedded_patterns())
-        .collect();
-        let all = overlay
-            .clone()
-            .chain(embedded)
-            .chain(snippets.iter().map(|(path, text)| (path.as_str(), *text)));
-
-        let mut hasher = rustc_hash::FxHasher::default();
-        let mut errors = Vec::new();
-        for (path, text) in all {
-            let first_row = tables.table.rows().len();
-            text.hash(&mut hasher);
-            Path::new(path).file_name().hash(&mut hasher);
-            if let Err((line, column, message)) = tables.add_file(path, text) {
-                errors.push(Diagnostic::in_text(path, text, line, column, message));
-            }
-            for row in &tables.table.rows()[first_row..] {
-                match Pattern::of(row) {
-                    Ok(pattern) => tables.patterns.extend(pattern),
-                    Err(cause) => errors.push(Diagnostic::in_text(path, text, row.line, 1, cause)),
-                }
-            }
+        let mut files: Vec<(&str, &str)> = overlay.collect();
+        for (path, text) in (ptxe_intrinsics::embedded_files())
+            .chain(ptxe_workarounds::embedded_files())
+            .chain(ptxe_workarounds::embedded_patterns())
+        {
+            files.push((path, text));
         }
-        for (path, text) in overlay {
-            for row in tables.table.rows().iter().filter(|row| row.file == path) {
-                errors.extend(
-                    tables
-                        .check_row(row)
-                        .err()
-                        .map(|cause| Diagnostic::in_text(path, text, row.line, 1, cause)),
-                );
-            }
+        files.extend(snippets.iter().map(|(path, text)| (path.as_str(), *text)));
+
+        let mut tables = Self {
+            table: Table::default(),
+            catalogue: Vec::new(),
+            ids: FxHashMap::default(),
+            patterns: Vec::new(),
+            fingerprint: 0,
+        };
+        let mut hasher = rustc_hash::FxHasher::default();
+        let mut mistakes = Vec::new();
+        for (index, &(path, text)) in files.iter().enumerate() {
+            (text, Path::new(path).file_name()).hash(&mut hasher);
+            mistakes.extend(tables.add_file(index, path, text).into_iter().map(|it| (index, it)));
         }
         tables.fingerprint = hasher.finish();
-        if errors.is_empty() { Ok(Arc::new(tables)) } else { Err(Diagnostics(errors)) }
-    }
-
-    fn add_file(&mut self, path: &str, text: &str) -> Result<(), (u32, u32, String)> {
-        let name = Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path);
-        if name == "entry.ron" {
-            let entry =
-                Entry::parse(text).map_err(|error| (error.line, error.column, error.message))?;
-            if self.entry(&entry.id).is_none() {
-                self.ids.insert(entry.id.clone(), self.catalogue.len());
-                self.catalogue.push(entry);
+        for row in tables.table.rows() {
+            let (file, at) = row.place;
+            match Pattern::of(row) {
+                Ok(pattern) => tables.patterns.extend(pattern),
+                Err(message) => mistakes.push((file, Mistake { at, message })),
             }
-        } else if let Some(name) = name.strip_suffix(".visa") {
-            // A snippet with templates is checked once they are filled.
-            if !has_templates(text) {
-                Snippet::parse(name, text).map_err(|error| (error.line, 1, error.message))?;
-            }
-            self.snippets
-                .entry(name.to_owned())
-                .or_insert_with(|| (path.to_owned(), text.to_owned()));
-        } else if name != "trigger.ptx" {
-            self.table
-                .add_file(path, text)
-                .map_err(|error| (error.line, error.column, error.message))?;
         }
-        Ok(())
+        mistakes.extend(tables.table.check(&tables));
+        if mistakes.is_empty() { Ok(Arc::new(tables)) } else { Err(diagnostics(&files, mistakes)) }
     }
 
-    /// Finds names that lead nowhere.
-    fn check_row(&self, row: &Row) -> Result<(), String> {
-        for route in &row.routes {
-            for condition in route.conditions() {
-                if let Condition::Bug(id) = condition.positive()
-                    && self.entry(id).is_none()
-                {
-                    return Err(format!("the catalogue has no entry `{id}`"));
-                }
-            }
-            match route.action() {
-                action if has_templates(action.kind_and_text().1) => {}
-                Route::Visa(name) if self.snippet(name).is_none() => {
-                    return Err(format!("there is no snippet `{name}.visa`"));
-                }
-                Route::Routine(name) if self.table.routine(name).is_none() => {
-                    return Err(format!("there is no routine `{name}`"));
-                }
-                action => check_route_name(action)?,
-            }
+    fn add_file(&mut self, index: usize, path: &str, text: &str) -> Vec<Mistake> {
+        match Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path) {
+            ENTRY_FILE => self.add_entry(text).err().into_iter().collect(),
+            TRIGGER_FILE => Vec::new(),
+            _ => self.table.add_file(index, path, text),
+        }
+    }
+
+    fn add_entry(&mut self, text: &str) -> Result<(), Mistake> {
+        let entry = Entry::parse(text).map_err(|error| {
+            Mistake::at_line(text, error.line as usize, error.column as usize, error.message)
+        })?;
+        if self.entry(&entry.id).is_none() {
+            self.ids.insert(entry.id.clone(), self.catalogue.len());
+            self.catalogue.push(entry);
         }
         Ok(())
     }
@@ -170,40 +134,53 @@ impl Tables {
     pub(crate) fn patterns(&self) -> &[Pattern] {
         &self.patterns
     }
+}
 
-    /// The file and text of a snippet.
-    pub(crate) fn snippet(&self, name: &str) -> Option<(&str, &str)> {
-        self.snippets.get(name).map(|(file, text)| (file.as_str(), text.as_str()))
+impl Vocabulary for Tables {
+    fn check_bug(&self, id: &str) -> Result<(), String> {
+        let known = self.catalogue.iter().map(|entry| entry.id.as_str());
+        self.entry(id)
+            .map(drop)
+            .ok_or_else(|| unknown_name("the catalogue has no entry", id, known))
+    }
+
+    fn check_action(&self, action: &Route, name: &str, arity: Option<Arity>) -> Result<(), String> {
+        match (action, arity) {
+            (Route::Spirv(_) | Route::Rounded(..), _) => grammar::check_spirv(name, arity),
+            (Route::OpenCl(_), _) => grammar::check_opencl(name, arity),
+            (Route::Builtin(_), Some(Arity { outputs: count @ 2.., .. })) => {
+                Err(format!("a builtin gives at most one value, but the row's outputs are {count}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_rounding(&self, mode: &str) -> Result<(), String> {
+        grammar::rounding_named(mode).map(drop)
+    }
+
+    fn check_snippet(&self, text: &str, is_filled: bool) -> Result<(), (u32, String)> {
+        let outcome = if is_filled {
+            Snippet::parse("", text).map(drop)
+        } else {
+            Header::parse(text).map(drop)
+        };
+        outcome.map_err(|SnippetError { line, message }| (line, message))
+    }
+
+    fn own_routines(&self) -> &[(&str, &[&str])] {
+        OWN_ROUTINES
     }
 }
 
-fn has_templates(text: &str) -> bool {
-    text.replace("${:uid}", "").contains("${")
-        || text.lines().any(|line| line.trim_start().starts_with('#'))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_name_in_our_rows_leads_somewhere() {
-        let tables = Tables::builtin();
-        let rows = tables.table.rows().iter();
-        let errors: Vec<_> = rows
-            .filter_map(|row| Some((&row.file, row.line, tables.check_row(row).err()?)))
-            .collect();
-        assert!(errors.is_empty(), "{errors:#?}");
-    }
-
-    #[test]
-    fn a_mistake_in_a_users_row_has_its_place() {
-        let text = "(version: 1, rows: [\n(form: \"brev.b32\", operands: \"d=b32, a:b32\", routes: [Visa(\"nothing\")]),\n])";
-        let errors =
-            Tables::with_overlay(&[("mine.ron".to_owned(), text.to_owned())]).err().unwrap();
-        assert!(
-            errors.to_string().starts_with("mine.ron:2:1: there is no snippet `nothing.visa`"),
-            "{errors}"
-        );
-    }
+/// In the order of the files and their lines.
+fn diagnostics(files: &[(&str, &str)], mut mistakes: Vec<(usize, Mistake)>) -> Diagnostics {
+    mistakes.sort();
+    mistakes.dedup();
+    let place = |(index, mistake): (usize, Mistake)| {
+        let (path, text) = files[index];
+        let (line, column) = mistake.line_and_column(text);
+        Diagnostic::in_text(path, text, line, column, mistake.message)
+    };
+    Diagnostics(mistakes.into_iter().take(MAX_DIAGNOSTICS).map(place).collect())
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Groups, PtxType};
+use crate::source::Source;
+use crate::{Groups, Mistake, PtxType, unknown_name};
 
 /// Sets may name each other, and so multiply.
 const MAX_CHOICES: usize = 4096;
+
+pub(crate) type Sets = BTreeMap<String, String>;
 
 #[derive(Clone, Debug)]
 pub struct Form {
@@ -22,21 +25,22 @@ pub struct ModifierGroup {
 }
 
 impl Form {
-    pub(crate) fn parse(text: &str, sets: &BTreeMap<String, String>) -> Result<Self, String> {
-        let mut parts = text.split('.').map(str::trim);
-        let opcode =
-            parts.next().filter(|opcode| is_word(opcode)).ok_or("a form starts with an opcode")?;
+    pub(crate) fn parse(source: Source, sets: &Sets) -> Result<Self, Mistake> {
+        let mut parts = source.split('.');
+        let opcode = parts.next().filter(|opcode| is_word(opcode.text));
+        let opcode = opcode.ok_or_else(|| source.mistake("a form starts with an opcode"))?;
         let mut form =
-            Form { opcode: opcode.to_owned(), groups: Vec::new(), takes_any_other: false };
+            Form { opcode: opcode.text.to_owned(), groups: Vec::new(), takes_any_other: false };
         for part in parts {
-            if part == "*" {
+            if part.text == "*" {
                 form.takes_any_other = true;
             } else {
-                form.groups.push(ModifierGroup::parse(part, sets)?);
+                let group = ModifierGroup::parse(part.text, sets, is_word);
+                form.groups.push(group.map_err(|cause| part.mistake(cause))?);
             }
         }
         if form.groups.len() > 64 {
-            return Err("a form has at most 64 groups".to_owned());
+            return Err(source.mistake("a form has at most 64 groups"));
         }
         Ok(form)
     }
@@ -86,7 +90,11 @@ impl ModifierGroup {
         self.choices.iter().any(|choice| fits_pattern(choice, selector))
     }
 
-    fn parse(text: &str, sets: &BTreeMap<String, String>) -> Result<Self, String> {
+    pub(crate) fn parse(
+        text: &str,
+        sets: &Sets,
+        is_choice: fn(&str) -> bool,
+    ) -> Result<Self, String> {
         let (body, is_optional) = text.strip_suffix('?').map_or((text, false), |body| (body, true));
         let Some(inner) = body.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
             if !is_word(body) {
@@ -104,7 +112,7 @@ impl ModifierGroup {
             _ => (None, inner),
         };
         let mut choices = Vec::new();
-        add_choices(list, sets, 0, &mut choices)?;
+        add_choices(list, sets, is_choice, 0, &mut choices)?;
         Ok(Self { name, choices, is_optional })
     }
 }
@@ -116,33 +124,40 @@ pub(crate) fn fits_pattern(pattern: &str, text: &str) -> bool {
     pattern.len() == text.len() && pattern.bytes().zip(text.bytes()).all(fits)
 }
 
-fn add_choices(
+pub(crate) fn add_choices(
     list: &str,
-    sets: &BTreeMap<String, String>,
+    sets: &Sets,
+    is_choice: fn(&str) -> bool,
     depth: u32,
     choices: &mut Vec<String>,
 ) -> Result<(), String> {
-    for choice in list.split(',').map(str::trim) {
+    for choice in list.split(',').map(str::trim_ascii) {
         match choice.strip_prefix('@') {
             _ if choices.len() == MAX_CHOICES => {
                 return Err(format!("a group has at most {MAX_CHOICES} choices"));
             }
             Some(set) if depth > 4 => return Err(format!("the set `{set}` nests too deeply")),
             Some(set) => {
-                let members =
-                    sets.get(set).ok_or_else(|| format!("this file has no set `{set}`"))?;
-                add_choices(members, sets, depth + 1, choices)?;
+                let members = sets.get(set).ok_or_else(|| {
+                    unknown_name("this file has no set", set, sets.keys().map(String::as_str))
+                })?;
+                add_choices(members, sets, is_choice, depth + 1, choices)?;
             }
-            None if is_word(choice) => choices.push(choice.to_owned()),
+            None if is_choice(choice) => choices.push(choice.to_owned()),
             None => return Err(format!("`{choice}` is not a modifier")),
         }
     }
     Ok(())
 }
 
-fn is_word(text: &str) -> bool {
-    !text.is_empty()
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte))
+pub(crate) fn is_word(text: &str) -> bool {
+    let is_part = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'A'..=b'Z' | b'_' | b':');
+    !text.is_empty() && text.bytes().all(is_part)
+}
+
+/// A word in which `#` may stand for a digit.
+pub(crate) fn is_pattern(text: &str) -> bool {
+    !text.is_empty() && text.split('#').all(|part| part.is_empty() || is_word(part))
 }
 
 #[cfg(test)]
@@ -150,7 +165,7 @@ mod tests {
     use super::*;
 
     fn form(text: &str) -> Form {
-        Form::parse(text, &BTreeMap::new()).unwrap()
+        Form::parse(Source::whole(text), &BTreeMap::new()).unwrap()
     }
 
     #[test]
@@ -172,7 +187,8 @@ mod tests {
     fn sets_cannot_multiply_without_bound() {
         let sets = [("a", "@b"), ("b", "@c"), ("c", "@d"), ("d", "x")];
         let sets = sets.map(|(name, member)| (name.to_owned(), [member; 1000].join(",")));
-        assert!(Form::parse("op.{@a}", &sets.into()).unwrap_err().contains("at most 4096"));
+        let mistake = Form::parse(Source::whole("op.{@a}"), &sets.into()).unwrap_err();
+        assert!(mistake.message.contains("at most 4096"));
     }
 
     #[test]

@@ -1,36 +1,41 @@
 //! The RON files as they are written.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::form::Sets;
+use crate::source::Source;
+use crate::{Effect, Mistake, Template, Terms};
+
 pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TableFile {
+#[serde(deny_unknown_fields, bound = "'de: 't")]
+pub struct TableFile<'t> {
     pub version: u32,
     #[serde(default)]
-    pub sets: BTreeMap<String, String>,
+    pub sets: Sets,
     #[serde(default)]
-    pub rows: Vec<RowText>,
+    pub rows: Vec<RowText<'t>>,
     #[serde(default)]
-    pub targets: Vec<Target>,
+    pub targets: Vec<TargetText<'t>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct RowText {
-    pub form: Option<String>,
-    pub register: Option<String>,
-    pub function: Option<String>,
+#[serde(deny_unknown_fields, default, bound = "'de: 't")]
+pub struct RowText<'t> {
+    pub form: Option<Quoted<'t>>,
+    pub register: Option<Quoted<'t>>,
+    pub function: Option<Quoted<'t>>,
     pub pattern: Option<Pattern>,
-    pub tree: Option<String>,
-    pub operands: String,
-    pub unless: Vec<String>,
-    pub define: BTreeMap<String, String>,
+    pub tree: Option<Quoted<'t>>,
+    pub operands: Quoted<'t>,
+    pub unless: Vec<Quoted<'t>>,
+    pub define: BTreeMap<String, Quoted<'t>>,
     pub wrappers: Vec<Wrapper>,
-    pub routes: Vec<Route>,
+    pub routes: Vec<RouteText<'t>>,
     pub refuse: Option<String>,
 }
 
@@ -43,104 +48,35 @@ pub enum Pattern {
     PrivateCopy,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub enum Route {
-    Spirv(String),
-    OpenCl(String),
-    Rounded(String, String),
-    Builtin(String),
-    Visa(String),
-    Ptx(String),
-    Routine(String),
-    Builder(String),
+#[derive(Debug, Deserialize)]
+#[serde(rename = "Route", bound = "'de: 't")]
+pub enum RouteText<'t> {
+    Spirv(Quoted<'t>),
+    OpenCl(Quoted<'t>),
+    Rounded(Quoted<'t>, Quoted<'t>),
+    Builtin(Quoted<'t>),
+    Visa(Quoted<'t>),
+    Ptx(Quoted<'t>),
+    Routine(Quoted<'t>),
+    Builder(Quoted<'t>),
     Refuse(String),
-    Hide(String),
+    Hide(Quoted<'t>),
     Next,
-    When(Vec<Condition>, Box<Route>),
-    Does(Vec<crate::Effect>, Box<Route>),
-    Optional(Box<Route>),
-    Whole(Box<Route>),
+    When(Vec<ConditionText<'t>>, Box<Self>),
+    Does(Vec<Effect>, Box<Self>),
+    Optional(Box<Self>),
+    Whole(Box<Self>),
 }
 
-impl Route {
-    /// This route and those nested in it, outermost first.
-    pub fn layers(&self) -> impl Iterator<Item = &Route> {
-        std::iter::successors(Some(self), |route| match route {
-            Route::When(_, inner)
-            | Route::Does(_, inner)
-            | Route::Optional(inner)
-            | Route::Whole(inner) => Some(inner),
-            _ => None,
-        })
-    }
-
-    /// The route inside all conditions and markers.
-    pub fn action(&self) -> &Route {
-        self.layers().last().unwrap_or(self)
-    }
-
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        self.layers().flat_map(|layer| match layer {
-            Route::When(conditions, _) => conditions.as_slice(),
-            _ => &[],
-        })
-    }
-
-    /// What the route declares that it does.
-    pub fn effects(&self) -> Option<&[crate::Effect]> {
-        self.layers().find_map(|layer| match layer {
-            Route::Does(effects, _) => Some(effects.as_slice()),
-            _ => None,
-        })
-    }
-
-    pub fn is_optional(&self) -> bool {
-        self.layers().any(|layer| matches!(layer, Route::Optional(_)))
-    }
-
-    pub fn is_whole(&self) -> bool {
-        self.layers().any(|layer| matches!(layer, Route::Whole(_)))
-    }
-
-    /// The kind of the action as users see it, and its text.
-    pub fn kind_and_text(&self) -> (&'static str, &str) {
-        match self {
-            Route::Spirv(text) | Route::Rounded(text, _) => ("spirv", text),
-            Route::OpenCl(text) => ("opencl", text),
-            Route::Builtin(text) => ("builtin", text),
-            Route::Visa(text) => ("visa", text),
-            Route::Ptx(text) => ("ptx", text),
-            Route::Routine(text) => ("routine", text),
-            Route::Builder(text) => ("builder", text),
-            Route::Refuse(text) => ("refused", text),
-            Route::Hide(text) => ("hide", text),
-            Route::Next => ("next", "row"),
-            Route::When(_, inner)
-            | Route::Does(_, inner)
-            | Route::Optional(inner)
-            | Route::Whole(inner) => inner.kind_and_text(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub enum Condition {
-    Feature(String),
-    Bug(String),
-    Is(String),
-    Constant(String),
-    Equals(String, u64),
-    Not(Box<Condition>),
-}
-
-impl Condition {
-    /// The condition inside any negations.
-    pub fn positive(&self) -> &Condition {
-        match self {
-            Condition::Not(inner) => inner.positive(),
-            other => other,
-        }
-    }
+#[derive(Debug, Deserialize)]
+#[serde(rename = "Condition", bound = "'de: 't")]
+pub enum ConditionText<'t> {
+    Feature(Quoted<'t>),
+    Bug(Quoted<'t>),
+    Is(Quoted<'t>),
+    Constant(Quoted<'t>),
+    Equals(Quoted<'t>, u64),
+    Not(Box<Self>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -151,22 +87,71 @@ pub enum Wrapper {
     Relu,
 }
 
-/// What code is compiled for.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Target {
+impl Wrapper {
+    /// The group that it takes. `Packed` takes none.
+    pub fn group(self) -> &'static str {
+        match self {
+            Self::Ftz => "ftz",
+            Self::Sat => "sat",
+            Self::Relu => "relu",
+            Self::Packed => "",
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename = "Target", deny_unknown_fields, bound = "'de: 't")]
+pub struct TargetText<'t> {
     pub name: String,
-    /// The name that `ocloc -device` takes.
     #[serde(default)]
     pub igc_device: Option<String>,
     pub max_parameter_bytes: u32,
     pub max_shared_bytes: u32,
-    pub features: Vec<String>,
+    pub features: Vec<Quoted<'t>>,
 }
 
-impl Target {
-    pub fn has(&self, feature: &str) -> bool {
-        self.features.iter().any(|candidate| candidate == feature)
+/// A string. Unless it has an escape it lies in the file, and so shows its place there.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Quoted<'t>(#[serde(borrow)] Cow<'t, str>);
+
+/// Turns the strings of one file into types, in the file's order.
+pub struct Reader<'r> {
+    pub file: &'r str,
+    pub sets: &'r Sets,
+    pub mistakes: &'r mut Vec<Mistake>,
+    /// The start of the row, or of the one before. No string that is asked for lies before it.
+    pub at: usize,
+    pub line: u32,
+}
+
+impl Reader<'_> {
+    pub fn source<'q>(&self, quoted: &'q Quoted) -> Source<'q> {
+        let text = &*quoted.0;
+        let at = match quoted.0 {
+            Cow::Borrowed(text) => text.as_ptr().addr() - self.file.as_ptr().addr(),
+            Cow::Owned(_) if text.is_empty() => self.at,
+            Cow::Owned(_) => {
+                let start = text.split(['\n', '\t', '"', '\\']).next().unwrap_or_default();
+                let found = self.file[self.at..].find(&format!("\"{start}"));
+                self.at + found.map_or(0, |offset| offset + 1)
+            }
+        };
+        Source { text, at }
+    }
+
+    pub fn advance_to(&mut self, at: usize) {
+        if let Some(passed) = self.file.get(self.at..at) {
+            self.line += passed.matches('\n').count() as u32;
+            self.at = at;
+        }
+    }
+
+    pub fn template(&mut self, quoted: &Quoted) -> Template {
+        Template::parse(self.source(quoted), self.mistakes)
+    }
+
+    pub fn terms(&mut self, quoted: &Quoted) -> Terms {
+        Terms::parse(self.source(quoted), self.mistakes)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `docs/patterns.md` describes the nodes. What an operation's name means is left to the compiler.
 
-use crate::PtxType;
+use crate::{ModifierGroup, PtxType};
 
 const MAX_NODES: usize = 200;
 const TYPES: [&str; 8] = ["pred", "b8", "b16", "b32", "b64", "f16", "f32", "f64"];
@@ -79,6 +79,41 @@ impl Tree {
             return Err("the root of a tree must be an operation".to_owned());
         }
         Ok(tree)
+    }
+
+    /// The groups that a match may set.
+    pub(crate) fn groups(&self) -> Vec<ModifierGroup> {
+        let (mut groups, mut pending) = (Vec::new(), vec![(&self.root, false)]);
+        while let Some((node, is_optional)) = pending.pop() {
+            let mut add = |name: &Option<String>, choices: &mut dyn Iterator<Item = &str>| {
+                if name.is_some() {
+                    let choices = choices.map(str::to_owned).collect();
+                    groups.push(ModifierGroup { name: name.clone(), choices, is_optional });
+                }
+            };
+            match node {
+                Node::Operation { choices: Choices { group, members }, operands, .. } => {
+                    add(group, &mut members.iter().map(|&it| self.operations[it].as_str()));
+                    pending.extend(operands.iter().map(|it| (it, is_optional)));
+                }
+                Node::Typed(types) => {
+                    add(&types.group, &mut types.members.iter().map(|it| it.name))
+                }
+                Node::All(nodes) => pending.extend(nodes.iter().map(|it| (it, is_optional))),
+                Node::Any(nodes) => pending.extend(nodes.iter().map(|it| (it, true))),
+                Node::Search(_, inner) => pending.push((inner, is_optional)),
+                _ => {}
+            }
+        }
+        // The arms of `any` may each set one group.
+        let mut merged: Vec<ModifierGroup> = Vec::new();
+        for group in groups {
+            match merged.iter_mut().find(|own| own.name == group.name) {
+                Some(own) => own.choices.extend(group.choices),
+                None => merged.push(group),
+            }
+        }
+        merged
     }
 
     pub fn position_of(&self, name: &str) -> Option<usize> {

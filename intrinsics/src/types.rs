@@ -61,6 +61,10 @@ impl PtxType {
         TYPES.iter().find(|candidate| candidate.name == name).copied()
     }
 
+    pub(crate) fn names<'n>() -> impl Iterator<Item = &'n str> {
+        TYPES.iter().map(|ty| ty.name)
+    }
+
     pub fn bytes(self) -> u32 {
         self.bits.div_ceil(8)
     }
@@ -74,13 +78,17 @@ impl PtxType {
         Self::named(self.name.strip_suffix("x2")?)
     }
 
+    pub fn half_named(pair: &str) -> Option<&'static str> {
+        pair.ends_with("x2").then(|| Some(Self::named(pair)?.half_of_pair()?.name))?
+    }
+
     /// The letter that starts the name of this kind of type.
-    pub(crate) fn letter(self) -> char {
+    pub(crate) fn letter(self) -> &'static str {
         match self.kind {
-            TypeKind::Signed => 's',
-            TypeKind::Unsigned => 'u',
-            TypeKind::Float => 'f',
-            _ => 'b',
+            TypeKind::Signed => "s",
+            TypeKind::Unsigned => "u",
+            TypeKind::Float => "f",
+            _ => "b",
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 
 use ptxe_compiler::Tables;
-use ptxe_intrinsics::{Condition, Route, Row, Subject, Target};
+use ptxe_intrinsics::{Compiler, Condition, Feature, Requirement, Route, Row, Subject, Target};
 
 const INTRODUCTION: &str = "\
 # Coverage
@@ -106,13 +106,17 @@ fn open_routes(row: &Row, target: &Target) -> Vec<String> {
     let mut names = Vec::new();
     for route in &row.routes {
         let needed = match route.action() {
-            Route::Visa(snippet) => [vec!["visa".to_owned()], features_of(snippet)].concat(),
-            Route::Builtin(_) => vec!["igc".to_owned()],
+            Route::Visa(snippet) => {
+                [vec![Requirement::Target(Feature::Visa)], features_of(snippet.source())].concat()
+            }
+            Route::Builtin(_) => vec![Requirement::Compiler(Compiler::Igc)],
             _ => Vec::new(),
         };
         let outcomes: Vec<Option<bool>> =
             route.conditions().map(|condition| holds(condition, target)).collect();
-        if outcomes.contains(&Some(false)) || !needed.iter().all(|feature| target.has(feature)) {
+        if outcomes.contains(&Some(false))
+            || needed.iter().any(|&it| target.meets(it) == Some(false))
+        {
             continue;
         }
         let name = route_name(route);
@@ -132,27 +136,21 @@ fn open_routes(row: &Row, target: &Target) -> Vec<String> {
 /// `None` where more than the target decides.
 fn holds(condition: &Condition, target: &Target) -> Option<bool> {
     match condition {
-        Condition::Feature(name) if name != "converged_warps" => Some(target.has(name)),
+        Condition::Feature(feature) => target.meets(*feature),
         Condition::Not(inner) => holds(inner, target).map(|holds| !holds),
         _ => None,
     }
 }
 
 /// What a snippet's header asks of the target whatever the modifiers are.
-fn features_of(snippet: &str) -> Vec<String> {
-    let text = ptxe_visa_snippets::EMBEDDED
-        .iter()
-        .find(|(name, _)| *name == snippet)
-        .map(|(_, text)| *text);
-    let list = text
-        .and_then(|text| text.split_once("features: [")?.1.split_once(']'))
-        .map_or("", |(list, _)| list);
-    let names = list.split(',').filter_map(|item| item.trim().strip_prefix('"')?.strip_suffix('"'));
-    names.filter(|name| !name.contains('$')).map(str::to_owned).collect()
+fn features_of(snippet: &str) -> Vec<Requirement> {
+    let found = ptxe_visa_snippets::EMBEDDED.iter().find(|(name, _)| *name == snippet);
+    let header = found.and_then(|(_, text)| ptxe_visa_snippets::Header::parse(text).ok());
+    header.map(|header| header.features).unwrap_or_default()
 }
 
 fn route_name(route: &Route) -> String {
-    let text = route.kind_and_text().1;
+    let text = route.template().map_or("", |template| template.source());
     let kind = match route.action() {
         Route::Ptx(_) if text.trim().is_empty() => return "nothing".to_owned(),
         Route::Ptx(_) => return "other PTX".to_owned(),

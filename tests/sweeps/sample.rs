@@ -45,7 +45,7 @@ fn traits(form: &Form, table: &Table) -> Vec<String> {
         let conditions = row.routes.iter().flat_map(Route::conditions);
         let outcomes: Vec<bool> = conditions
             .filter_map(|condition| match condition.positive() {
-                Condition::Is(terms) => Some(groups.satisfy(terms)),
+                Condition::Is(terms) => Some(terms.hold(&groups)),
                 _ => None,
             })
             .collect();

@@ -2,7 +2,7 @@
 
 mod rules;
 
-use ptxe_intrinsics::Effect;
+use ptxe_intrinsics::{Effect, Requirement};
 use serde::Deserialize;
 
 const FORMAT_VERSION: u32 = 1;
@@ -30,7 +30,7 @@ pub struct Header {
     pub inputs: Vec<OperandType>,
     /// What the target must have.
     #[serde(default)]
-    pub features: Vec<String>,
+    pub features: Vec<Requirement>,
     /// Whether the snippet reads or writes memory.
     #[serde(default)]
     pub memory: bool,
@@ -65,9 +65,9 @@ pub struct SnippetError {
     pub message: String,
 }
 
-impl Snippet {
-    /// Reads and checks a snippet whose templates are filled.
-    pub fn parse(name: &str, text: &str) -> Result<Self, SnippetError> {
+impl Header {
+    /// Reads the `//!` lines of a snippet.
+    pub fn parse(text: &str) -> Result<Self, SnippetError> {
         let header_text: Vec<&str> =
             text.lines().map(|line| line.strip_prefix("//!").unwrap_or("")).collect();
         if header_text.iter().all(|line| line.is_empty()) {
@@ -75,7 +75,7 @@ impl Snippet {
                 "a snippet starts with a header: `//! (version: 1, outputs: [u32], inputs: [u32])`";
             return Err(SnippetError { line: 1, message: message.to_owned() });
         }
-        let mut header: Header = ron::from_str(&header_text.join("\n")).map_err(|error| {
+        let header: Self = ron::from_str(&header_text.join("\n")).map_err(|error| {
             SnippetError { line: error.span.start.line as u32, message: error.code.to_string() }
         })?;
         if header.version != FORMAT_VERSION {
@@ -85,6 +85,14 @@ impl Snippet {
             );
             return Err(SnippetError { line: 1, message });
         }
+        Ok(header)
+    }
+}
+
+impl Snippet {
+    /// Reads and checks a snippet whose templates are filled.
+    pub fn parse(name: &str, text: &str) -> Result<Self, SnippetError> {
+        let mut header = Header::parse(text)?;
         let lines: Vec<(u32, &str)> = (1..)
             .zip(text.lines().map(|line| line.split("//").next().unwrap_or("").trim()))
             .filter(|(_, code)| !code.is_empty())

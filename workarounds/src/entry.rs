@@ -10,7 +10,7 @@ use crate::Action;
 
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Compiler {
     Igc,
     CpuRuntime,
@@ -111,15 +111,17 @@ impl Entry {
             version: u32,
         }
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        let parsed = options.from_str::<Self>(text);
         // A later format may have fields that we do not know, so its version is the better error.
-        if let Ok(Versioned { version }) = options.from_str(text)
+        let versioned = parsed.as_ref().map(|entry| Versioned { version: entry.version });
+        if let Ok(Versioned { version }) = versioned.or_else(|_| options.from_str(text))
             && version != FORMAT_VERSION
         {
             let message =
                 format!("this entry has version {version}; ptxe reads version {FORMAT_VERSION}");
             return Err(EntryError::at(text, "version:", message));
         }
-        let mut entry: Self = options.from_str(text).map_err(|error| EntryError {
+        let mut entry = parsed.map_err(|error| EntryError {
             line: error.span.start.line as u32,
             column: error.span.start.col as u32,
             message: error.code.to_string(),

@@ -16,6 +16,14 @@ pub const PATTERNS_FILE: &str = "patterns.ron";
 pub const REPRODUCER_FILE: &str = "reproducer.spvasm";
 pub const TRIGGER_FILE: &str = "trigger.ptx";
 
+include!(concat!(env!("OUT_DIR"), "/bugs.rs"));
+
+impl Bug {
+    pub fn id(self) -> &'static str {
+        IDS[self as usize]
+    }
+}
+
 static FOLDERS: Dir = include_dir!("$CARGO_MANIFEST_DIR");
 
 /// The path and text of each `entry.ron` that ptxe ships.

@@ -1,8 +1,10 @@
 //! Arithmetic, subgroup operations, builtins and inline vISA.
 
+use ptxe_intrinsics::Feature;
 use ptxe_visa_snippets::Snippet;
+use ptxe_workarounds::{Bug, Compiler};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, Decoration, GroupOperation, Scope, Word};
+use rspirv::spirv::{Decoration, GroupOperation, Scope, Word};
 use smallvec::SmallVec;
 
 use super::kernel::KernelWriter;
@@ -33,7 +35,7 @@ impl KernelWriter<'_, '_> {
                 )
             }
             Op::Rounded(op, mode) => {
-                let id = self.emit(*op, ty, &args);
+                let id = self.emit_allowed(*op, inst.ty, &args);
                 self.module.builder.decorate(
                     id,
                     Decoration::FPRoundingMode,
@@ -68,7 +70,7 @@ impl KernelWriter<'_, '_> {
     fn spirv(&mut self, mut op: Spv, inst: &Inst, mut args: Words) -> Word {
         let config = self.module.config;
         match op {
-            Spv::LogicalNot if config.has_bug("logical-not-crash") => {
+            Spv::LogicalNot if config.has_bug(Bug::LogicalNotCrash) => {
                 op = Spv::LogicalNotEqual;
                 args.push(self.module.constant(Type::Bool, 1));
             }
@@ -85,26 +87,10 @@ impl KernelWriter<'_, '_> {
                 let bytes = self.module.ty(self.function.ty(inst.args[0]));
                 args[0] = self.cast(inst.args[0], bytes);
             }
-            Spv::BitReverse
-            | Spv::BitFieldInsert
-            | Spv::BitFieldSExtract
-            | Spv::BitFieldUExtract => {
-                self.module
-                    .require_extension("SPV_KHR_bit_instructions", Capability::BitInstructions);
-            }
-            Spv::ReadClockKHR => {
-                self.module.require_extension("SPV_KHR_shader_clock", Capability::ShaderClockKHR)
-            }
-            Spv::ConvertFToBF16INTEL | Spv::ConvertBF16ToFINTEL => {
-                self.module.require_extension(
-                    "SPV_INTEL_bfloat16_conversion",
-                    Capability::BFloat16ConversionINTEL,
-                );
-            }
             _ => {}
         }
         if matches!(op, Spv::LogicalEqual | Spv::LogicalNotEqual)
-            && config.has_bug("logical-compare-poison")
+            && config.has_bug(Bug::LogicalComparePoison)
         {
             op = if op == Spv::LogicalEqual { Spv::IEqual } else { Spv::INotEqual };
             let [one, zero] = [1, 0].map(|bits| self.module.constant(Type::I32, bits));
@@ -112,13 +98,19 @@ impl KernelWriter<'_, '_> {
                 *arg = self.emit_on(Spv::Select, Type::I32, &[*arg, one, zero]);
             }
         }
-        self.emit_on(op, inst.ty, &args)
+        self.emit_allowed(op, inst.ty, &args)
+    }
+
+    /// For an instruction that may need a capability.
+    fn emit_allowed(&mut self, op: Spv, ty: Type, operands: &[Word]) -> Word {
+        self.module.allow(op);
+        self.emit_on(op, ty, operands)
     }
 
     /// On a GPU the pieces of a register are free to reach, if they are written as a vector.
     fn pack(&mut self, inst: &Inst, pieces: &[Word]) -> Word {
         let (config, piece_type) = (self.module.config, self.function.ty(inst.args[0]));
-        if config.has("register_regions") && !config.recovers_from("vector-of-bits-crash") {
+        if config.has(Feature::RegisterRegions) && !config.recovers_from(Bug::VectorOfBitsCrash) {
             let vector = self.vector(piece_type, pieces);
             return self.emit_on(Spv::Bitcast, inst.ty, &[vector]);
         }
@@ -136,7 +128,7 @@ impl KernelWriter<'_, '_> {
 
     fn part(&mut self, inst: &Inst, mut whole: Word, index: u8) -> Word {
         let whole_type = self.function.ty(inst.args[0]);
-        if self.module.config.has("register_regions") {
+        if self.module.config.has(Feature::RegisterRegions) {
             let vector_type =
                 self.module.vector_type(inst.ty, (whole_type.bits() / inst.ty.bits()) as usize);
             let (vector, ty) =
@@ -171,23 +163,21 @@ impl KernelWriter<'_, '_> {
     fn collective(&mut self, inst: &Inst, args: &[Word]) -> Word {
         if inst.op == Op::BlockSum {
             self.barrier(Scope::Workgroup, true);
-            self.module.require(Capability::Groups);
             return self.reduction(Spv::GroupIAdd, Scope::Workgroup, args[0]);
         }
-        self.module.require(Capability::GroupNonUniform);
         match inst.op {
             Op::Shuffle => {
                 if let Some(shifted) = self.shift_lanes(inst) {
                     return shifted;
                 }
-                self.module.require(Capability::GroupNonUniformShuffle);
                 let scope = self.scope(Scope::Subgroup);
-                self.emit_on(Spv::GroupNonUniformShuffle, Type::I32, &[scope, args[1], args[2]])
+                self.emit_allowed(
+                    Spv::GroupNonUniformShuffle,
+                    Type::I32,
+                    &[scope, args[1], args[2]],
+                )
             }
-            Op::Reduce(op) => {
-                self.module.require(Capability::GroupNonUniformArithmetic);
-                self.reduction(op, Scope::Subgroup, args[0])
-            }
+            Op::Reduce(op) => self.reduction(op, Scope::Subgroup, args[0]),
             Op::Ballot => {
                 let votes = self.ballot(args[1]);
                 self.emit_on(Spv::BitwiseAnd, Type::I32, &[votes, args[0]])
@@ -208,32 +198,31 @@ impl KernelWriter<'_, '_> {
         let (lane, distance) = function.with_constant(source, Spv::IAdd)?;
         if lane != own
             || function[lane].op != Op::Input(Input::Lane)
-            || !self.module.config.has("igc")
+            || !self.module.config.is_for(Compiler::Igc)
         {
             return None;
         }
         // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
         let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
-        if self.module.config.has_bug("shuffle-down-upper-half-mask")
+        if self.module.config.has_bug(Bug::ShuffleDownUpperHalfMask)
             && self.divergence.get_or_insert_with(analyse).is_partial(self.block)
         {
             return None;
         }
-        self.module.require_extension("SPV_INTEL_subgroups", Capability::SubgroupShuffleINTEL);
         let (value, distance) =
             (self.id(inst.args[1]), self.module.constant(Type::I32, distance % 32));
         let rotated =
-            self.emit_on(Spv::SubgroupShuffleDownINTEL, Type::I32, &[value, value, distance]);
+            self.emit_allowed(Spv::SubgroupShuffleDownINTEL, Type::I32, &[value, value, distance]);
         Some(self.emit_on(Spv::Select, Type::I32, &[self.id(in_range), rotated, value]))
     }
 
     fn reduction(&mut self, op: Spv, scope: Scope, value: Word) -> Word {
         let operands = [self.scope(scope), GroupOperation::Reduce as Word, value];
-        self.emit_on(op, Type::I32, &operands)
+        self.emit_allowed(op, Type::I32, &operands)
     }
 
     fn ballot(&mut self, vote: Word) -> Word {
-        self.module.require(Capability::GroupNonUniformBallot);
+        self.module.allow(Spv::GroupNonUniformBallot);
         let (scope, words, word) = (
             self.scope(Scope::Subgroup),
             self.module.vector_type(Type::I32, 4),
@@ -286,7 +275,7 @@ impl KernelWriter<'_, '_> {
     fn assembly(&mut self, snippet: &Snippet, result: Word, parameters: &[Word]) -> Word {
         let code = snippet.code_for(self.kernel.info.subgroup_size.unwrap_or(32));
         let module = &mut *self.module;
-        module.require_extension("SPV_INTEL_inline_assembly", Capability::AsmINTEL);
+        module.allow(Spv::AsmINTEL);
         let target = module.once("spir64", 0, |module| {
             module.global(
                 Spv::AsmTargetINTEL,

@@ -1,5 +1,6 @@
 //! One kernel's entry point, arguments, inputs and control flow.
 
+use ptxe_workarounds::{Bug, Compiler};
 use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::{
@@ -75,9 +76,9 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         if info.subgroup_size.is_some() {
             self.module.require(Capability::SubgroupDispatch);
         }
-        let stays_scalar = self.module.config.has("cpu")
+        let stays_scalar = self.module.config.is_for(Compiler::CpuRuntime)
             && info.subgroup_size.is_none()
-            && (self.module.config.recovers_from("cpu-vectoriser-crash")
+            && (self.module.config.recovers_from(Bug::CpuVectoriserCrash)
                 || mostly_gathers(self.function));
         let builder = &mut self.module.builder;
         if stays_scalar {
@@ -199,7 +200,9 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
 
     fn input(&mut self, input: Input) -> Word {
         let (builtin, axis) = match input {
-            Input::ThreadId(axis) => (BuiltIn::LocalInvocationId, axis),
+            Input::ThreadId(axis) => {
+                return self.thread_id(BuiltIn::LocalInvocationId, axis, Type::I32);
+            }
             Input::BlockSize(axis) => (BuiltIn::WorkgroupSize, axis),
             Input::BlockId(axis) => (BuiltIn::WorkgroupId, axis),
             Input::GridSize(axis) => (BuiltIn::NumWorkgroups, axis),
@@ -234,7 +237,27 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
                 .all(|input| factors.contains(input))
                 .then_some(axis)
         })?;
-        self.module.config.has("cpu").then(|| self.component(BuiltIn::GlobalInvocationId, axis))
+        let is_cpu = self.module.config.is_for(Compiler::CpuRuntime);
+        is_cpu.then(|| self.thread_id(BuiltIn::GlobalInvocationId, axis, Type::I64))
+    }
+
+    /// The CPU runtime misreads shifts of the id itself. A hidden zero that is added to it stands
+    /// between them, and leaves the stride in view.
+    fn thread_id(&mut self, builtin: BuiltIn, axis: u8, ty: Type) -> Word {
+        let offsets = self.module.config.has_bug(Bug::CpuShiftedThreadId);
+        let mut read = |builtin, axis| {
+            let size = self.component(builtin, axis);
+            if ty == Type::I64 { size } else { self.emit_on(Spv::UConvert, ty, &[size]) }
+        };
+        let id = read(builtin, axis);
+        if !offsets {
+            return id;
+        }
+        // A grid is at most 65,535 blocks deep.
+        let depth = read(BuiltIn::NumWorkgroups, 2);
+        let count = self.module.constant(ty, 16);
+        let zero = self.emit_on(Spv::ShiftRightLogical, ty, &[depth, count]);
+        self.emit_on(Spv::IAdd, ty, &[id, zero])
     }
 
     fn component(&mut self, builtin: BuiltIn, axis: u8) -> Word {

@@ -101,14 +101,8 @@ impl KernelWriter<'_, '_> {
 
     fn atomic(&mut self, value: Value, op: Spv, access: Access) {
         match (op, access.element) {
-            (Spv::AtomicFAddEXT, Type::F32) => self.module.require_extension(
-                "SPV_EXT_shader_atomic_float_add",
-                Capability::AtomicFloat32AddEXT,
-            ),
-            (Spv::AtomicFAddEXT, _) => self.module.require_extension(
-                "SPV_EXT_shader_atomic_float_add",
-                Capability::AtomicFloat64AddEXT,
-            ),
+            (Spv::AtomicFAddEXT, Type::F32) => self.module.require(Capability::AtomicFloat32AddEXT),
+            (Spv::AtomicFAddEXT, _) => self.module.require(Capability::AtomicFloat64AddEXT),
             (_, Type::I64) => self.module.require(Capability::Int64Atomics),
             _ => {}
         }

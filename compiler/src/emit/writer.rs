@@ -3,24 +3,26 @@
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
+use ptxe_workarounds::{Bug, Compiler};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, FunctionControl, LinkageType, MemoryModel,
     StorageClass, Word,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowered;
 use super::kernel::KernelWriter;
-use crate::Config;
 use crate::ir::{Spv, Storage, Type};
+use crate::{Config, grammar};
 
 pub struct ModuleWriter<'c> {
     pub(super) config: &'c Config,
     pub(super) builder: dr::Builder,
     capabilities: BTreeSet<Capability>,
     extensions: BTreeSet<&'static str>,
+    allowed: FxHashSet<Spv>,
     /// Types and constants, by opcode, result type and operands.
     declarations: FxHashMap<(Spv, Option<Word>, Vec<Word>), Word>,
     named: FxHashMap<(String, Word), Word>,
@@ -39,7 +41,7 @@ impl<'c> ModuleWriter<'c> {
         let mut builder = dr::Builder::new();
         builder.memory_model(AddressingModel::Physical64, MemoryModel::OpenCL);
         // Only for this language does the CPU runtime leave the lock out of shared atomics.
-        if config.has("cpu") {
+        if config.is_for(Compiler::CpuRuntime) {
             builder.source(rspirv::spirv::SourceLanguage::OpenCL_C, 200_000, None, None::<String>);
         }
         Self {
@@ -52,14 +54,15 @@ impl<'c> ModuleWriter<'c> {
                 Capability::Int64,
             ]),
             extensions: BTreeSet::new(),
+            allowed: FxHashSet::default(),
             declarations: FxHashMap::default(),
             named: FxHashMap::default(),
             imports: Vec::new(),
             types: FxHashMap::default(),
             pointer_types: FxHashMap::default(),
             constants: FxHashMap::default(),
-            needs_equal_shift_widths: config.has_bug("shift-width-mismatch-crash")
-                || config.has_bug("cpu-shift-width-mismatch"),
+            needs_equal_shift_widths: config.has_bug(Bug::ShiftWidthMismatchCrash)
+                || config.has_bug(Bug::CpuShiftWidthMismatch),
             code: Vec::new(),
         }
     }
@@ -81,12 +84,18 @@ impl<'c> ModuleWriter<'c> {
     }
 
     pub(super) fn require(&mut self, capability: Capability) {
-        self.capabilities.insert(capability);
+        if self.capabilities.insert(capability) {
+            self.extensions.extend(grammar::extension_of(capability));
+        }
     }
 
-    pub(super) fn require_extension(&mut self, extension: &'static str, capability: Capability) {
-        self.extensions.insert(extension);
-        self.require(capability);
+    /// Declares the capability and the extension that an instruction needs.
+    pub(super) fn allow(&mut self, op: Spv) {
+        if self.allowed.insert(op) {
+            let (capabilities, extension) = grammar::needs_of(op);
+            capabilities.into_iter().for_each(|capability| self.require(capability));
+            self.extensions.extend(extension);
+        }
     }
 
     /// Adds an instruction among the types, constants and variables.

@@ -88,6 +88,7 @@ impl Op {
                 Effects::USES_WARP | Effects::WAITS_FOR_LANES
             }
             Self::ActiveMask | Self::Reduce(_) => Effects::USES_WARP,
+            Self::Spirv(_) if self.crosses_lanes() => Effects::USES_WARP,
             Self::Barrier { .. } | Self::BlockSum => Effects::WAITS_FOR_BLOCK,
             Self::Arrive => Effects::USES_WARP | Effects::NEEDS_ROUNDS,
             Self::Yield => Effects::NEEDS_ROUNDS,

@@ -216,6 +216,7 @@ impl Op {
             return !deferred.effects.contains(Effects::OPAQUE);
         }
         *self != Self::Spirv(Spv::ReadClockKHR)
+            && !self.crosses_lanes()
             && matches!(
                 self,
                 Self::Spirv(_)
@@ -229,6 +230,21 @@ impl Op {
                     | Self::InSpace(_)
                     | Self::Index(_)
             )
+    }
+
+    /// Whether it is one of SPIR-V's group or subgroup instructions, which a user's row may name.
+    pub fn crosses_lanes(&self) -> bool {
+        use Spv::*;
+        let &Self::Spirv(op) = self else { return false };
+        op >= GroupAll
+            && [
+                GroupAll..=GroupSMax,
+                GroupNonUniformElect..=GroupNonUniformQuadSwap,
+                SubgroupBallotKHR..=SubgroupReadInvocationKHR,
+                SubgroupShuffleINTEL..=SubgroupShuffleXorINTEL,
+            ]
+            .iter()
+            .any(|range| range.contains(&op))
     }
 
     /// Whether it may run even where the program would not have run it.

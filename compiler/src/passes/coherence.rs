@@ -3,11 +3,13 @@
 //! IGC caches a volatile load like any other. So an access of one word or two becomes atomic, and
 //! any other gets a fence. Assumes that spaces are resolved, and that spin loops have been found.
 
+use ptxe_intrinsics::Feature;
+
 use crate::Config;
 use crate::ir::{Access, Function, Op, Ordering, Scope, Space, Spv, Type, Values};
 
 pub fn bypass_caches(config: &Config, function: &mut Function) {
-    if config.has("coherent_caches") {
+    if config.has(Feature::CoherentCaches) {
         return;
     }
     function.replace_with_results(|function, value| {

@@ -4,12 +4,14 @@
 //! Assumes that spaces are resolved. Leaves every access with a pointer, and no window, slot
 //! address or space test.
 
+use ptxe_intrinsics::Feature;
+use ptxe_workarounds::Bug;
 use rustc_hash::FxHashMap;
 
 use super::local_layout::LocalLayout;
 use super::slots::{expand_copy, slot_at};
 use super::terms::{MAX_DEPTH, collect_terms, divided, pointer_likeness};
-use super::windows::{align_shared_window, compute_windows};
+use super::windows::{align_shared_window, compute_windows, place_shared_parts};
 use crate::Argument;
 use crate::analysis::{predecessors, reverse_postorder};
 use crate::diagnostic::Fault;
@@ -30,10 +32,7 @@ pub struct Footprint {
 pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<Footprint, Fault> {
     expand_loose_copies(function);
     let layout = LocalLayout::new(function)?;
-    if let Some(leaf) = function.find_input(Input::DynamicShared) {
-        let offset = function.constant(Type::I64, context.shared.static_bytes().into());
-        function.replace(leaf, offset);
-    }
+    place_shared_parts(context, function);
     let mut recovery = Recovery {
         context,
         layout: &layout,
@@ -97,6 +96,9 @@ impl Recovery<'_> {
                 let address = self.hide_odd_cut(function, access, address);
                 function[value].args[0] =
                     self.pointer(function, access.space, address, access.element);
+                if matches!(function[value].op, Op::Load(_)) {
+                    self.clamp_local_index(function, value);
+                }
             }
             _ => {}
         }
@@ -106,12 +108,33 @@ impl Recovery<'_> {
     /// IGC cuts an array into integers only if it knows every offset, so this hides one from it.
     fn hide_odd_cut(&self, function: &mut Function, access: Access, address: Value) -> Value {
         if !self.layout.may_leave_odd_piece(access)
-            || !self.context.config.has_bug("odd-integer-loses-bytes")
+            || !self.context.config.has_bug(Bug::OddIntegerLosesBytes)
         {
             return address;
         }
         let zero = function.opaque_zero(Type::I64);
         function.binary(Spv::IAdd, address, zero)
+    }
+
+    /// The CPU runtime may load from a local array where no thread does. It must not see the limit,
+    /// or a guard of the kernel's own would make the clamp seem needless.
+    fn clamp_local_index(&self, function: &mut Function, load: Value) {
+        let pointer = &function[function[load].args[0]];
+        let (&Op::Index(element), &[base, index]) = (&pointer.op, &pointer.args[..]) else {
+            return;
+        };
+        let Op::SlotPointer(slot, _) = function[base].op else { return };
+        let count = u64::from(function.slots[slot.index()].size / element.bytes());
+        if function.constant_of(index).is_some_and(|index| index < count)
+            || !self.context.config.has_bug(Bug::CpuPrivateLoadUnmasked)
+        {
+            return;
+        }
+        let last = function.constant(Type::I32, count.saturating_sub(1));
+        let last = function.opaque(last);
+        let is_inside = function.push(Op::Spirv(Spv::ULessThan), Type::Bool, &[index, last]);
+        let clamped = function.select(is_inside, index, last);
+        function[load].args[0] = function.indexed(base, clamped, element);
     }
 
     fn is_in_space(&self, function: &mut Function, address: Value, space: Space) -> Value {
@@ -121,7 +144,7 @@ impl Recovery<'_> {
         };
         let (window, mut size) =
             (function.input(window), function.constant(Type::I64, bytes.into()));
-        if space == Space::Shared && self.context.shared.has_dynamic_array() {
+        if space == Space::Shared && self.context.shared.is_dynamic() {
             let dynamic = function.input(Input::Hidden(Argument::DynamicSharedBytes));
             let dynamic = function.resize(dynamic, Type::I64, false);
             size = function.binary(Spv::IAdd, dynamic, size);
@@ -221,7 +244,7 @@ impl Recovery<'_> {
     /// an index as they are; the others are added up in bytes first.
     fn shared_pointer(&self, function: &mut Function, address: Value, element: Type) -> Value {
         let base = function.input(Input::SharedPointer);
-        if self.context.config.has("short_shared_pointers") {
+        if self.context.config.has(Feature::ShortSharedPointers) {
             let offset = function.resize(address, Type::I32, false);
             return function.indexed(base, offset, Type::I8);
         }

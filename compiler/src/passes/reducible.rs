@@ -3,6 +3,8 @@
 //! Assumes SSA, and leaves it. Without either property the CPU runtime stops vectorising, and its
 //! warp operations go wrong in silence. Later analyses rely on both as well.
 
+use ptxe_intrinsics::Feature;
+
 use super::{build_ssa, share_variables, simplify, ssa};
 use crate::Config;
 use crate::analysis::{
@@ -15,7 +17,7 @@ use crate::limits::{MAX_LOOP_DEPTH, loops_too_deep};
 /// The CPU runtime runs irreducible flow one thread at a time. Where threads do not interact that
 /// is right, and builds many times faster than a vectorised dispatcher.
 pub fn make_reducible_for(config: &Config, function: &mut Function) -> Result<bool, Fault> {
-    let is_needed = !config.has("scalar_fallback")
+    let is_needed = !config.has(Feature::ScalarFallback)
         || function.contains(|op| op.does(Effects::WAITS | Effects::NEEDS_ROUNDS))
         || warp_observer(function).is_some()
         || may_poll(function);

@@ -8,7 +8,7 @@
 //!
 //! Assumes reducible flow. Leaves each barrier where all threads of the block reach it, and no yield.
 
-use ptxe_intrinsics::Groups;
+use ptxe_intrinsics::{Feature, Groups};
 
 use super::parking::park_variables;
 use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
@@ -45,7 +45,7 @@ pub fn schedule_waits(
     if facts.in_rounds.is_none() {
         return Ok(());
     }
-    let switches_warps = context.config.has("independent_warps");
+    let switches_warps = context.config.has(Feature::IndependentWarps);
     for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
         yield_in(function, &spinning);
     }

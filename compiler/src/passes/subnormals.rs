@@ -6,6 +6,9 @@
 //!
 //! Assumes simplified SSA. Leaves no `Flush`.
 
+use ptxe_intrinsics::Feature;
+use ptxe_workarounds::Compiler;
+
 use super::underflow::{LEAST_NORMAL, SIGN, lower_witnessed_flushes, needs_no_witness, zero_below};
 use crate::Config;
 use crate::facts::Cause;
@@ -40,7 +43,7 @@ pub fn mixed_subnormals(config: &Config, function: &Function, may_set_mode: bool
         Op::Flush => is_sum(function[value].args[0]),
         ref op => op.does(Effects::FLUSHES),
     })?;
-    let flushes_all = may_set_mode && config.has("igc") && {
+    let flushes_all = may_set_mode && config.is_for(Compiler::Igc) && {
         let users = users(function);
         let is_source = |value| is_new_subnormal(function, value);
         can_flush_all(config, function, &users, &spread(function, &users, false, is_source))
@@ -68,7 +71,7 @@ pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: boo
         spread(function, &users, false, |value| is_new_subnormal(function, value));
     // The CPU's flush mode decides before rounding to the subnormals' grid, so it differs at the edge.
     let in_flush_mode = may_set_mode
-        && config.has("igc")
+        && config.is_for(Compiler::Igc)
         && can_flush_all(config, function, &users, &may_be_subnormal);
     // The device's compiler deletes a multiplication by one or an addition of -0, flush and all.
     let may_be_neutral = spread(function, &users, true, |value| match function[value].op {
@@ -209,7 +212,7 @@ fn can_flush_all(
     function.placed().all(|value| {
         let inst = &function[value];
         // The build flag flushes halves too, and IGC's emulation of doubles may use floats.
-        let is_affected = |ty| ty == Type::F16 || ty == Type::F64 && !config.has("fp64");
+        let is_affected = |ty| ty == Type::F16 || ty == Type::F64 && !config.has(Feature::Fp64);
         let sees_none = || {
             let is_subnormal =
                 |&arg: &Value| function.ty(arg) == Type::F32 && may_be_subnormal[arg.index()];

@@ -9,11 +9,12 @@
 //!
 //! Assumes SSA in which each `Flush` has a witness. Leaves no `Flush`.
 
+use ptxe_workarounds::Compiler;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::simplify;
-use crate::Config;
-use crate::ir::{Cl, Edge, Function, Op, Rewrite, Spv, Type, Value, Values};
+use crate::ir::{Cl, Edge, Effects, Function, Op, Rewrite, Spv, Type, Value, Values};
+use crate::{Config, Prefer};
 
 pub(super) const SIGN: u64 = 0x8000_0000;
 pub(super) const LEAST_NORMAL: u64 = 0x0080_0000;
@@ -32,7 +33,7 @@ pub fn lower_witnessed_flushes(config: &Config, function: &mut Function) {
     if !function.contains(|op| *op == Op::Flush) {
         return;
     }
-    if config.has("igc") {
+    if config.is_for(Compiler::Igc) {
         function.block_ids().for_each(|block| {
             let (insts, end) = (
                 std::mem::take(&mut function[block].insts),
@@ -43,7 +44,7 @@ pub fn lower_witnessed_flushes(config: &Config, function: &mut Function) {
             while !rest.is_empty() {
                 let run = Run::at_start_of(function, rest);
                 rest = &rest[run.insts.len()..];
-                run.append(function);
+                run.append(config, function);
             }
             function.terminate(end);
         });
@@ -77,6 +78,15 @@ fn magnitude(function: &mut Function, value: Value) -> Value {
         Some(bits) => function.constant(Type::F32, bits & !SIGN),
         None => function.push(Op::OpenCl(Cl::fabs), Type::F32, &[value]),
     }
+}
+
+/// IGC makes a source modifier of LLVM's intrinsic, and an instruction of OpenCL's `fabs`.
+fn free_magnitude(config: &Config, function: &mut Function, value: Value) -> Value {
+    if config.portable_only || config.prefer == Some(Prefer::Spirv) {
+        return magnitude(function, value);
+    }
+    let intrinsic = Op::Builtin("llvm.fabs.f32".to_owned().into(), Effects::empty());
+    function.push(intrinsic, Type::F32, &[value])
 }
 
 fn is_product(op: &Op) -> bool {
@@ -152,7 +162,7 @@ impl<'i> Run<'i> {
     }
 
     /// Each dependent value becomes a parameter, which takes its quick or its exact copy.
-    fn append(&self, function: &mut Function) {
+    fn append(&self, config: &Config, function: &mut Function) {
         if !PRODUCTS_IN_A_RUN.contains(&self.flushes.len()) {
             return self.insts.iter().for_each(|&value| function.place(value));
         }
@@ -162,7 +172,7 @@ impl<'i> Run<'i> {
             if self.flushes.contains(&value) {
                 let result = quick.of(function[value].args[0]);
                 quick.0.insert(value, result);
-                let size = magnitude(function, result);
+                let size = free_magnitude(config, function, result);
                 least = Some(least.map_or(size, |least| {
                     function.push(Op::OpenCl(Cl::fmin), Type::F32, &[least, size])
                 }));

@@ -1,5 +1,8 @@
 //! The generic addresses at which shared and local memory start.
 
+use ptxe_intrinsics::Feature;
+use ptxe_workarounds::Bug;
+
 use super::local_layout::LocalLayout;
 use crate::ir::{Function, Input, Op, Spv, Storage, Type, Value};
 use crate::translate::Context;
@@ -21,7 +24,7 @@ pub fn compute_windows(config: &Config, function: &mut Function, layout: &LocalL
         let body = function.open_prologue();
         let start = match window {
             Input::SharedWindow => function.input(Input::SharedPointer),
-            _ if config.has_bug("cpu-private-address-uniform") => {
+            _ if config.has_bug(Bug::CpuPrivateAddressUniform) => {
                 let (frame, _) = layout.locate(function, layout.frame);
                 let (zero, thread) =
                     (function.opaque_zero(Type::I32), function.input(Input::ThreadId(0)));
@@ -65,7 +68,7 @@ pub fn place_shared_parts(context: &Context, function: &mut Function) {
 pub fn align_shared_window(context: &Context, function: &mut Function) -> u32 {
     let align = context.shared.align;
     let is_needed = align > CPU_SHARED_ALIGN
-        && !context.config.has("short_shared_pointers")
+        && !context.config.has(Feature::ShortSharedPointers)
         && takes_shared_address(function);
     let Some(leaf) = function.find_input(Input::SharedPointer).filter(|_| is_needed) else {
         return 0;

@@ -1,7 +1,7 @@
 //! What a tree calls an operation.
 
+use crate::grammar::{opencl_named, spirv_named};
 use crate::ir::{Cl, Function, Op, Spv, Value};
-use crate::translate::{opencl_named, spirv_named};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Head {

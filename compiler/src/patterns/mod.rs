@@ -4,7 +4,7 @@ mod facts;
 mod head;
 mod search;
 
-use ptxe_intrinsics::{Condition, Route, Row, Subject, Tree};
+use ptxe_intrinsics::{Route, Row, Subject, Tree, unknown_name};
 
 pub use head::Head;
 pub use search::{Finder, Match, Place};
@@ -21,12 +21,7 @@ pub struct Pattern {
 impl Pattern {
     /// None for a row without a tree.
     pub fn of(row: &Row) -> Result<Option<Self>, String> {
-        let Subject::Tree(tree) = &row.subject else {
-            return match row.routes.iter().any(|route| matches!(route.action(), Route::Hide(_))) {
-                true => Err("only a row with a `tree` can use `Hide`".to_owned()),
-                false => Ok(None),
-            };
-        };
+        let Subject::Tree(tree) = &row.subject else { return Ok(None) };
         let heads: Vec<Head> =
             tree.operations.iter().map(|name| Head::named(name)).collect::<Result<_, _>>()?;
         row.routes.iter().try_for_each(|route| check_route(row, tree, route))?;
@@ -42,28 +37,20 @@ impl Pattern {
     }
 }
 
-/// The names in the text of a `Hide` route.
-pub fn hidden_names(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim)
-}
-
 fn check_route(row: &Row, tree: &Tree, route: &Route) -> Result<(), String> {
     let find = |name: &str| {
+        let known = tree.names.iter().map(|it| it.text.as_str());
         let position = tree.position_of(name);
-        position.map(|at| &tree.names[at]).ok_or_else(|| format!("the tree has no name `{name}`"))
+        position
+            .map(|at| &tree.names[at])
+            .ok_or_else(|| unknown_name("the tree has no name", name, known))
     };
-    for condition in route.conditions() {
-        if let Condition::Constant(name) | Condition::Equals(name, _) = condition.positive() {
-            find(name)?;
-        }
-    }
     match route.action() {
-        Route::Hide(names) => hidden_names(names).try_for_each(|name| find(name).map(drop)),
-        Route::Next | Route::Refuse(_) => Ok(()),
+        Route::Hide(_) | Route::Next | Route::Refuse(_) => Ok(()),
         Route::Builder(_) => Err("a row with a `tree` cannot use a builder".to_owned()),
         _ => {
-            let fields = row.operands.iter().flat_map(|operand| operand.fields());
-            let (outputs, inputs): (Vec<_>, Vec<_>) = fields.partition(|field| field.is_output);
+            let (outputs, inputs): (Vec<_>, Vec<_>) =
+                row.fields().partition(|field| field.is_output);
             if outputs.len() != 1 || inputs.iter().chain(&outputs).any(|it| it.lanes.is_some()) {
                 return Err("to replace a tree, `operands` needs one output, and no vector".into());
             }

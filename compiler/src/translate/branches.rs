@@ -1,6 +1,6 @@
 //! The instructions whose operands are labels and lists: branches, returns, exits and calls.
 
-use ptxe_intrinsics::{Groups, PtxType, Route};
+use ptxe_intrinsics::{Builder, Groups, PtxType, Route};
 use ptxe_syntax::{Instruction, Operand, OperandKind};
 
 use super::body::{Outcome, Translator};
@@ -19,22 +19,26 @@ impl<'t> Translator<'_, '_, 't> {
         instruction: &'t Instruction<'t>,
     ) -> Outcome<bool> {
         let Route::Builder(name) = &instance.row.routes[0] else { return Ok(false) };
-        match (name.as_str(), &instruction.operands[..]) {
-            ("branch", [Operand { kind: OperandKind::Name { name, selector: None }, span }]) => {
+        let Some(Ok(builder)) = name.as_plain().map(str::parse) else { return Ok(false) };
+        match (builder, &instruction.operands[..]) {
+            (
+                Builder::Branch,
+                [Operand { kind: OperandKind::Name { name, selector: None }, span }],
+            ) => {
                 let target = self.label(name, *span)?;
                 self.branch(instruction, target)?;
             }
-            ("return", []) => self.branch(instruction, self.epilogue)?,
-            ("exit", []) => {
+            (Builder::Return, []) => self.branch(instruction, self.epilogue)?,
+            (Builder::Exit, []) => {
                 let exit = self.function.new_block();
                 self.branch(instruction, exit)?;
             }
-            ("indexed_branch", [index, list]) => {
+            (Builder::IndexedBranch, [index, list]) => {
                 let index = self.scalar(index, PtxType::U32)?;
                 self.guarded(instruction.guard, &[], |this| this.indexed_branch(index, list))?
             }
-            ("call", _) => self.call(instruction)?,
-            ("branch" | "return" | "exit" | "indexed_branch", _) => {
+            (Builder::Call, _) => self.call(instruction)?,
+            (Builder::Branch | Builder::Return | Builder::Exit | Builder::IndexedBranch, _) => {
                 return Err(self.error(
                     instruction.span,
                     format!("`{}` cannot take these operands", spelling(instruction)),

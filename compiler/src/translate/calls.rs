@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxe_intrinsics::{Groups, PtxType};
+use ptxe_intrinsics::PtxType;
 use ptxe_syntax::{Instruction, Operand, OperandKind, Word};
 use smallvec::SmallVec;
 
@@ -91,10 +91,10 @@ impl<'t> Translator<'_, '_, 't> {
         }
         let name = &header.name;
         let row = self.context.config.tables().table().function(name);
-        let row = row.ok_or_else(|| {
+        let (row, groups) = row.ok_or_else(|| {
             Fault::unsupported(format!("the function `{name}` is declared, but nothing defines it"))
         })?;
-        let instance = self.context.instance(row, Groups::default())?;
+        let instance = self.context.instance(row, groups)?;
         let (inputs, outputs) = (instance.types(false), instance.types(true));
         let is_fitting = site
             .args

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Role, Route, Row};
+use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Route, Row};
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -100,8 +100,8 @@ impl<'a> Context<'a> {
         }
         let mut groups = key.1.clone();
         row.add_definitions(&mut groups).map_err(|message| in_row(row, &message))?;
-        let specs = row.operands.iter().flat_map(|operand| operand.fields());
-        let fields = specs
+        let fields = row
+            .fields()
             .map(|spec| typed_field(spec, &groups))
             .collect::<Result<_, _>>()
             .map_err(|message| in_row(row, &message))?;
@@ -129,15 +129,5 @@ pub fn in_row(row: &Row, message: &str) -> Fault {
 }
 
 fn typed_field<'a>(spec: &'a Field, groups: &Groups) -> Result<TypedField<'a>, String> {
-    let ty = match spec.role {
-        Role::Address => PtxType::U64,
-        _ => PtxType::named(groups.value_of(&spec.ty).as_deref().unwrap_or(&spec.ty))
-            .ok_or_else(|| format!("`{}` is neither a type nor a group that holds one", spec.ty))?,
-    };
-    let lanes = spec
-        .lanes
-        .as_deref()
-        .map(|lanes| groups.get(lanes).unwrap_or(lanes).trim_start_matches(['v', 'x']));
-    let lanes = lanes.and_then(|lanes| lanes.parse::<u8>().ok()).unwrap_or(1).into();
-    Ok(TypedField { spec, ty, lanes })
+    Ok(TypedField { spec, ty: spec.type_in(groups)?, lanes: spec.lanes_in(groups)? })
 }

@@ -4,22 +4,22 @@
 use std::fmt::Write as _;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Groups, PtxType, Route, expand};
+use ptxe_intrinsics::{Arity, Groups, PtxType, Route, Subject, Vocabulary};
 use ptxe_visa_snippets::Snippet;
-use rspirv::grammar::{ExtInstOp, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 
 use super::instance::{Instance, in_row};
 use super::routines::Routine;
 use super::{Context, builders};
 use crate::diagnostic::Fault;
-use crate::ir::{Cl, Effects, FPRoundingMode, Function, Op, Spv, Type, Value, Values};
+use crate::grammar::{opencl_named, rounding_named, spirv_named};
+use crate::ir::{Effects, Function, Op, Type, Value, Values};
 use crate::module::Formal;
 
 #[derive(Clone)]
 pub enum Lowering {
     Op(Op),
     Routine(Rc<Routine>),
-    Builder(builders::Builder),
+    Builder(builders::Build),
 }
 
 impl<'a> Context<'a> {
@@ -39,17 +39,16 @@ impl<'a> Context<'a> {
 
     fn new_lowering(&mut self, instance: &Instance, route: &Route) -> Result<Lowering, Fault> {
         let (groups, action) = (&instance.groups, route.action());
-        let text = expand(action.kind_and_text().1, groups)?;
+        let text = action.text(groups)?;
         let lowering = match action {
             Route::Spirv(_) => Lowering::Op(Op::Spirv(spirv_named(&text)?)),
             Route::OpenCl(_) => Lowering::Op(Op::OpenCl(opencl_named(&text)?)),
-            Route::Rounded(_, mode) => Lowering::Op(Op::Rounded(
-                spirv_named(&text)?,
-                rounding_named(&expand(mode, groups)?)?,
-            )),
+            Route::Rounded(_, mode) => {
+                Lowering::Op(Op::Rounded(spirv_named(&text)?, rounding_named(&mode.fill(groups)?)?))
+            }
             Route::Builtin(_) => {
                 let effects = route.effects().map_or(Effects::UNDECLARED, Effects::declared);
-                Lowering::Op(Op::Builtin(Rc::new(text), effects | Effects::OPAQUE))
+                Lowering::Op(Op::Builtin(Rc::new(text.clone()), effects | Effects::OPAQUE))
             }
             Route::Visa(_) => {
                 let mut snippet = self.snippet(&text, groups)?;
@@ -57,7 +56,8 @@ impl<'a> Context<'a> {
                 Lowering::Op(Op::Visa(Rc::new(snippet)))
             }
             Route::Builder(_) => Lowering::Builder(
-                builders::named(&text).ok_or_else(|| format!("there is no builder `{text}`"))?,
+                builders::code_of(text.parse()?)
+                    .ok_or_else(|| format!("`{text}` must be its row's only route"))?,
             ),
             Route::Routine(_) => Lowering::Routine(self.routine_named(&text, groups)?),
             Route::Ptx(_) => Lowering::Routine(self.routine_from(
@@ -75,6 +75,16 @@ impl<'a> Context<'a> {
                 register_types(&routine.signature.parameters),
                 register_types(&routine.signature.results),
             ),
+            Lowering::Op(_) if !matches!(instance.row.subject, Subject::Pattern(_)) => {
+                // The table's own check stops at some thousand instances of a row.
+                let [inputs, outputs] = [false, true].map(|side| instance.values(side).count());
+                self.config.tables().check_action(
+                    action,
+                    &text,
+                    Some(Arity { inputs, outputs }),
+                )?;
+                return Ok(lowering);
+            }
             _ => return Ok(lowering),
         };
         let widths = |types: &[Type]| types.iter().map(|ty| ty.bits()).collect::<Vec<_>>();
@@ -139,13 +149,10 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
-        let (file, text) = self
-            .config
-            .tables()
-            .snippet(name)
-            .ok_or_else(|| format!("there is no snippet `{name}.visa`"))?;
-        Snippet::parse(name, &expand(text, groups)?)
-            .map_err(|error| format!("{file}:{}: {}", error.line, error.message))
+        let code = self.config.tables().table().snippet(name);
+        let code = code.ok_or_else(|| format!("there is no snippet `{name}`"))?;
+        Snippet::parse(name, &code.template.fill(groups)?)
+            .map_err(|error| format!("{}:{}: {}", code.file, error.line, error.message))
     }
 }
 
@@ -199,32 +206,4 @@ fn snippet_types(operands: &[ptxe_visa_snippets::OperandType]) -> Vec<Type> {
         .map(Type::of_snippet_operand)
         .flat_map(|(ty, count)| std::iter::repeat_n(ty, count))
         .collect()
-}
-
-pub fn spirv_named(name: &str) -> Result<Spv, String> {
-    let found = INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
-    found
-        .map(|instruction| instruction.opcode)
-        .ok_or_else(|| format!("SPIR-V has no instruction `Op{name}`"))
-}
-
-pub fn opencl_named(name: &str) -> Result<Cl, String> {
-    match OPENCL_STD_100_INSTRUCTION_TABLE
-        .iter()
-        .find(|instruction| instruction.opname == name)
-        .map(|found| found.opcode)
-    {
-        Some(ExtInstOp::OpenclStd100(op)) => Ok(op),
-        _ => Err(format!("OpenCL.std has no instruction `{name}`")),
-    }
-}
-
-fn rounding_named(name: &str) -> Result<FPRoundingMode, String> {
-    match name.trim_end_matches('i') {
-        "rn" => Ok(FPRoundingMode::RTE),
-        "rz" => Ok(FPRoundingMode::RTZ),
-        "rm" => Ok(FPRoundingMode::RTN),
-        "rp" => Ok(FPRoundingMode::RTP),
-        _ => Err(format!("`{name}` is not a rounding mode")),
-    }
 }

@@ -27,8 +27,7 @@ mod wrappers;
 use std::collections::BTreeSet;
 
 pub use cache::RouteCache;
-pub use lowering::{Lowering, opencl_named, spirv_named};
-pub use route::check_route_name;
+pub use lowering::Lowering;
 pub use trees::PatternsByRoot;
 
 use crate::diagnostic::Fault;

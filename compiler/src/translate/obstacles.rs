@@ -1,7 +1,8 @@
 //! What keeps a route from being taken: the target, the kernel's facts, the operands, or the user.
 
-use ptxe_intrinsics::{Condition, Groups, Route, expand};
+use ptxe_intrinsics::{Condition, Feature, Groups, Requirement, Route, Template};
 use ptxe_visa_snippets::Snippet;
+use ptxe_workarounds::{Bug, Compiler};
 
 use super::Context;
 use super::instance::Instance;
@@ -11,7 +12,7 @@ use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Type, Value};
 
 /// The catalogue entry that turns per-lane vISA off in kernels with subgroup size 32.
-const UPPER_LANES_BUG: &str = "visa-subgroup-32-upper-lanes";
+const UPPER_LANES_BUG: Bug = Bug::VisaSubgroup32UpperLanes;
 
 /// Finds the value that a condition names.
 pub type Operand<'o> = &'o dyn Fn(&str) -> Option<Value>;
@@ -23,6 +24,8 @@ pub struct Obstacles {
     always: Option<String>,
     /// A condition names one of the kernel's facts.
     asks_for_facts: bool,
+    /// The kernel's facts that its snippet's header asks for.
+    of_snippet: Vec<Condition>,
     /// It waits in a way that the scheduler cannot take over.
     needs_convergence: bool,
     /// It is a snippet that is wrong at subgroup size 32.
@@ -31,7 +34,10 @@ pub struct Obstacles {
 
 impl Obstacles {
     pub fn depends_on_kernel(&self) -> bool {
-        self.asks_for_facts || self.needs_convergence || self.needs_narrow_subgroups
+        self.asks_for_facts
+            || !self.of_snippet.is_empty()
+            || self.needs_convergence
+            || self.needs_narrow_subgroups
     }
 }
 
@@ -60,7 +66,8 @@ impl Context<'_> {
     ) -> Option<String> {
         let obstacles = self.obstacles(instance, index);
         obstacles.always.clone().or_else(|| {
-            let mut conditions = instance.row.routes[index].conditions();
+            let mut conditions =
+                instance.row.routes[index].conditions().chain(&obstacles.of_snippet);
             let failed =
                 conditions.find(|it| self.holds(it, &instance.groups, facts) == Some(false));
             let facts = facts?;
@@ -84,30 +91,32 @@ impl Context<'_> {
         }
         let mut obstacles = Obstacles {
             asks_for_facts: route.conditions().any(|condition| {
-                matches!(condition.positive(), Condition::Feature(name) if KernelFacts::is_fact(name))
+                matches!(condition.positive(), Condition::Feature(Requirement::Kernel(_)))
             }),
             ..Obstacles::default()
         };
         let mut effects = route.effects().map_or(Effects::empty(), Effects::declared);
         match route.action() {
             Route::Builtin(name)
-                if name.starts_with("__builtin_IB_") && !self.config.has("igc") =>
+                if name.fill(groups).is_ok_and(|name| name.starts_with("__builtin_IB_"))
+                    && !self.config.is_for(Compiler::Igc) =>
             {
                 return never("the target has no IGC builtins".to_owned());
             }
-            Route::Visa(_) if !self.config.has("visa") => {
+            Route::Visa(_) if !self.config.has(Feature::Visa) => {
                 return never("the target has no vISA".to_owned());
             }
             // A snippet that does not load is reported when its route is taken.
             Route::Visa(name) => {
                 let Some(snippet) = self.snippet_of(name, groups) else { return obstacles };
-                let (facts, features): (Vec<_>, Vec<_>) =
-                    snippet.header.features.iter().partition(|it| KernelFacts::is_fact(it));
-                if let Some(feature) = features.into_iter().find(|it| !self.config.has(it)) {
-                    return never(format!("the target lacks `{feature}`"));
+                for &feature in &snippet.header.features {
+                    match self.config.target().meets(feature) {
+                        Some(true) => {}
+                        Some(false) => return never(format!("the target lacks `{feature}`")),
+                        None => obstacles.of_snippet.push(Condition::Feature(feature)),
+                    }
                 }
                 effects |= Effects::of_snippet(&snippet);
-                obstacles.needs_convergence = facts.iter().any(|it| *it == "converged_warps");
                 obstacles.needs_narrow_subgroups =
                     snippet.is_per_lane() && self.config.has_bug(UPPER_LANES_BUG);
                 if obstacles.needs_narrow_subgroups && effects.contains(Effects::USES_WARP) {
@@ -120,8 +129,8 @@ impl Context<'_> {
         obstacles
     }
 
-    pub(super) fn snippet_of(&self, name: &str, groups: &Groups) -> Option<Snippet> {
-        self.snippet(&expand(name, groups).ok()?, groups).ok()
+    pub(super) fn snippet_of(&self, name: &Template, groups: &Groups) -> Option<Snippet> {
+        self.snippet(&name.fill(groups).ok()?, groups).ok()
     }
 
     /// None for a condition on the operands, or on facts that are not known yet.
@@ -132,10 +141,10 @@ impl Context<'_> {
         facts: Option<&KernelFacts>,
     ) -> Option<bool> {
         match condition {
-            Condition::Feature(name) if KernelFacts::is_fact(name) => facts?.has(name),
-            Condition::Feature(name) => Some(self.config.has(name)),
-            Condition::Bug(id) => Some(self.config.has_bug(id)),
-            Condition::Is(terms) => Some(groups.satisfy(terms)),
+            Condition::Feature(Requirement::Kernel(feature)) => Some(facts?.has(*feature)),
+            Condition::Feature(feature) => self.config.target().meets(*feature),
+            Condition::Bug(id) => Some(self.config.applies(id)),
+            Condition::Is(terms) => Some(terms.hold(groups)),
             Condition::Not(inner) => self.holds(inner, groups, facts).map(|holds| !holds),
             Condition::Constant(_) | Condition::Equals(..) => None,
         }
@@ -165,7 +174,7 @@ impl Context<'_> {
 }
 
 fn too_wide() -> String {
-    format!("the kernel needs subgroup size 32, where the bug `{UPPER_LANES_BUG}` applies")
+    format!("the kernel needs subgroup size 32, where the bug `{}` applies", UPPER_LANES_BUG.id())
 }
 
 /// The first condition on the operands that fails.

@@ -45,7 +45,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                 return Ok(());
             }
             let may_skip = candidate.row.routes.iter().all(|route| {
-                matches!(route.action(), Route::Builder(name) if name == "load" || name == "store")
+                matches!(route.action(), Route::Builder(name) if matches!(name.as_plain(), Some("load" | "store")))
             });
             let mut bound = Bound { may_skip, ..Bound::default() };
             match self.bind(candidate, instruction, &mut bound) {
@@ -97,9 +97,9 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         bound: &Bound,
     ) -> Result<Option<Rc<Instance<'a>>>, Fault> {
         if bound.extra_groups.is_empty() {
-            let lacks_operand =
-                |terms: &String| terms.contains("_given") && instance.groups.satisfy(terms);
-            return Ok((!instance.row.unless.iter().any(lacks_operand)).then(|| instance.clone()));
+            return Ok(
+                (!instance.row.excludes_once_bound(&instance.groups)).then(|| instance.clone())
+            );
         }
         let mut groups = instance.groups.clone();
         bound.extra_groups.iter().for_each(|(name, value)| groups.set(name, value));
@@ -260,7 +260,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             bound.extra_groups.push((format!("{}_given", spec.name), "1".to_owned()));
         }
         if spec.role == Role::Address {
-            bound.inputs.push(self.address(operand, groups.get(&spec.ty).unwrap_or(&spec.ty))?);
+            bound.inputs.push(self.address(operand, spec.space_in(groups))?);
             return Ok(());
         }
         if let (true, OperandKind::Negated(inner)) = (spec.may_be_negated, &operand.kind) {

@@ -1,6 +1,6 @@
 //! Says why a route was taken, and why not those before it.
 
-use ptxe_intrinsics::{Condition, Groups, Route, expand};
+use ptxe_intrinsics::{Condition, Groups, KernelFeature, Requirement, Route};
 
 use super::Context;
 use super::instance::Instance;
@@ -112,10 +112,10 @@ impl Context<'_> {
 pub fn describe(condition: &Condition, holds: bool) -> String {
     let not = if holds { "" } else { " not" };
     match condition {
-        Condition::Feature(name) if name == "converged_warps" => {
+        Condition::Feature(Requirement::Kernel(KernelFeature::ConvergedWarps)) => {
             format!("the kernel {} in rounds", if holds { "does not run" } else { "runs" })
         }
-        Condition::Feature(name) if KernelFacts::is_fact(name) => {
+        Condition::Feature(name @ Requirement::Kernel(_)) => {
             format!("the kernel has{} `{name}`", if holds { "" } else { " no" })
         }
         Condition::Feature(name) => {
@@ -133,10 +133,9 @@ pub fn describe(condition: &Condition, holds: bool) -> String {
 
 fn route_name(route: &Route, groups: &Groups) -> (&'static str, String) {
     const MAX_CHARACTERS: usize = 60;
-    let (kind, text) = route.kind_and_text();
     let name =
-        expand(text, groups).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        route.text(groups).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
     let cut =
         name.char_indices().nth(MAX_CHARACTERS).map(|(end, _)| format!("{}...", &name[..end]));
-    (kind, cut.unwrap_or(name))
+    (route.kind(), cut.unwrap_or(name))
 }

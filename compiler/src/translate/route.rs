@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use ptxe_intrinsics::{Groups, Pattern, Route, Subject, Wrapper};
 
+use super::Context;
 use super::body::Translator;
 use super::instance::Instance;
-use super::lowering::{Lowering, opencl_named, spirv_named};
+use super::lowering::Lowering;
 use super::obstacles::{Operand, operand_obstacle};
 use super::reasons::Circumstances;
 use super::wrappers::outermost_wrapper;
-use super::{Context, builders};
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Function, Op, Value, Values};
@@ -31,18 +31,6 @@ impl Request<'_> {
     /// For an instruction that the route of this one uses.
     pub fn for_part(self) -> Self {
         Self { is_explained: false, constants: None, ..self }
-    }
-}
-
-/// Rejects the name of an instruction or builder that does not exist.
-pub fn check_route_name(route: &Route) -> Result<(), String> {
-    match route {
-        Route::Spirv(name) | Route::Rounded(name, _) => spirv_named(name).map(drop),
-        Route::OpenCl(name) => opencl_named(name).map(drop),
-        Route::Builder(name) if !builders::exists(name) => {
-            Err(format!("there is no builder `{name}`"))
-        }
-        _ => Ok(()),
     }
 }
 
@@ -127,7 +115,7 @@ impl<'a> Context<'a> {
         let row = instance.row;
         if !matches!(row.subject, Subject::Instruction(_)) {
             let rows = self.config.tables().table().rows_after(row, name);
-            return rows.map(|next| self.instance(next, Groups::default())).collect();
+            return rows.map(|(next, groups)| self.instance(next, groups)).collect();
         }
         let words: Vec<&str> = name.split('.').collect();
         let candidates = self.candidates(words[0], &words[1..])?;

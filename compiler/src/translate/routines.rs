@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Groups, expand};
+use ptxe_intrinsics::Groups;
 use ptxe_syntax::{Span, SyntaxError};
 use rustc_hash::FxHashMap;
 
@@ -100,7 +100,9 @@ impl Context<'_> {
             .table()
             .routine(name)
             .ok_or_else(|| format!("there is no routine `{name}`"))?;
-        let text = expand(&found.text, groups)
+        let text = found
+            .template
+            .fill(groups)
             .map_err(|message| format!("{}:{}: {message}", found.file, found.line))?;
         self.routine_from(text, groups, Some((found.file.clone(), found.line)))
     }

@@ -12,7 +12,7 @@ use crate::Config;
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Location, Op, Value, Values};
-use crate::patterns::{Finder, Head, Match, Pattern, Place, hidden_names};
+use crate::patterns::{Finder, Head, Match, Pattern, Place};
 
 /// The patterns that may act under one configuration, by their roots and in the table's order.
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Replacement<'a> {
 impl<'a> ActivePatterns<'a> {
     pub(super) fn new(config: &'a Config) -> Self {
         let may_hold = |condition: &Condition| match condition {
-            Condition::Bug(id) => config.has_bug(id),
+            Condition::Bug(id) => config.applies(id),
             _ => true,
         };
         let mut active = Self::default();
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
                     self.route_of(function, facts, row, tree, &found)?
                     && let Route::Hide(names) = row.routes[route].action()
                 {
-                    let names = hidden_names(names).filter_map(|name| tree.position_of(name));
+                    let names = names.iter().filter_map(|name| tree.position_of(name));
                     places.extend(names.filter_map(|name| found.place(name)));
                     self.note_route(&instance, route, function[root].location);
                 }

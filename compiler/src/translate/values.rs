@@ -1,7 +1,7 @@
 //! Reads and writes single operands, with all of PTX's implicit conversions: bit types, wider
 //! registers for `ld`, `st` and `cvt`, and literals.
 
-use ptxe_intrinsics::{Groups, PtxType, TypeKind};
+use ptxe_intrinsics::{PtxType, TypeKind};
 use ptxe_syntax::{Number, Operand, OperandKind};
 use smallvec::SmallVec;
 
@@ -166,8 +166,8 @@ impl Translator<'_, '_, '_> {
             .table()
             .register(&name)
             .filter(|_| self.is_routine() || !name.starts_with("%_"));
-        let row = row.ok_or_else(|| format!("the register `{name}` is not declared"))?;
-        let instance = self.context.instance(row, Groups::default())?;
+        let (row, groups) = row.ok_or_else(|| format!("the register `{name}` is not declared"))?;
+        let instance = self.context.instance(row, groups)?;
         let values = self.route(&instance, &[], || name.clone())?;
         // Old code reads the 32-bit ones as 16 bits.
         match (instance.values(true).next(), &values[..]) {

@@ -1,6 +1,6 @@
 //! Runs a row's route inside `.ftz`, `.sat` or `.relu`, or once for each half of a pair.
 
-use ptxe_intrinsics::{Groups, TypeKind, Wrapper};
+use ptxe_intrinsics::{Groups, PtxType, TypeKind, Wrapper};
 
 use super::Context;
 use super::instance::{Instance, in_row};
@@ -26,7 +26,7 @@ impl<'a> Context<'a> {
         inputs: &[Value],
         request: Request,
     ) -> Result<Values, Fault> {
-        let group = group_of(wrapper);
+        let group = wrapper.group();
         let mut groups = instance.groups.clone();
         groups.remove(group);
         let inner = self.instance(instance.row, groups)?;
@@ -76,13 +76,7 @@ impl<'a> Context<'a> {
         inputs: &[Value],
         request: Request,
     ) -> Result<Values, Fault> {
-        let mut groups = instance.groups.clone();
-        instance
-            .groups
-            .iter()
-            .filter_map(|(name, value)| Some((name, half_of(value)?)))
-            .for_each(|(name, half)| groups.set(name, half));
-        let inner = self.instance(instance.row, groups)?;
+        let inner = self.instance(instance.row, instance.groups.halved())?;
         if wraps(Wrapper::Packed, &inner.groups) {
             return Err(in_row(instance.row, "`define` cannot set a pair type under `Packed`"));
         }
@@ -114,23 +108,9 @@ impl<'a> Context<'a> {
     }
 }
 
-fn group_of(wrapper: Wrapper) -> &'static str {
-    match wrapper {
-        Wrapper::Ftz => "ftz",
-        Wrapper::Sat => "sat",
-        Wrapper::Relu => "relu",
-        Wrapper::Packed => "",
-    }
-}
-
 fn wraps(wrapper: Wrapper, groups: &Groups) -> bool {
     match wrapper {
-        Wrapper::Packed => groups.iter().any(|(_, value)| half_of(value).is_some()),
-        other => groups.has(group_of(other)),
+        Wrapper::Packed => groups.iter().any(|(_, value)| PtxType::half_named(value).is_some()),
+        other => groups.has(other.group()),
     }
-}
-
-fn half_of(name: &str) -> Option<&'static str> {
-    name.ends_with("x2")
-        .then(|| Some(ptxe_intrinsics::PtxType::named(name)?.half_of_pair()?.name))?
 }

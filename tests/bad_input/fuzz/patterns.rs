@@ -46,7 +46,7 @@ impl Reader for PatternFiles {
     }
 
     fn accepts(&self, mutant: &Mutant) -> bool {
-        if Table::default().add_file(PATH, &mutant.text).is_err() {
+        if !Table::default().add_file(0, PATH, &mutant.text).is_empty() {
             return false;
         }
         let overlay = Tables::with_overlay(&[(PATH.to_owned(), mutant.text.clone())]);

@@ -82,7 +82,7 @@ impl Reader for TableFiles {
         // The same readers refuse most mutants far sooner without ptxe's own files.
         let is_refused_alone = match Path::new(path).file_name().and_then(|name| name.to_str()) {
             Some("entry.ron") => Entry::parse(text).is_err(),
-            _ => path.ends_with(".ron") && Table::default().add_file(path, text).is_err(),
+            _ => !Table::default().add_file(0, path, text).is_empty(),
         };
         if is_refused_alone {
             return false;
@@ -116,9 +116,11 @@ impl TableFiles {
         let mut places = Vec::new();
         for row in rows.unwrap_or_default().into_iter().map(|index| &table.rows()[index]) {
             places.push((row.file.clone(), Some(row.line as usize - 1)));
-            for (kind, name) in row.routes.iter().map(|route| route.action().kind_and_text()) {
+            for route in &row.routes {
+                let (kind, name) = (route.kind(), route.template().map_or("", |it| it.source()));
                 if let Some(routine) = table.routine(name).filter(|_| kind == "routine") {
-                    let lines = (routine.line as usize - 1..).take(routine.text.lines().count());
+                    let lines = (routine.line as usize - 1..)
+                        .take(routine.template.source().lines().count());
                     places.extend(lines.map(|line| (routine.file.clone(), Some(line))));
                 } else if kind == "visa" && !name.contains('$') {
                     places.push((format!("{name}.visa"), None));

@@ -3,7 +3,7 @@
 mod memory;
 mod threads;
 
-use ptxe_intrinsics::Groups;
+use ptxe_intrinsics::{Builder, Groups};
 
 use super::Context;
 use crate::ir::{Function, Op, Spv, Type, Value, Values};
@@ -18,45 +18,45 @@ pub struct Site<'s, 'a> {
 }
 
 type Built = Result<Values, String>;
-pub type Builder = fn(&mut Site) -> Built;
-
-/// These take labels and lists, so the translator handles them before operands are bound.
-const CONTROL_FLOW: [&str; 5] = ["branch", "indexed_branch", "call", "return", "exit"];
+pub type Build = fn(&mut Site) -> Built;
 
 /// The group with the mask of the lanes for which a load or store has `_`.
 pub const SKIPPED: &str = "SKIPPED";
 
-pub fn exists(name: &str) -> bool {
-    named(name).is_some() || CONTROL_FLOW.contains(&name)
-}
-
-pub fn named(name: &str) -> Option<Builder> {
-    Some(match name {
-        "copy" => |site| Ok(Values::from_slice(site.inputs)),
-        "hide" => |site| Ok(site.inputs.iter().map(|&input| site.function.hidden(input)).collect()),
-        "repack" => repack,
-        "contractible" => contractible,
-        "flush" => |site| site.plain(Op::Flush, &[Type::F32]),
-        "flush_below" => |site| site.plain(Op::Flush, &[Type::F32; 3]),
-        "load" => memory::load,
-        "store" => memory::store,
-        "atomic" => memory::atomic,
-        "fence" => memory::fence,
-        "to_generic" => |site| memory::convert_address(site, Spv::IAdd),
-        "from_generic" => |site| memory::convert_address(site, Spv::ISub),
-        "is_space" => memory::is_space,
-        "launch_value" => threads::launch_value,
-        "reduce" => threads::reduce,
-        "shuffle" => |site| site.plain(Op::Shuffle, &[Type::I32; 3]),
-        "ballot" => |site| site.plain(Op::Ballot, &[Type::I32, Type::Bool]),
-        "sync_warp" => |site| site.plain(Op::SyncWarp, &[Type::I32]),
-        "active_mask" => |site| site.plain(Op::ActiveMask, &[]),
-        "barrier" => |site| site.plain(Op::Barrier { orders_global: true }, &[Type::I32]),
-        "counted_barrier" => |site| site.plain(Op::CountedBarrier, &[Type::I32]),
-        "arrive" => |site| site.plain(Op::Arrive, &[Type::I32; 4]),
-        "block_sum" => |site| site.plain(Op::BlockSum, &[Type::I32]),
-        "yield" => |site| site.plain(Op::Yield, &[]),
-        _ => return None,
+/// None for control flow, which the translator handles before operands are bound.
+pub fn code_of(builder: Builder) -> Option<Build> {
+    Some(match builder {
+        Builder::Copy => |site| Ok(Values::from_slice(site.inputs)),
+        Builder::Hide => {
+            |site| Ok(site.inputs.iter().map(|&input| site.function.hidden(input)).collect())
+        }
+        Builder::Repack => repack,
+        Builder::Contractible => contractible,
+        Builder::Flush => |site| site.plain(Op::Flush, &[Type::F32]),
+        Builder::FlushBelow => |site| site.plain(Op::Flush, &[Type::F32; 3]),
+        Builder::Load => memory::load,
+        Builder::Store => memory::store,
+        Builder::Atomic => memory::atomic,
+        Builder::Fence => memory::fence,
+        Builder::ToGeneric => |site| memory::convert_address(site, Spv::IAdd),
+        Builder::FromGeneric => |site| memory::convert_address(site, Spv::ISub),
+        Builder::IsSpace => memory::is_space,
+        Builder::LaunchValue => threads::launch_value,
+        Builder::Reduce => threads::reduce,
+        Builder::Shuffle => |site| site.plain(Op::Shuffle, &[Type::I32; 3]),
+        Builder::Ballot => |site| site.plain(Op::Ballot, &[Type::I32, Type::Bool]),
+        Builder::SyncWarp => |site| site.plain(Op::SyncWarp, &[Type::I32]),
+        Builder::ActiveMask => |site| site.plain(Op::ActiveMask, &[]),
+        Builder::Barrier => |site| site.plain(Op::Barrier { orders_global: true }, &[Type::I32]),
+        Builder::CountedBarrier => |site| site.plain(Op::CountedBarrier, &[Type::I32]),
+        Builder::Arrive => |site| site.plain(Op::Arrive, &[Type::I32; 4]),
+        Builder::BlockSum => |site| site.plain(Op::BlockSum, &[Type::I32]),
+        Builder::Yield => |site| site.plain(Op::Yield, &[]),
+        Builder::Branch
+        | Builder::IndexedBranch
+        | Builder::Call
+        | Builder::Return
+        | Builder::Exit => return None,
     })
 }
 
@@ -117,6 +117,6 @@ fn repack(site: &mut Site) -> Built {
 }
 
 fn contractible(site: &mut Site) -> Built {
-    let op = super::lowering::spirv_named(site.group("OP")?)?;
+    let op = crate::grammar::spirv_named(site.group("OP")?)?;
     site.plain(Op::Contractible(op), &site.outputs.repeat(2))
 }
