@@ -26,7 +26,7 @@ impl Function {
         Slot(self.slots.len() as u32 - 1)
     }
 
-    fn new_value(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+    pub(super) fn new_value(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         self.insts.push(Inst { op, ty, args: Values::from_slice(args), location: self.location });
         Value(self.insts.len() as u32 - 1)
     }

@@ -11,6 +11,8 @@ mod hide;
 mod inline;
 mod known;
 mod op;
+#[cfg(test)]
+mod parse;
 mod print;
 mod rewrite;
 mod types;
@@ -24,6 +26,8 @@ use smallvec::SmallVec;
 pub use effects::Effects;
 pub use fold::is_commutative;
 pub use op::*;
+#[cfg(test)]
+pub use parse::Names;
 pub use rewrite::Rewrite;
 pub use types::{Storage, Type};
 
