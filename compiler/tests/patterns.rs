@@ -89,11 +89,18 @@ fn each_kind_of_node_tells_what_fits_from_what_does_not() {
 }
 
 #[test]
-fn two_rows_that_hide_one_value_do_not_cancel() {
-    let rows = r#"(tree: "x = clz(_)", routes: [Hide("x")]), (tree: "IMul(x, 3)", routes: [Hide("x")]),
-        (tree: "IMul(x = clz(_), _)", routes: [Hide("x")])"#;
-    let text = ir(rows, "clz.b32 c, a; mul.lo.u32 d, c, 3;").unwrap();
-    assert_eq!(text.matches("BitwiseXor").count(), 1, "{text}");
+fn rows_that_hide_one_value_neither_cancel_nor_make_its_uses_equal_again() {
+    let masks = |rows: &str| {
+        let text = ir(rows, "clz.b32 c, a; mul.lo.u32 d, c, 3; or.b32 d, d, c;").unwrap();
+        let masks =
+            text.lines().filter_map(|line| line.split_once("BitwiseXor ")?.1.split(',').next());
+        let masks: Vec<&str> = masks.collect();
+        (masks.len(), masks.iter().collect::<std::collections::BTreeSet<_>>().len())
+    };
+    let row = |tree: &str| format!(r#"(tree: "{tree}", routes: [Hide("x")]),"#);
+    assert_eq!(masks(&row("any(x = clz(_), IMul(x, 3))")), (1, 1));
+    assert_eq!(masks(&(row("IMul(x, 3)") + &row("IMul(x = clz(_), _)"))), (1, 1));
+    assert_eq!(masks(&(row("IMul(x, 3)") + &row("BitwiseOr(x = clz(_), _)"))), (2, 2));
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl Function {
     }
 
     pub fn hidden_by(&mut self, value: Value, mask: Value) -> Value {
-        if !self.can_hide(value) || self.is_hidden(value) {
+        if !self.can_hide(value) || (self.is_first_mask(mask) && self.is_hidden(value)) {
             return value;
         }
         let ty = self.ty(value);
@@ -35,11 +35,14 @@ impl Function {
     /// A second mask would cancel the first.
     fn is_hidden(&self, value: Value) -> bool {
         let behind = |value, op| self.operands_of(value, op).map_or(value, |operands| operands[0]);
-        let Some(&[mask, _]) = self.operands_of(behind(value, Spv::Bitcast), Spv::BitwiseXor)
-        else {
-            return false;
-        };
-        let mask = behind(behind(mask, Spv::SConvert), Spv::UConvert);
+        let operands = self.operands_of(behind(value, Spv::Bitcast), Spv::BitwiseXor);
+        operands.is_some_and(|it| {
+            self.is_first_mask(behind(behind(it[0], Spv::SConvert), Spv::UConvert))
+        })
+    }
+
+    /// Whether this is what [`Function::hiding_mask`] gives, and no multiple of it.
+    fn is_first_mask(&self, mask: Value) -> bool {
         let zero = self.operands_of(mask, Spv::SNegate).map(|operands| operands[0]);
         zero.and_then(|zero| self.with_constant(zero, Spv::ShiftRightLogical))
             .is_some_and(|(depth, _)| self[depth].op == Op::Input(Input::GridSize(2)))

@@ -3,11 +3,13 @@
 //! Assumes recovered pointers and no dead code, as the device's compiler will see it. Trees are
 //! found before anything changes, so the order of the instructions does not matter.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
-use crate::ir::{Block, Function, Rewrite, Value};
+use crate::ir::{Block, Function, Rewrite, Spv, Value};
 use crate::patterns::{Finder, Head, Place};
 use crate::translate::{Context, PatternsByRoot};
 
@@ -71,52 +73,66 @@ fn replace_trees<'a>(
     Ok(())
 }
 
-fn hide(function: &mut Function, mut places: Vec<Place>) {
-    places.sort_unstable();
-    places.dedup();
-    let results: FxHashSet<Value> = (places.iter())
-        .filter_map(|place| if let Place::Result(value) = place { Some(*value) } else { None })
-        .collect();
-    let mut operands: FxHashSet<Place> = places.iter().copied().collect();
-    // A second mask would cancel the first.
-    operands.retain(|&place| match place {
-        Place::Operand(user, index) => !results.contains(&function[user].args[index]),
-        Place::Argument { block, edge, position } => {
-            !results.contains(&function[block].end.edges[edge].args[position])
-        }
-        Place::Result(_) => false,
-    });
-    let mask = at_start_of(function, Function::ENTRY, Function::hiding_mask);
-    for &place in places.iter().filter(|place| operands.contains(place)) {
+/// Takes each place with the row that hides it.
+fn hide(function: &mut Function, places: Vec<(Place, usize)>) {
+    let masks = masks_of(function, places);
+    // A second mask of the same kind would cancel the first.
+    let hidden = |function: &mut Function, place: Place, value: Value, origin: Value| {
+        let mask =
+            masks.get(&place).filter(|&mask| masks.get(&Place::Result(origin)) != Some(mask));
+        mask.map_or(value, |&mask| function.hidden_by(value, mask))
+    };
+    for &place in masks.keys() {
         if let Place::Argument { block, edge, position } = place {
             function.cursor = block;
-            let hidden = function.hidden_by(function[block].end.edges[edge].args[position], mask);
-            function[block].end.edges[edge].args[position] = hidden;
+            let value = function[block].end.edges[edge].args[position];
+            function[block].end.edges[edge].args[position] = hidden(function, place, value, value);
         }
     }
+    let origins: FxHashMap<Place, Value> = (masks.keys())
+        .filter_map(|&place| match place {
+            Place::Operand(user, index) => Some((place, function[user].args[index])),
+            _ => None,
+        })
+        .collect();
     for block in function.block_ids() {
-        hide_params(function, block, &results, mask);
+        hide_params(function, block, &masks);
     }
     function.rewrite(|function, value| {
         for index in 0..function[value].args.len() {
-            if operands.contains(&Place::Operand(value, index)) {
-                function[value].args[index] = function.hidden_by(function[value].args[index], mask);
+            let (place, operand) = (Place::Operand(value, index), function[value].args[index]);
+            if let Some(&origin) = origins.get(&place) {
+                function[value].args[index] = hidden(function, place, operand, origin);
             }
         }
-        if !results.contains(&value) || !function.can_hide(value) {
-            return Rewrite::Keep;
-        }
+        let mask = masks.get(&Place::Result(value)).filter(|_| function.can_hide(value));
+        let Some(&mask) = mask else { return Rewrite::Keep };
         let inst = function[value].clone();
         let copy = function.push(inst.op, inst.ty, &inst.args);
         Rewrite::With(function.hidden_by(copy, mask))
     });
 }
 
+/// Other rows get other masks. One row may hide a value to set it apart from its other uses, and
+/// the device's compiler would join them again if a second row hid those in the same way.
+fn masks_of(function: &mut Function, places: Vec<(Place, usize)>) -> BTreeMap<Place, Value> {
+    let mut rows: BTreeMap<Place, BTreeSet<usize>> = BTreeMap::new();
+    places.into_iter().for_each(|(place, row)| _ = rows.entry(place).or_default().insert(row));
+    let kinds: BTreeSet<&BTreeSet<usize>> = rows.values().collect();
+    let masks: BTreeMap<_, Value> = at_start_of(function, Function::ENTRY, |function| {
+        let first = function.hiding_mask();
+        let factors = [1].into_iter().chain((3_u64..).step_by(2).map(u64::wrapping_neg));
+        let masks = factors.map(|factor| function.binary_constant(Spv::IMul, first, factor));
+        kinds.into_iter().zip(masks).collect()
+    });
+    rows.iter().map(|(&place, kind)| (place, masks[kind])).collect()
+}
+
 /// Puts a new parameter in the place of each hidden one, which then stands for its hidden value.
-fn hide_params(function: &mut Function, block: Block, hidden: &FxHashSet<Value>, mask: Value) {
+fn hide_params(function: &mut Function, block: Block, masks: &BTreeMap<Place, Value>) {
     for position in 0..function[block].params.len() {
         let old = function[block].params[position];
-        if hidden.contains(&old) && function.can_hide(old) {
+        if let Some(&mask) = masks.get(&Place::Result(old)).filter(|_| function.can_hide(old)) {
             let new = function.new_param(block, function.ty(old));
             function[block].params.swap_remove(position);
             let masked = at_start_of(function, block, |function| function.hidden_by(new, mask));
@@ -125,11 +141,11 @@ fn hide_params(function: &mut Function, block: Block, hidden: &FxHashSet<Value>,
     }
 }
 
-fn at_start_of(
+fn at_start_of<Built>(
     function: &mut Function,
     block: Block,
-    build: impl FnOnce(&mut Function) -> Value,
-) -> Value {
+    build: impl FnOnce(&mut Function) -> Built,
+) -> Built {
     let body = std::mem::take(&mut function[block].insts);
     function.cursor = block;
     let value = build(function);

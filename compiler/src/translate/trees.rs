@@ -126,14 +126,14 @@ impl<'a> Context<'a> {
         Ok(results[0])
     }
 
-    /// Adds the places that the rows' `Hide` routes name.
+    /// Adds the places that the rows' `Hide` routes name, each with its row.
     pub fn add_hidden_places(
         &mut self,
         finder: &Finder,
         facts: &KernelFacts,
         candidates: &[(&'a Row, &'a Tree, &'a Pattern)],
         root: Value,
-        places: &mut Vec<Place>,
+        places: &mut Vec<(Place, usize)>,
     ) -> Result<(), Fault> {
         let function = finder.function;
         for &(row, tree, pattern) in candidates {
@@ -143,7 +143,7 @@ impl<'a> Context<'a> {
                     && let Route::Hide(names) = row.routes[route].action()
                 {
                     let names = names.iter().filter_map(|name| tree.position_of(name));
-                    places.extend(names.filter_map(|name| found.place(name)));
+                    places.extend(names.filter_map(|name| Some((found.place(name)?, row.index))));
                     self.note_route(&instance, route, function[root].location);
                 }
             }
