@@ -15,6 +15,7 @@ mod open;
 mod program;
 mod report;
 mod run;
+mod self_tests;
 mod statement;
 mod trial;
 

@@ -13,7 +13,7 @@ use crate::form::Expected;
 /// How many trials are in memory at once.
 const ROUND: usize = 4000;
 /// A small kernel spends its time in starting the compilers, and a large one in their slow passes.
-const STATEMENTS_PER_KERNEL: usize = 1000;
+const STATEMENTS_PER_KERNEL: usize = 1500;
 
 /// Trials share a kernel only if they agree in what decides how a whole kernel is compiled.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,8 +90,7 @@ fn batches<'a, 'b>(trials: &'a [Trial<'b>]) -> Vec<Vec<&'a Trial<'b>>> {
                 Some(batch) => batch.push(trial),
                 None => {
                     batches.push(vec![trial]);
-                    room = std::env::var("TUNE")
-                        .map_or(STATEMENTS_PER_KERNEL, |it| it.parse().unwrap());
+                    room = STATEMENTS_PER_KERNEL;
                 }
             }
             room = room
