@@ -91,9 +91,26 @@ fn what_is_only_declared_costs_nothing() {
     }
 }
 
+/// Each register is written in two blocks and dead at the loop's header, which has an edge for each.
+#[test]
+fn dead_registers_are_no_block_arguments() {
+    let count = 9000;
+    let step = |index: usize| {
+        format!(
+            "mov.b32 %r{index}, %x; setp.eq.u32 %p, %x, {index}; @%p bra join{index}; add.u32 %r{index}, %x, 1;
+            join{index}: mov.b32 %x, %r{index}; @%p bra header;"
+        )
+    };
+    let body = format!(".reg .b32 %r<{count}>; header: {}", repeated(count, step));
+    let text = module("", &body);
+    crate::compile(&text, "generic", Variant::default()).expect("it compiles");
+}
+
 #[test]
 fn sizes_past_a_limit_are_refused() {
     for (items, body, cause) in [
+        (".global .b8 a<4000000000>;", "", "with a count"),
+        ("", ".local .b8 a<4000000000>;", "limit"),
         (".global .b64 a[4611686018427387904][8];", "", "large"),
         (".global .b8 a[2000000000000];", "", "large"),
         (".global .align 4611686018427387904 .b8 a;", "", "align"),

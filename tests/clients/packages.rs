@@ -9,7 +9,7 @@ use ptxe_tests::{Run, built, in_repository};
 
 use crate::{devices_and_sizes, exec};
 
-fn python_packages() -> PathBuf {
+pub fn python_packages() -> PathBuf {
     ptxe_setup::pinned_python_packages("clients", include_str!("python/requirements.txt")).unwrap()
 }
 

@@ -115,6 +115,18 @@ pub fn pinned_python_packages(name: &str, requirements: &str) -> Result<PathBuf>
     })
 }
 
+/// Unpacks Debian packages for tests, once, and returns their root. They suit this system, and
+/// what it has installed of them and their dependencies is left out.
+pub fn system_packages(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = ptxe_tools::home().join(format!("system-{name}"));
+    staging::install(&folder, &Key::of(packages).to_hex(), Existing::Keep, |stage| {
+        eprintln!("Fetching the packages for {name} into {}", folder.display());
+        apt::Apt::for_this_system(stage)?.unpack(packages, &stage.contents).map(drop)
+    })
+    .with_context(|| format!("cannot fetch the packages for {name}"))?;
+    Ok(folder)
+}
+
 fn install_python_packages(
     name: &str,
     key: Key,

@@ -8,8 +8,18 @@ use crate::values::{Domain, mask};
 const WORD: Domain = Integer(32);
 const NOT_FOUND: u64 = 0xffff_ffff;
 const COUNTS: [[u64; 1]; 7] = [[5], [0], [16], [31], [32], [64], [0xffff_ffff]];
-const FIELDS: [[u64; 2]; 8] =
-    [[4, 9], [0, 0], [0, 32], [0, 64], [28, 8], [60, 8], [32, 1], [70, 255]];
+const FIELDS: [[u64; 2]; 10] = [
+    [4, 9],
+    [0, 0],
+    [0, 32],
+    [0, 64],
+    [28, 8],
+    [60, 8],
+    [32, 1],
+    [70, 255],
+    [0x103, 8],
+    [3, 0x100],
+];
 
 pub fn add_forms(forms: &mut Forms) {
     logic(forms);
@@ -120,11 +130,17 @@ fn searches(forms: &mut Forms) {
     });
 }
 
+/// The ISA takes 8 bits of a position or length. Others report that for 64 bits, cards take all.
+fn field_count(width: u32, count: u64) -> u64 {
+    if width == 64 { count } else { count & 0xff }
+}
+
 fn fields(forms: &mut Forms) {
     for name in spellings("bfe.{u,s}{32,64}") {
         let ty = name.ty();
         forms.add(&name, ty.width, &[ty.domain(), Count, Count], move |x| {
-            let (top, start, length) = (u64::from(ty.width) - 1, x[1] & 0xff, x[2] & 0xff);
+            let [start, length] = [x[1], x[2]].map(|count| field_count(ty.width, count));
+            let top = u64::from(ty.width) - 1;
             let sign = ty.is_signed && length > 0 && bit(x[0], top.min(start + length - 1));
             let pick = |i| if i < length && start + i <= top { bit(x[0], start + i) } else { sign };
             Expected::Bits(from_bits(ty.width, pick))
@@ -134,7 +150,8 @@ fn fields(forms: &mut Forms) {
     for width in [32, 64] {
         let inputs = [Integer(width), Integer(width), Count, Count];
         forms.add(format!("bfi.b{width}"), width, &inputs, move |x| {
-            let field = (x[2] & 0xff)..(x[2] & 0xff) + (x[3] & 0xff);
+            let [start, length] = [x[2], x[3]].map(|count| field_count(width, count));
+            let field = start..start + length;
             let pick =
                 |i| if field.contains(&i) { bit(x[0], i - field.start) } else { bit(x[1], i) };
             Expected::Bits(from_bits(width, pick))

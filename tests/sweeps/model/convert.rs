@@ -93,7 +93,8 @@ fn between_floats(forms: &mut Forms) {
             (name.types()[0].float(), name.types()[1].float(), Finish::of(&name));
         let is_integral = name.one_of(&["rni", "rzi", "rmi", "rpi"]).is_some();
         forms.add(&name, to.bits(), &[Domain::Float(from)], move |x| {
-            let value = from.decode(from.flush_if(finish.ftz && from == F32, x[0]));
+            // Others report that cards do not flush what they narrow to f16.
+            let value = from.decode(from.flush_if(finish.ftz && from == F32 && to != F16, x[0]));
             let value = if is_integral { value.integral(finish.rounding) } else { value };
             let bits = Finish { ftz: finish.ftz && to == F32, ..finish }.apply(to, value);
             // CUDA's headers promise the canonical NaN where a float becomes a half.

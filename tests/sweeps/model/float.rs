@@ -36,7 +36,16 @@ impl Finish {
 
     /// A NaN comes out canonical.
     pub fn apply(self, format: Format, value: Value) -> u64 {
-        let bits = format.flush_if(self.ftz, format.encode(value, self.rounding));
+        let mut bits = format.flush_if(self.ftz, format.encode(value, self.rounding));
+        // Others report that cards judge an f32 after rounding it with an unlimited exponent.
+        let unlimited = Format { exponent_bits: F64.exponent_bits, ..F32 };
+        let is_tiny = || {
+            let least_normal = unlimited.nearest(f32::MIN_POSITIVE.into());
+            unlimited.absolute(unlimited.encode(value, self.rounding)) < least_normal
+        };
+        if self.ftz && format == F32 && is_tiny() {
+            bits &= format.sign();
+        }
         let (sign, magnitude) = (bits & format.sign(), format.absolute(bits));
         match value {
             Value::Nan if self.saturates => 0,

@@ -7,6 +7,7 @@ mod convert;
 mod float;
 mod integer;
 mod memory;
+mod underflow;
 mod video;
 
 use crate::exact::{BF16, F16, F32, F64, Format, Rounding};
@@ -19,6 +20,7 @@ pub fn all_forms() -> Vec<Form> {
     bits::add_forms(&mut forms);
     video::add_forms(&mut forms);
     float::add_forms(&mut forms);
+    underflow::add_forms(&mut forms);
     approximate::add_forms(&mut forms);
     compare::add_forms(&mut forms);
     convert::add_forms(&mut forms);
