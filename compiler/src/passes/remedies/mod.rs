@@ -8,6 +8,7 @@ mod packed_bytes;
 mod phis;
 mod shared_addresses;
 mod thread_ids;
+mod vector_loads;
 mod wrapping_ids;
 
 use ptxe_workarounds::{Bug, Compiler};
@@ -30,6 +31,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     }
     if config.has_bug(Bug::BytePackingOverwritesSource) {
         packed_bytes::hide_packed_words(function);
+    }
+    if config.has_bug(Bug::ShortVectorFromALongOne) {
+        vector_loads::hide_short_vector_addresses(function);
     }
     if config.has_bug(Bug::CpuNegationAcrossBarrier) && function.contains(Op::syncs_block) {
         negations::hide_float_negations(function);

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Dominators, natural_loops};
+use crate::analysis::{Dominators, Loop, natural_loops};
 use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, Values};
 
 const MAX_DEPTH: u32 = 5;
@@ -14,22 +14,34 @@ pub type Link = (Block, usize);
 /// on the same edge.
 pub fn hide_shared_inputs(function: &mut Function) {
     let dominators = Dominators::new(function);
-    let looping: FxHashSet<Block> = natural_loops(&dominators).flat_map(|it| it.blocks).collect();
-    if looping.is_empty() {
+    let loops: Vec<Loop> = natural_loops(&dominators).collect();
+    if loops.is_empty() {
         return;
     }
-    let numbers = value_numbers(function, dominators.order());
+    let innermost: FxHashMap<Block, &Loop> =
+        loops.iter().flat_map(|it| it.blocks.iter().map(move |&block| (block, it))).collect();
+    let (numbers, homes) =
+        (value_numbers(function, dominators.order()), function.defining_blocks());
     let mut places = Vec::new();
     for (target, links) in links_by_target(function, dominators.order()) {
-        if !looping.contains(&target) {
-            continue;
-        }
+        let Some(own_loop) = innermost.get(&target) else { continue };
+        // Two values from before the loop may prove equal once earlier loops are unrolled.
+        let is_invariant =
+            |value: Value| homes[value.index()].is_none_or(|home| !own_loop.contains(home));
+        let repeats_on = |link| {
+            let values = arguments(function, link);
+            let is_unsure = values.iter().any(|&it| is_invariant(it) && !function[it].op.is_leaf());
+            repeats(values.iter().map(|&value| {
+                let number = numbers.get(&value).copied().unwrap_or(value);
+                (function.ty(value), (!is_unsure || !is_invariant(value)).then_some(number))
+            }))
+        };
         // A loop's first values are often equal, and harmless by themselves.
         let goes_back = |link: &Link| dominators.dominates(target, link.0);
         let is_header = links.iter().any(goes_back);
         let links: Vec<(Link, Vec<bool>)> = (links.iter().copied())
             .filter(|link| !is_header || goes_back(link))
-            .map(|link| (link, repeats(arguments(function, link), &numbers)))
+            .map(|link| (link, repeats_on(link)))
             .collect();
         for position in 0..function[target].params.len() {
             let is_phi = |link| function[arguments(function, link)[position]].op == Op::Param;
@@ -130,12 +142,11 @@ fn value_numbers(function: &Function, order: &[Block]) -> FxHashMap<Value, Value
     numbers
 }
 
-/// For each value, whether another is equal to it.
-fn repeats(values: &[Value], numbers: &FxHashMap<Value, Value>) -> Vec<bool> {
-    let numbered = || values.iter().map(|value| numbers.get(value).unwrap_or(value));
-    let mut counts: FxHashMap<&Value, u32> = FxHashMap::default();
-    numbered().for_each(|number| *counts.entry(number).or_default() += 1);
-    numbered().map(|number| counts[number] > 1).collect()
+/// For each key, whether another is equal to it.
+fn repeats(keys: impl Iterator<Item = (Type, Option<Value>)> + Clone) -> Vec<bool> {
+    let mut counts: FxHashMap<_, u32> = FxHashMap::default();
+    keys.clone().for_each(|key| *counts.entry(key).or_default() += 1);
+    keys.map(|key| counts[&key] > 1).collect()
 }
 
 /// Each gets a mask of its own. LLVM would move a common one behind the phi.
