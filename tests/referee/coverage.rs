@@ -37,8 +37,8 @@ fn page(tables: &Tables) -> String {
     let mut missing: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for row in tables.table().rows() {
         let Some(name) = public_name(row) else { continue };
-        if row.is_refusal() {
-            missing.entry(row.routes[0].kind_and_text().1).or_default().push(format!("`{name}`"));
+        if let Route::Refuse(reason) = &row.routes[0] {
+            missing.entry(reason).or_default().push(format!("`{name}`"));
         } else {
             let chapter = chapters.entry(&row.file).or_default();
             let _ = writeln!(chapter, "| `{name}` | {} |", routes_by_target(row, tables.targets()));
