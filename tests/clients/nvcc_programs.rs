@@ -201,6 +201,17 @@ fn cuda_12_host_code_gets_cuda_12s_structs_and_signatures() {
     }
 }
 
+fn turned_texture_passes(program: &Path) {
+    for (device, _) in devices_and_sizes() {
+        assert_eq!(exec(&device, program).run().success(), "passed\n", "on {device}");
+    }
+}
+
+#[test]
+fn a_turned_texture_is_sampled() {
+    turned_texture_passes(&nvcc(&source("turned_texture.cu"), &SHARED, "turned_texture"));
+}
+
 /// No wheel has nvcc 12, so this needs `micromamba`.
 fn nvcc_12_programs_pass() {
     let toolkit = ptxe_tools::home().join("cuda-12");
@@ -230,6 +241,10 @@ fn nvcc_12_programs_pass() {
         tour_passes(&shared, &device);
         tour_passes(&with_ours, &device);
     }
+    let turned = folder.path().join("turned_texture");
+    let mut build = Command::new(&nvcc);
+    build.args(SHARED).arg(source("turned_texture.cu")).arg("-o").arg(&turned).run().success();
+    turned_texture_passes(&turned);
     // With no PTX entry, the static runtime must tell the version from the cubin.
     compile(&["-gencode=arch=compute_80,code=sm_80", "-lineinfo"]);
     let elsewhere = tempfile::tempdir().unwrap();

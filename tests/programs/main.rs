@@ -12,7 +12,11 @@ const OUTPUTS: &str = "zeros:u32:16384";
 /// The programs that compare floats bit for bit, which a fused multiply and add would upset.
 const UNFUSED: &[&str] = &["float_arithmetic", "float_library", "math_float", "math_double"];
 
-const SLOW_ON_CPU_WITH_G: &[&str] = &["cooperative_groups", "cub_block_scan", "cub_block_sort"];
+/// The programs that are about what nvcc's newer back end makes, from compute_100 on.
+const FOR_COMPUTE_120: &[&str] = &["cub_row_sort"];
+
+const SLOW_ON_CPU_WITH_G: &[&str] =
+    &["cooperative_groups", "cub_block_scan", "cub_block_sort", "cub_row_sort"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Build {
@@ -24,7 +28,9 @@ fn matches_host(program: &str, build: Build) {
     let source = in_repository(&format!("tests/programs/{program}.cu"));
     let host_flags = ["-std=c++17", "-w", "-ffp-contract=off", "-frounding-math"];
     let checker = gxx(&source, &host_flags, "checker");
-    let mut flags = vec!["-ptx", "-arch=compute_80", "-std=c++17", "-w"];
+    let is_newer = FOR_COMPUTE_120.contains(&program);
+    let architecture = if is_newer { "-arch=compute_120" } else { "-arch=compute_80" };
+    let mut flags = vec!["-ptx", architecture, "-std=c++17", "-w"];
     flags.extend((build == Build::Debug).then_some("-G"));
     flags.extend(UNFUSED.contains(&program).then_some("-fmad=false"));
     let ptx = nvcc(&source, &flags, &format!("{program}.ptx"));
@@ -96,6 +102,7 @@ programs! {
     cooperative_groups
     cub_block_scan
     cub_block_sort
+    cub_row_sort
     device_heap
     device_printf
     directed_rounding
