@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ptxe_tests::{Run, nvcc, ptxe};
+use ptxe_tests::{Run, in_repository, nvcc, ptxe};
 
 use crate::{devices_and_sizes, source};
 
@@ -99,6 +99,17 @@ fn a_bug_that_neither_build_has_a_remedy_for_shows_too() {
     let output =
         compared(folder.path(), "--compare --device sim:bmg --table table", "rotate").run();
     output.failure(0, &["1 differing from the unoptimised build: `rotate`\n"]);
+}
+
+#[test]
+fn a_kernel_that_old_igc_cannot_build_unoptimised_is_still_compared() {
+    let case = in_repository("tests/cases/wait_for_later_threads.ptx");
+    let text = fs::read_to_string(&case).unwrap();
+    let launch = text.lines().find_map(|line| line.strip_prefix("// run: ")).unwrap();
+    let mut run = ptxe();
+    run.arg("run").arg(case).args(["--device", "sim:dg2", "--igc", "1"]).args(launch.split(' '));
+    let output = run.env("PTXE_COMPARE", "1").env("PTXE_LOG", "info").run();
+    output.failure(0, &["trying with optimisation", "1 agreeing"]);
 }
 
 #[test]

@@ -92,7 +92,12 @@ impl Job<'_> {
         }
 
         let failure = match self.load(context, usual) {
-            Err(failure) if failure.kind() == ErrorKind::CompilerFailed => failure,
+            // A reference that fails is replaced by another, and is worth no report.
+            Err(failure)
+                if failure.kind() == ErrorKind::CompilerFailed && self.build == Build::Usual =>
+            {
+                failure
+            }
             outcome => return Ok((usual.info.clone(), outcome?)),
         };
         let report = match report::save(self.device, usual, &failure) {
@@ -145,7 +150,7 @@ impl Job<'_> {
 
     fn translate_with(&self, config: &Config) -> Result<Translation> {
         let translation = self.translate_exactly(&self.build.configure(config))?;
-        Ok(self.build.finish(translation, self.device.native_compiler().is_igc))
+        Ok(self.build.finish(translation))
     }
 
     fn translate_exactly(&self, config: &Config) -> Result<Translation> {

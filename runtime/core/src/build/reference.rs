@@ -20,8 +20,10 @@ const BOUND_WORD: usize = 3;
 pub(crate) enum Build {
     Usual,
     /// With opaque operands, and with IGC's optimisations off.
+    Strict,
+    /// With opaque operands alone. Without optimisation, IGC 1.0 halves some kernels' subgroups.
     Opaque,
-    /// With IGC's optimisations off, for a kernel that is too slow or too large when opaque.
+    /// With IGC's optimisations off alone, for a kernel that is too slow or too large when opaque.
     Plain,
 }
 
@@ -33,11 +35,11 @@ impl Build {
         config
     }
 
-    pub(super) fn finish(self, mut translation: Translation, is_igc: bool) -> Translation {
-        if self != Self::Usual && is_igc {
+    pub(super) fn finish(self, mut translation: Translation) -> Translation {
+        if matches!(self, Self::Strict | Self::Plain) {
             translation.info.build_flags.push("-ze-opt-disable".to_owned());
         }
-        if self == Self::Opaque {
+        if matches!(self, Self::Strict | Self::Opaque) {
             let module = with_opaque_operands(&words::from_bytes(&translation.spirv));
             translation.spirv = ptxe_igc::spirv::to_bytes(&module);
         }

@@ -17,6 +17,8 @@ use crate::{Device, Settings};
 
 /// The first argument that makes the `ptxe` program call [`serve`].
 pub const SUBCOMMAND: &str = "__compare";
+/// Opaque operands can make a build very slow, so it gets less time than the program's own.
+const LEAST_COMPILE_LIMIT: Duration = Duration::from_secs(60);
 /// More than the runs of one comparison, and than its compilations with all recovery.
 const MOST_STEPS: u32 = 16;
 
@@ -33,15 +35,21 @@ impl Case {
     /// Runs the case with `ptx` as its source, on the device and by the routes of `settings`.
     pub fn compare(&self, ptx: &str, settings: &Settings) -> Comparison {
         let settings = self.settings(settings);
-        let with =
-            |reference| self.ask_child(ptx, reference, &settings).unwrap_or_else(not_compared);
-        let comparison = with(Build::Opaque);
-        // The CPU runtime has no other.
-        if matches!(comparison.verdict, Verdict::NoReference(_))
-            && settings.device.as_deref() != Some("cpu")
+        let with = |build| self.ask_child(ptx, build, &settings).unwrap_or_else(not_compared);
+        if settings.device.as_deref() == Some("cpu") {
+            return with(Build::Opaque);
+        }
+        let mut comparison = with(Build::Strict);
+        for (build, how) in
+            [(Build::Opaque, "with optimisation"), (Build::Plain, "with plain operands")]
         {
-            log::info!("`{}` {}; trying without opaque operands", self.kernel, comparison.verdict);
-            return with(Build::Plain);
+            match comparison.verdict {
+                Verdict::NoReference { is_slow: true, .. } if build == Build::Opaque => continue,
+                Verdict::NoReference { .. } => {}
+                _ => break,
+            }
+            log::info!("`{}` {}; trying {how}", self.kernel, comparison.verdict);
+            comparison = with(build);
         }
         comparison
     }
@@ -51,7 +59,9 @@ impl Case {
             ptx: ptx.to_owned(),
             reference,
             run_limit: settings.compare_timeout,
-            compile_limit: settings.compile_timeout,
+            compile_limit: settings
+                .compile_timeout
+                .min(settings.compare_timeout.max(LEAST_COMPILE_LIMIT)),
             may_recover: settings.recover,
         };
         let lines = serde_json::to_vec(&request).and_then(|it| Ok([it, serde_json::to_vec(self)?]));

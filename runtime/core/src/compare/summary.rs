@@ -41,7 +41,7 @@ impl Finding {
         match verdict {
             Verdict::Same { is_heap_left_out: false } => Self::Agrees,
             Verdict::Same { .. } => Self::HeapLeftOut,
-            Verdict::NoReference(_) | Verdict::NotCompared(_) => Self::NotCompared,
+            Verdict::NoReference { .. } | Verdict::NotCompared(_) => Self::NotCompared,
             Verdict::DiffersFromItself(_) => Self::DiffersFromItself,
             Verdict::Differs(..) => Self::Differs,
         }

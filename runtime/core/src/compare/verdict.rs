@@ -31,7 +31,10 @@ pub enum Verdict {
     Differs(Difference, String),
     DiffersFromItself(String),
     /// The unoptimised build cannot be made, or does not run.
-    NoReference(String),
+    NoReference {
+        cause: String,
+        is_slow: bool,
+    },
     NotCompared(String),
 }
 
@@ -54,7 +57,7 @@ impl std::fmt::Display for Verdict {
                 f,
                 "differs from itself, as with a race, float atomics, a clock or unwritten memory: {place}"
             ),
-            Self::NoReference(cause) | Self::NotCompared(cause) => {
+            Self::NoReference { cause, .. } | Self::NotCompared(cause) => {
                 write!(f, "was not compared: {cause}")
             }
         }
@@ -72,18 +75,24 @@ pub(super) fn judge(
     let new_stage = || Stage::new(device, case, ptx, reference).map(ManuallyDrop::new);
     let mut stage = new_stage()?;
     stage.prepare(false)?;
-    let no_reference = |cause| Verdict::NoReference(format!("its unoptimised build {cause}"));
+    let no_reference = |is_slow, cause| Verdict::NoReference {
+        cause: format!("its unoptimised build {cause}"),
+        is_slow,
+    };
     let fault = |text| Verdict::Differs(Difference::Fault, text);
     let verdict = match stage.prepare(true).and_then(|()| stage.run(true, 0, limit)) {
-        Err(error) => no_reference(format!("cannot run: {error}")),
-        Ok(Outcome::Running) => no_reference(format!(
-            "did not end in {limit:?}: it waits for the host or another kernel, or needs a longer \
+        Err(error) => no_reference(false, format!("cannot run: {error}")),
+        Ok(Outcome::Running) => no_reference(
+            true,
+            format!(
+                "did not end in {limit:?}: it waits for the host or another kernel, or needs a longer \
              PTXE_COMPARE_TIMEOUT"
-        )),
+            ),
+        ),
         Ok(Outcome::Faulted(error)) => match new_stage()?.run(false, 0, limit)? {
             // That may be no more than the larger frames.
             Outcome::Ended(_) if error.kind() == ErrorKind::DeviceFault => {
-                no_reference(format!("fails: {error}"))
+                no_reference(false, format!("fails: {error}"))
             }
             Outcome::Ended(_) => fault(format!("only that build fails: {error}")),
             _ => Verdict::NotCompared(format!("both builds fail on a copy of its memory: {error}")),
@@ -119,7 +128,8 @@ fn judge_values(stage: &mut Stage, first: [&[Vec<u8>]; 2], limit: Duration) -> R
             for index in (0..first.len()).filter(|&index| first[index] != again[index]) {
                 varies[index] = true;
                 if stage.region(index).is_none_or(|region| region.home != Home::Heap) {
-                    let sides = [(&first[index][..], "in one run"), (&again[index], "in another")];
+                    let run = if is_reference { "in one unoptimised run" } else { "in one run" };
+                    let sides = [(&first[index][..], run), (&again[index], "in another")];
                     own_difference.get_or_insert_with(|| describe(stage, index, sides));
                 }
             }
