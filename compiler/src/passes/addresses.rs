@@ -12,6 +12,5 @@ pub fn resolve_addresses(context: &Context, function: &mut Function) -> Result<(
     resolve_spaces(function).map_err(|fault| fault.at(function.location))?;
     lower_parameters(context, function)?;
     simplify(function);
-    resolve_constant_addresses(context, function);
-    Ok(())
+    resolve_constant_addresses(context, function)
 }

@@ -8,9 +8,12 @@
 //!
 //! Assumes simplified SSA with lowered parameters. Leaves no use of the origin.
 
+use rustc_hash::FxHashSet;
+
 use super::rebase::{Origin, Rules, rebase};
 use super::simplify;
 use crate::Argument;
+use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, Input, Op, Rewrite, Spv, Type, Value};
 use crate::translate::Context;
 
@@ -20,25 +23,28 @@ const LEAST_DEVICE_ADDRESS: u64 = 1 << 20;
 /// Marks each subtraction of the origin that is left, so that [`rebase`] does not follow it.
 const UNRESOLVED: Spv = Spv::Nop;
 
-pub fn resolve_constant_addresses(context: &Context, function: &mut Function) {
-    let Some(origin) = function.find_input(Input::ConstantOrigin) else { return };
+pub fn resolve_constant_addresses(
+    context: &Context,
+    function: &mut Function,
+) -> Result<(), Problem> {
+    let Some(origin) = function.find_input(Input::ConstantOrigin) else { return Ok(()) };
     let is_used = |function: &Function| function.uses().any(|value| value == origin);
     if !is_used(function) {
-        return;
+        return Ok(());
     }
     let is_root = |op: &Op| *op == Op::Input(Input::ConstantOrigin);
     let rules = Rules { is_root: &is_root, are_short: false, may_return: false };
     rebase(function, rules, |_, _, _| Rewrite::Keep);
     simplify(function);
     if !is_used(function) {
-        return;
+        return Ok(());
     }
     for value in function.placed().collect::<Vec<_>>() {
         if matches!(function.operands_of(value, Spv::ISub), Some(&[_, last]) if last == origin) {
             function[value].op = Op::Spirv(UNRESOLVED);
         }
     }
-    follow_buffers(context, function, origin);
+    follow_buffers(context, function, origin)?;
     let base = function.input(Input::Hidden(Argument::ModuleData));
     function.rewrite(|function, value| {
         if let Some(address) = converted_address(function, value, origin) {
@@ -59,6 +65,7 @@ pub fn resolve_constant_addresses(context: &Context, function: &mut Function) {
         function.apply_replacements();
     }
     simplify(function);
+    Ok(())
 }
 
 /// The constant address that `value` turns into the device's, if it does that.
@@ -68,25 +75,43 @@ fn converted_address(function: &Function, value: Value, origin: Value) -> Option
 }
 
 /// An address that comes from a `.ptr .const` parameter lies in its buffer, even if it was cut.
-fn follow_buffers(context: &Context, function: &mut Function, origin: Value) {
+fn follow_buffers(
+    context: &Context,
+    function: &mut Function,
+    origin: Value,
+) -> Result<(), Problem> {
     let formals = context.kernel_formals();
     if !formals.iter().any(|formal| formal.points_to_constants) {
-        return;
+        return Ok(());
     }
     let is_root = |op: &Op| {
         matches!(*op, Op::Input(Input::Parameter { index, bytes: 8, .. })
             if formals[usize::from(index)].points_to_constants)
     };
     let rules = Rules { is_root: &is_root, are_short: true, may_return: false };
+    // Found once some address turns out not to be followed.
+    let mut cuts: Option<FxHashSet<Value>> = None;
     rebase(function, rules, |function, value, rebased| {
-        let address = converted_address(function, value, origin);
-        match address.map(|address| (rebased.origin(address), rebased.offset(address))) {
-            Some((Origin::Root(buffer), offset)) => {
-                Rewrite::With(function.binary(Spv::IAdd, buffer, offset))
-            }
-            _ => Rewrite::Keep,
+        let Some(address) = converted_address(function, value, origin) else {
+            return Rewrite::Keep;
+        };
+        if let Origin::Root(buffer) = rebased.origin(address) {
+            return Rewrite::With(function.binary(Spv::IAdd, buffer, rebased.offset(address)));
         }
+        let is_cut = |&value: &Value| {
+            function.ty(value) == Type::I32 && matches!(rebased.origin(value), Origin::Root(_))
+        };
+        cuts.get_or_insert_with(|| {
+            (0..function.insts.len() as u32).map(Value).filter(is_cut).collect()
+        });
+        Rewrite::Keep
     });
+    let Some(cuts) = cuts else { return Ok(()) };
+    simplify(function);
+    function.placed().find(|value| cuts.contains(value)).map_or(Ok(()), |cut| {
+        let cause = "the address of a `.ptr .const` buffer is cut to 32 bits here, and cannot be followed to its uses";
+        Err(Fault::unsupported(cause).at(function[cut].location))
+    })
 }
 
 fn device_address(context: &Context, function: &mut Function, address: Value) -> Value {
