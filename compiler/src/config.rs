@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use ptxe_intrinsics::{Feature, Target};
+use ptxe_intrinsics::{Feature, Target, Vocabulary};
 use ptxe_workarounds::{Action, Bug, Compiler};
 
 use crate::Tables;
@@ -85,9 +85,7 @@ impl Config {
     /// Rejects a forced workaround that the catalogue does not have, or that has no switch.
     pub fn check(&self) -> Result<(), String> {
         self.workarounds.iter().try_for_each(|(id, _)| match self.tables.entry(id) {
-            None => Err(format!(
-                "the catalogue has no entry `{id}`; `ptxe workarounds list` shows them"
-            )),
+            None => self.tables.check_bug(id),
             Some(entry) if entry.action == Some(Action::NeverEmitted) => {
                 Err(format!("`{id}` cannot be forced: ptxe never emits the code that has this bug"))
             }

@@ -78,13 +78,11 @@ fn check_operands(name: &str, operands: &[LogicalOperand], arity: Arity) -> Resu
         let kind = operands[values].kind;
         Err(format!("`{name}` takes a literal {kind:?}, which a route cannot give"))
     } else if arity.outputs != 1 {
-        Err(format!("`{name}` gives one value, but the row's outputs are {}", arity.outputs))
+        Err(format!("`{name}` gives one value, but the row takes {}", arity.outputs))
     } else if arity.inputs < least || arity.inputs > values && !is_open {
         let wanted = if arity.inputs < least { least } else { values };
-        Err(format!(
-            "`{name}` has {wanted} for its number of inputs, but the row has {}",
-            arity.inputs
-        ))
+        let ending = if wanted == 1 { "" } else { "s" };
+        Err(format!("`{name}` takes {wanted} input{ending}, but the row has {}", arity.inputs))
     } else {
         Ok(())
     }

@@ -96,6 +96,9 @@ pub enum Argument {
     Services,
     /// u64: the address of the heap behind `malloc`.
     Heap,
+    /// u64: the address of the global variables of the table's routines, which all kernels of a
+    /// context share. They take [`Tables::routine_data_bytes`](crate::Tables), and start as zeros.
+    RoutineData,
     /// u64: the address of a cooperative launch's zeroed workspace, or 0 in other launches.
     GridWorkspace,
     /// u64: the number of the launch, for `%gridid`.

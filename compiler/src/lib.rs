@@ -30,6 +30,7 @@ mod pass_tests;
 mod passes;
 mod patterns;
 mod pipeline;
+mod routine_variables;
 mod tables;
 mod translate;
 mod validate;

@@ -77,7 +77,7 @@ impl Names for Known<'_> {
         let words: Vec<&str> = name.split('.').collect();
         let rows = self.1.table().rows_of_opcode(words[0]).filter(|row| {
             let fields = row.operands.iter().flat_map(|operand| operand.fields());
-            fields.filter(|field| !field.is_output).count() == inputs
+            fields.filter(|field| field.is_input).count() == inputs
         });
         own.or(rows.into_iter().find_map(|row| Some((row.index, row.matches(&words[1..])?))))
     }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::patterns::Pattern;
+use crate::routine_variables::{RoutineVariable, RoutineVariables};
 use crate::{Diagnostic, Diagnostics, grammar};
 
 /// The routines that passes call, each with the groups that they may set.
@@ -29,7 +30,10 @@ pub struct Tables {
     /// The position of each entry.
     ids: FxHashMap<String, usize>,
     patterns: Vec<Pattern>,
+    variables: RoutineVariables,
+    users_files: Vec<String>,
     fingerprint: u64,
+    has_overlay: bool,
 }
 
 impl Tables {
@@ -46,6 +50,7 @@ impl Tables {
     /// Lays files, given as paths and texts, over ptxe's own: entries (`entry.ron`), rows (other
     /// `.ron` files), snippets (`.visa`) and routines (`.ptx`). Gives all their mistakes, if any.
     pub fn with_overlay(files: &[(String, String)]) -> Result<Arc<Self>, Diagnostics> {
+        let users_files = files.iter().map(|(path, _)| path.clone()).collect();
         let overlay =
             files.iter().map(|(path, text)| (path.as_str(), text.trim_start_matches('\u{feff}')));
         let snippets: Vec<_> = ptxe_visa_snippets::EMBEDDED
@@ -53,6 +58,7 @@ impl Tables {
             .map(|(name, text)| (format!("{name}.visa"), *text))
             .collect();
         let mut files: Vec<(&str, &str)> = overlay.collect();
+        let has_overlay = !files.is_empty();
         for (path, text) in (ptxe_intrinsics::embedded_files())
             .chain(ptxe_workarounds::embedded_files())
             .chain(ptxe_workarounds::embedded_patterns())
@@ -66,7 +72,10 @@ impl Tables {
             catalogue: Vec::new(),
             ids: FxHashMap::default(),
             patterns: Vec::new(),
+            variables: RoutineVariables::default(),
+            users_files,
             fingerprint: 0,
+            has_overlay,
         };
         let mut hasher = rustc_hash::FxHasher::default();
         let mut mistakes = Vec::new();
@@ -90,6 +99,9 @@ impl Tables {
         match Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path) {
             ENTRY_FILE => self.add_entry(text).err().into_iter().collect(),
             TRIGGER_FILE => Vec::new(),
+            name if name.ends_with(".ptx") => {
+                [self.variables.add_file(text), self.table.add_file(index, path, text)].concat()
+            }
             _ => self.table.add_file(index, path, text),
         }
     }
@@ -122,6 +134,11 @@ impl Tables {
         self.fingerprint
     }
 
+    /// A user's row may name any instruction, so the SPIR-V then needs to be validated.
+    pub fn has_overlay(&self) -> bool {
+        self.has_overlay
+    }
+
     #[doc(hidden)]
     pub fn table(&self) -> &Table {
         &self.table
@@ -129,6 +146,19 @@ impl Tables {
 
     pub(crate) fn entry(&self, id: &str) -> Option<&Entry> {
         self.ids.get(id).map(|&position| &self.catalogue[position])
+    }
+
+    /// The size of the memory behind [`Argument::RoutineData`](crate::Argument).
+    pub fn routine_data_bytes(&self) -> u64 {
+        self.variables.bytes
+    }
+
+    pub(crate) fn routine_variable(&self, name: &str) -> Option<&RoutineVariable> {
+        self.variables.get(name)
+    }
+
+    pub(crate) fn is_users(&self, file: &str) -> bool {
+        self.users_files.iter().any(|own| own == file)
     }
 
     pub(crate) fn patterns(&self) -> &[Pattern] {
@@ -149,7 +179,7 @@ impl Vocabulary for Tables {
             (Route::Spirv(_) | Route::Rounded(..), _) => grammar::check_spirv(name, arity),
             (Route::OpenCl(_), _) => grammar::check_opencl(name, arity),
             (Route::Builtin(_), Some(Arity { outputs: count @ 2.., .. })) => {
-                Err(format!("a builtin gives at most one value, but the row's outputs are {count}"))
+                Err(format!("a builtin gives at most one value, but the row takes {count}"))
             }
             _ => Ok(()),
         }

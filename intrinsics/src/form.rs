@@ -131,7 +131,7 @@ pub(crate) fn add_choices(
     depth: u32,
     choices: &mut Vec<String>,
 ) -> Result<(), String> {
-    for choice in list.split(',').map(str::trim_ascii) {
+    for choice in list.split([',']).map(str::trim_ascii) {
         match choice.strip_prefix('@') {
             _ if choices.len() == MAX_CHOICES => {
                 return Err(format!("a group has at most {MAX_CHOICES} choices"));

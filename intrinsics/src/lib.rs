@@ -37,7 +37,7 @@ pub use row::{Row, Subject};
 pub use schema::{Pattern, Wrapper};
 pub use source::{Mistake, Name, look_up, unknown_name};
 pub use table::{Table, embedded_files};
-pub use target::Target;
+pub use target::{Target, builtin_platform, builtin_targets};
 pub use template::Template;
 pub use terms::{Path, Terms};
 pub use tree::{Choices, Node, Search, Test, Tree};

@@ -22,7 +22,7 @@ impl Names {
         let mut spellings = vec![(String::new(), Groups::default())];
         let mut groups = Vec::new();
         loop {
-            let is_plain = |it: &u8| it.is_ascii_alphanumeric() || b"_$%.#".contains(it);
+            let is_plain = |it: &u8| it.is_ascii_alphanumeric() || b"_$%.#:".contains(it);
             let plain;
             (plain, rest) = rest.split_at(rest.bytes().take_while(is_plain).count());
             spellings.iter_mut().for_each(|(name, _)| name.push_str(plain));

@@ -28,6 +28,8 @@ pub struct Field {
     pub name: String,
     pub role: Role,
     pub is_output: bool,
+    /// An operand that is read and written is both.
+    pub is_input: bool,
     /// Where no group has this name, it is that of a type or space.
     pub(crate) ty: Path,
     pub lanes: Option<Lanes>,
@@ -70,6 +72,13 @@ impl OperandSpec {
         }
     }
 
+    pub(crate) fn value_mut(&mut self) -> Option<&mut Field> {
+        match self {
+            Self::One(field) | Self::Pair(field, _) if field.role == Role::Value => Some(field),
+            _ => None,
+        }
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         let (fields, last) = match self {
             Self::One(field) => (std::slice::from_ref(field), None),
@@ -81,13 +90,42 @@ impl OperandSpec {
 }
 
 impl Field {
+    /// Whether it is among the outputs, or else among the inputs.
+    pub fn is_among(&self, outputs: bool) -> bool {
+        if outputs { self.is_output } else { self.is_input }
+    }
+
+    /// Whether PTX text reads this register, or an element of it, before it writes it.
+    pub(crate) fn is_read_first_in(&self, code: &str) -> bool {
+        let is_own = |word: &str| {
+            let suffix = word.strip_prefix(&self.name);
+            suffix.is_some_and(|it| {
+                it.bytes().all(|c| c.is_ascii_digit()) && (it.is_empty() || self.lanes.is_some())
+            })
+        };
+        let names_it =
+            |text: &str| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(is_own);
+        let code = code.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let code: Vec<&str> = code.map(|line| line.split("//").next().unwrap_or(line)).collect();
+        let code = code.join(" ");
+        let Some(statement) = code.split(';').find(|it| names_it(it)) else { return false };
+        let sources = split_outside_brackets(Source::whole(statement)).skip(1);
+        !statement.contains("call") && { sources }.any(|source| names_it(source.text))
+    }
+
     fn parse(source: Source, sets: &Sets) -> Result<Self, Mistake> {
         let text = source.text;
-        let malformed =
-            || source.mistake(format!("`{text}` is not an operand; write `d=TYPE` or `a:TYPE`"));
+        let malformed = || {
+            source.mistake(format!(
+                "`{text}` is not an operand; write `d=TYPE`, `d+=TYPE` or `a:TYPE`"
+            ))
+        };
         let separator =
             text.bytes().position(|it| matches!(it, b'=' | b':')).ok_or_else(malformed)?;
         let (name, rest) = (text[..separator].trim_ascii(), text[separator + 1..].trim_ascii());
+        let is_output = text.as_bytes()[separator] == b'=';
+        let updated = name.strip_suffix('+').filter(|_| is_output);
+        let (name, is_input) = (updated.unwrap_or(name), !is_output || updated.is_some());
         let (marks, body) =
             rest.split_at(rest.bytes().take_while(|it| matches!(it, b'~' | b'#' | b'-')).count());
         let (body, selector) = match body.find('{') {
@@ -115,7 +153,8 @@ impl Field {
         Ok(Self {
             name: name.to_owned(),
             role,
-            is_output: text.as_bytes()[separator] == b'=',
+            is_output,
+            is_input,
             ty: Path::parse(ty)?,
             lanes,
             may_be_wider: marks.bytes().any(|mark| mark == b'~'),

@@ -1,5 +1,7 @@
 //! Cuts a file of routines into its functions, and finds the calls in them.
 
+use memchr::{memchr_iter, memmem};
+
 use crate::source::Source;
 use crate::{Mistake, Template};
 
@@ -32,12 +34,12 @@ pub(crate) fn split(
     text: &str,
     mistakes: &mut Vec<Mistake>,
 ) -> Vec<Code> {
-    let (mut starts, mut offset) = (Vec::new(), 0);
-    for (line, content) in (1..).zip(text.split('\n')) {
-        if content.starts_with(".func") {
-            starts.push((line, offset));
-        }
-        offset += content.len() + 1;
+    let bytes = text.as_bytes();
+    let (mut starts, mut line, mut counted) = (Vec::new(), 1, 0);
+    for start in memmem::find_iter(bytes, ".func").filter(|&it| it == 0 || bytes[it - 1] == b'\n') {
+        line += memchr_iter(b'\n', &bytes[counted..start]).count() as u32;
+        counted = start;
+        starts.push((line, start));
     }
     let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([text.len()]);
     let routine = |(&(line, at), end): (&(u32, usize), usize)| Code {
@@ -68,7 +70,8 @@ fn after_results(text: &str) -> &str {
 pub(crate) fn callees(code: &Template) -> impl Iterator<Item = Source<'_>> {
     let source = Source { text: code.source(), at: code.at() };
     let mut from = 0;
-    source.text.match_indices("call").filter_map(move |(start, _)| {
+    let starts = memchr_iter(b'c', source.text.as_bytes());
+    starts.filter(move |&start| source.text[start..].starts_with("call")).filter_map(move |start| {
         let (before, after) = (&source.text[..start], &source.text[start + "call".len()..]);
         let after = after.strip_prefix(".uni").unwrap_or(after);
         let is_edge = |it: char| it.is_ascii_whitespace() || ";:{}(".contains(it);

@@ -1,5 +1,7 @@
 //! One row: its subject, its operands and its routes.
 
+use std::borrow::Cow;
+
 use crate::form::{Sets, add_choices};
 use crate::names::Names;
 use crate::schema::{Reader, RowText};
@@ -58,7 +60,7 @@ impl Row {
 
         let noted = reader.mistakes.len();
         let operand_text = reader.source(&text.operands);
-        let operands = OperandSpec::parse_list(operand_text, reader.sets, reader.mistakes);
+        let mut operands = OperandSpec::parse_list(operand_text, reader.sets, reader.mistakes);
         let has_operands = reader.mistakes.len() == noted;
         let mut routes: Vec<_> = text.routes.iter().map(|it| Route::read(it, reader)).collect();
         routes.extend(text.refuse.clone().map(Route::Refuse));
@@ -73,6 +75,9 @@ impl Row {
         if routes.is_empty() {
             reader.mistakes.push(source.mistake(format!("the row `{title}` has no route")));
             return None;
+        }
+        if matches!(subject, Subject::Instruction(_)) {
+            mark_updated(&mut operands, &routes);
         }
         let other_groups = match &subject {
             Subject::Tree(tree) => tree.groups(),
@@ -113,7 +118,12 @@ impl Row {
     }
 
     pub fn excludes(&self, groups: &Groups) -> bool {
-        self.unless.iter().any(|terms| terms.hold(groups)) || self.excludes_once_bound(groups)
+        let mut defined = Cow::Borrowed(groups);
+        if !self.unless_bound.is_empty() && !self.define.is_empty() {
+            // A definition that fails is reported once the row is used.
+            let _ = self.add_definitions(defined.to_mut());
+        }
+        self.unless.iter().any(|terms| terms.hold(groups)) || self.excludes_once_bound(&defined)
     }
 
     /// Applies the part of `unless` that [`matches`](Self::matches) cannot.
@@ -151,6 +161,16 @@ impl Row {
         };
         let groups = own.iter().chain(&self.other_groups);
         groups.filter_map(|group| Some((group.name.as_deref()?, group)))
+    }
+}
+
+/// An output that a `Ptx` route reads before it writes it is an input too, as if it had `+=`.
+fn mark_updated(operands: &mut [OperandSpec], routes: &[Route]) {
+    let fields = operands.iter_mut().filter_map(OperandSpec::value_mut);
+    for field in fields.filter(|field| !field.is_input) {
+        field.is_input = routes.iter().any(|route| {
+            matches!(route.action(), Route::Ptx(code) if field.is_read_first_in(code.source()))
+        });
     }
 }
 

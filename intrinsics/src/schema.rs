@@ -105,6 +105,10 @@ pub struct TargetText<'t> {
     pub name: String,
     #[serde(default)]
     pub igc_device: Option<String>,
+    #[serde(default)]
+    pub ip_versions: Vec<(u32, u32, u32)>,
+    #[serde(default)]
+    pub iga_platform: Option<String>,
     pub max_parameter_bytes: u32,
     pub max_shared_bytes: u32,
     pub features: Vec<Quoted<'t>>,
@@ -142,7 +146,7 @@ impl Reader<'_> {
 
     pub fn advance_to(&mut self, at: usize) {
         if let Some(passed) = self.file.get(self.at..at) {
-            self.line += passed.matches('\n').count() as u32;
+            self.line += memchr::memchr_iter(b'\n', passed.as_bytes()).count() as u32;
             self.at = at;
         }
     }

@@ -59,7 +59,7 @@ impl<'t> Source<'t> {
     }
 
     pub fn split(self, separator: char) -> impl Iterator<Item = Self> {
-        self.text.split(separator).map(move |part| self.trimmed(part))
+        self.text.split([separator]).map(move |part| self.trimmed(part))
     }
 
     pub fn name(self) -> Name {

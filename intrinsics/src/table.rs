@@ -100,8 +100,8 @@ impl Table {
         named(&self.rows, &Subject::Register, name).next()
     }
 
-    pub fn function(&self, name: &str) -> Option<(&Row, Groups)> {
-        named(&self.rows, &Subject::Function, name).next()
+    pub fn functions<'a>(&'a self, name: &str) -> impl Iterator<Item = (&'a Row, Groups)> {
+        named(&self.rows, &Subject::Function, name)
     }
 
     pub fn patterns(&self, pattern: Pattern) -> impl Iterator<Item = &Row> {

@@ -65,7 +65,7 @@ pub(crate) struct Alternative {
 
 impl Path {
     pub(crate) fn parse(source: Source) -> Result<Self, Mistake> {
-        let Some((group, steps)) = source.text.split_once('.') else {
+        let Some((group, steps)) = source.text.split_once(['.']) else {
             return Ok(Self { group: source.name(), properties: Vec::new() });
         };
         let properties = source.part(steps).split('.').map(|step| {
@@ -143,7 +143,7 @@ impl fmt::Display for Terms {
 
 impl Term {
     fn parse(source: Source) -> Result<Self, Mistake> {
-        let Some((left, right)) = source.text.split_once('=') else {
+        let Some((left, right)) = source.text.split_once(['=']) else {
             let name = source.text.strip_prefix('!');
             let group = source.trimmed(name.unwrap_or(source.text)).name();
             let path = Path { group, properties: Vec::new() };

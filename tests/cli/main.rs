@@ -7,9 +7,11 @@ mod inputs;
 mod install;
 mod manual;
 mod names;
+mod own_rows;
 mod remedies;
 mod report;
 mod run;
+mod tables;
 mod tools;
 
 use std::os::unix::process::CommandExt;

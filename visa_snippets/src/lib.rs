@@ -1,6 +1,7 @@
 //! Inline vISA snippets: the files, their header, and the rules that IGC enforces only in silence.
 
 mod rules;
+mod uniform;
 
 use ptxe_intrinsics::{Effect, Requirement};
 use serde::Deserialize;
@@ -129,6 +130,7 @@ impl Snippet {
     }
 
     pub fn code_for(&self, subgroup_size: u32) -> String {
-        self.code.replace("WIDTH", &subgroup_size.to_string())
+        uniform::with_aligned_copies(&self.header, &self.code)
+            .replace("WIDTH", &subgroup_size.to_string())
     }
 }

@@ -14,8 +14,6 @@ use serde::{Deserialize, Serialize};
 use crate::child::{self, Request};
 use crate::program::{Header, Program};
 
-/// IGC's platforms, as `ocloc` and ptxe's targets name them.
-pub const PLATFORMS: [&str; 7] = ["tgllp", "dg2", "mtl", "pvc", "bmg", "lnl", "ptl"];
 const SIMULATED: [&str; 2] = ["dg2", "bmg"];
 
 /// The build flag that turns off the software driver's defences on `cpu`.
@@ -23,6 +21,11 @@ pub(crate) const UNGUARDED: &str = "-ptxe-unguarded";
 
 /// Far beyond what a reproducer needs, even on a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+/// IGC's platforms, as `ocloc` and ptxe's targets name them.
+pub fn platforms() -> impl Iterator<Item = &'static str> {
+    ptxe_igc::builtin_targets().iter().filter_map(|target| target.igc_device.as_deref())
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {

@@ -7,7 +7,7 @@ mod verify;
 use anyhow::Result;
 use ptxe_lab::catalogue::{self, Folder};
 use ptxe_lab::page;
-use ptxe_lab::site::{PLATFORMS, Site};
+use ptxe_lab::site::{self, Site};
 use ptxe_workarounds::{PATTERNS_FILE, REPRODUCER_FILE, TRIGGER_FILE};
 
 use crate::options::Options;
@@ -45,7 +45,7 @@ pub struct Sites {
 }
 
 fn target_names() -> Vec<&'static str> {
-    [&PLATFORMS[..], &["cpu"]].concat()
+    site::platforms().chain(["cpu"]).collect()
 }
 
 impl Sites {

@@ -1,7 +1,7 @@
 //! Arithmetic, subgroup operations, builtins and inline vISA.
 
 use ptxe_intrinsics::Feature;
-use ptxe_visa_snippets::Snippet;
+use ptxe_visa_snippets::{OperandType, Snippet};
 use ptxe_workarounds::{Bug, Compiler};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, GroupOperation, Scope, Word};
@@ -235,12 +235,16 @@ impl KernelWriter<'_, '_> {
     fn visa(&mut self, value: Value, snippet: &Snippet) {
         let mut rest = &self.function[value].args[..];
         let (mut args, mut types) = (Words::new(), Words::new());
-        for (element, lanes) in snippet.header.inputs.iter().map(Type::of_snippet_operand) {
+        for input in &snippet.header.inputs {
+            let (element, lanes) = Type::of_snippet_operand(input);
             let own;
             (own, rest) = rest.split_at(lanes.min(rest.len()));
-            args.push(
-                self.vector(element, &own.iter().map(|&arg| self.id(arg)).collect::<Words>()),
-            );
+            let is_uniform = matches!(input, OperandType::Uniform(_));
+            let ids: Words = own
+                .iter()
+                .map(|&arg| if is_uniform { self.uniform_id(arg) } else { self.id(arg) })
+                .collect();
+            args.push(self.vector(element, &ids));
             types.push(if let [only] = own {
                 self.ids[only.index()].1
             } else {
@@ -270,6 +274,17 @@ impl KernelWriter<'_, '_> {
             results.extend(self.elements(output, element, lanes));
         }
         self.define(value, results);
+    }
+
+    /// IGC takes a `Uniform` operand only if it can prove it so, which a broadcast lets it.
+    fn uniform_id(&mut self, value: Value) -> Word {
+        let op = &self.function[value].op;
+        if op.is_leaf() && !matches!(op, Op::Input(Input::ThreadId(_) | Input::Lane)) {
+            return self.id(value);
+        }
+        self.module.allow(Spv::GroupNonUniformBroadcastFirst);
+        let operands = [self.scope(Scope::Subgroup), self.id(value)];
+        self.emit_on(Spv::GroupNonUniformBroadcastFirst, self.function.ty(value), &operands)
     }
 
     fn assembly(&mut self, snippet: &Snippet, result: Word, parameters: &[Word]) -> Word {

@@ -3,11 +3,18 @@
 use super::*;
 use crate::analysis::reverse_postorder;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Callee {
+    /// Its code keeps its own locations.
+    Function,
+    /// Its code takes the current location.
+    Routine { is_ours: bool },
+}
+
 impl Function {
     /// Appends `callee` at the cursor and gives its results. The cursor ends where it returns.
-    /// A routine's code takes the current location; a user's function keeps its own.
-    pub fn inline(&mut self, callee: &Function, args: &[Value], is_routine: bool) -> Values {
-        let mut copy = BodyCopy::new(self, callee, args, is_routine);
+    pub fn inline(&mut self, callee: &Function, args: &[Value], kind: Callee) -> Values {
+        let mut copy = BodyCopy::new(self, callee, args, kind);
         let entry = &callee[Self::ENTRY];
         if entry.end.flow == Flow::Return {
             copy.copy_insts(self, Self::ENTRY);
@@ -25,18 +32,18 @@ struct BodyCopy<'a> {
     callee: &'a Function,
     values: Vec<Option<Value>>,
     first_slot: u32,
-    is_routine: bool,
+    kind: Callee,
 }
 
 impl<'a> BodyCopy<'a> {
-    fn new(caller: &mut Function, callee: &'a Function, args: &[Value], is_routine: bool) -> Self {
+    fn new(caller: &mut Function, callee: &'a Function, args: &[Value], kind: Callee) -> Self {
         let mut values = vec![None; callee.insts.len()];
         for (param, &arg) in callee[Function::ENTRY].params.iter().zip(args) {
             values[param.index()] = Some(caller.bitcast(arg, callee.ty(*param)));
         }
         let first_slot = caller.slots.len() as u32;
         caller.slots.extend(&callee.slots);
-        Self { callee, values, first_slot, is_routine }
+        Self { callee, values, first_slot, kind }
     }
 
     fn copy_blocks(&mut self, caller: &mut Function, after: Block) {
@@ -45,7 +52,8 @@ impl<'a> BodyCopy<'a> {
         let mut blocks = vec![caller.cursor; callee.blocks.len()];
         for &block in &order[1..] {
             let copy = caller.new_block();
-            caller[copy].is_from_routine = self.is_routine || callee[block].is_from_routine;
+            caller[copy].is_from_routine =
+                self.kind == Callee::Routine { is_ours: true } || callee[block].is_from_routine;
             for param in &callee[block].params {
                 self.values[param.index()] = Some(caller.new_param(copy, callee.ty(*param)));
             }
@@ -69,7 +77,7 @@ impl<'a> BodyCopy<'a> {
         for &value in &self.callee[block].insts {
             let inst = &self.callee[value];
             let args: Values = inst.args.iter().map(|&arg| self.value(caller, arg)).collect();
-            if !self.is_routine {
+            if self.kind == Callee::Function {
                 caller.location = inst.location;
             }
             self.values[value.index()] = Some(caller.push(self.op(&inst.op), inst.ty, &args));

@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 
 pub use effects::Effects;
 pub use fold::is_commutative;
+pub use inline::Callee;
 pub use op::*;
 #[cfg(test)]
 pub use parse::Names;
@@ -86,7 +87,7 @@ pub struct BlockData {
     pub params: Vec<Value>,
     pub insts: Vec<Value>,
     pub end: Terminator,
-    /// A loop that starts here comes from a routine, and says by itself where it waits.
+    /// A loop that starts here comes from one of ptxe's routines, and says by itself where it waits.
     pub is_from_routine: bool,
 }
 

@@ -225,7 +225,7 @@ fn leaves(text: &str) -> impl Iterator<Item = (Op, Type)> {
     let numbers = numbers_in(text);
     let [first, word, bytes] = [0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(0));
     let (axis, slot) = (first as u8, Slot(first));
-    let hidden = [ParameterBuffer, ModuleData, Services, Heap, GridWorkspace, GridId]
+    let hidden = [ParameterBuffer, ModuleData, Services, Heap, RoutineData, GridWorkspace, GridId]
         .into_iter()
         .chain([Multiprocessors, DynamicSharedBytes, BlockExtent { axis }]);
     let parameter = Input::Parameter { index: first as u16, word: word as u16, bytes: bytes as u8 };

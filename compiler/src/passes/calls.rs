@@ -10,7 +10,7 @@ use super::subroutines::{Member, merge};
 use super::{simplify, slots};
 use crate::analysis::strong_components;
 use crate::diagnostic::Problem;
-use crate::ir::{Function, FunctionId, Input, Op, SlotData, Space, Type, Value, Values};
+use crate::ir::{Callee, Function, FunctionId, Input, Op, SlotData, Space, Type, Value, Values};
 use crate::limits::{MAX_LOCAL_BYTES, check_loop_depth};
 use crate::translate::Context;
 
@@ -154,7 +154,7 @@ fn inline_finished(
     }
     if !sizes.is_empty() {
         replace_calls(function, |function, id, args| {
-            finished.get(&id).map(|callee| function.inline(callee, args, false))
+            finished.get(&id).map(|callee| function.inline(callee, args, Callee::Function))
         });
         check_loop_depth(function)?;
         simplify(function);

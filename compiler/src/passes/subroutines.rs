@@ -13,8 +13,8 @@ use super::{build_ssa, simplify, ssa};
 use crate::analysis::{predecessors, reverse_postorder};
 use crate::diagnostic::Fault;
 use crate::ir::{
-    Block, Edge, Flow, Function, FunctionId, Input, Op, Rewrite, Slot, SlotData, Space, Spv, Type,
-    Value, Values, Var,
+    Block, Callee, Edge, Flow, Function, FunctionId, Input, Op, Rewrite, Slot, SlotData, Space,
+    Spv, Type, Value, Values, Var,
 };
 use crate::limits::check_loop_depth;
 use crate::translate::Context;
@@ -104,7 +104,7 @@ impl Subroutine {
         let entry = function.new_block();
         let params = copy_params(function, entry, &member.function);
         function.cursor = entry;
-        let args = function.inline(&member.function, &params, false);
+        let args = function.inline(&member.function, &params, Callee::Function);
         let results: Vec<Var> =
             member.function.results.iter().map(|&ty| function.new_var(ty)).collect();
         results.iter().zip(args).for_each(|(&var, value)| function.set(var, value));

@@ -121,7 +121,8 @@ fn masks_of(function: &mut Function, places: Vec<(Place, usize)>) -> BTreeMap<Pl
     let kinds: BTreeSet<&BTreeSet<usize>> = rows.values().collect();
     let masks: BTreeMap<_, Value> = at_start_of(function, Function::ENTRY, |function| {
         let first = function.hiding_mask();
-        let factors = [1].into_iter().chain((3_u64..).step_by(2).map(u64::wrapping_neg));
+        // A negative factor would undo the mask's negation, and so show its high bits.
+        let factors = (1..).step_by(2);
         let masks = factors.map(|factor| function.binary_constant(Spv::IMul, first, factor));
         kinds.into_iter().zip(masks).collect()
     });

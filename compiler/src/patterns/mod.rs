@@ -49,8 +49,8 @@ fn check_route(row: &Row, tree: &Tree, route: &Route) -> Result<(), String> {
         Route::Hide(_) | Route::Next | Route::Refuse(_) => Ok(()),
         Route::Builder(_) => Err("a row with a `tree` cannot use a builder".to_owned()),
         _ => {
-            let (outputs, inputs): (Vec<_>, Vec<_>) =
-                row.fields().partition(|field| field.is_output);
+            let [outputs, inputs]: [Vec<_>; 2] = [true, false]
+                .map(|side| row.fields().filter(|field| field.is_among(side)).collect());
             if outputs.len() != 1 || inputs.iter().chain(&outputs).any(|it| it.lanes.is_some()) {
                 return Err("to replace a tree, `operands` needs one output, and no vector".into());
             }

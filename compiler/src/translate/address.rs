@@ -176,6 +176,7 @@ impl<'a> Translator<'_, 'a, '_> {
             Some(Binding::Data(index, shape)) => self.data_place(index, shape),
             Some(Binding::Shared(key, shape)) => self.shared_place(name, key, shape)?,
             Some(_) => return Err(format!("`{name}` is a label, which has no address").into()),
+            None if self.is_routine() => self.routine_place(name)?,
             None => {
                 match self.module_symbol(name).ok_or_else(|| format!("`{name}` is not declared"))? {
                     Symbol::Data { index, shape } => self.data_place(*index, shape.clone()),
@@ -204,6 +205,17 @@ impl<'a> Translator<'_, 'a, '_> {
             is_constant: variable.is_constant,
             ..Place::variable(address, Space::Global, false, shape)
         }
+    }
+
+    fn routine_place(&mut self, name: &str) -> Result<Place, Fault> {
+        let variable = self.context.config.tables().routine_variable(name);
+        let variable = variable.ok_or_else(|| format!("`{name}` is not declared"))?;
+        let Some(offset) = variable.offset else {
+            return self.shared_place(name, (0, 0), variable.shape.clone());
+        };
+        let base = self.function.input(Input::Hidden(Argument::RoutineData));
+        let address = self.function.binary_constant(Spv::IAdd, base, offset);
+        Ok(Place::variable(address, Space::Global, false, variable.shape.clone()))
     }
 
     fn shared_place(&mut self, name: &str, key: (u32, u64), shape: Shape) -> Result<Place, Fault> {

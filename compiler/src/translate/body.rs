@@ -213,7 +213,12 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             ast::Space::Global | ast::Space::Const | ast::Space::Tex => {
                 let first = self.context.module.nested_data(location);
                 let first = first.filter(|_| !self.is_routine()).ok_or_else(|| {
-                    Fault::unsupported(format!("`{}` cannot be declared here", variable.name.text))
+                    let cure =
+                        if self.is_routine() { "; declare it outside the routine" } else { "" };
+                    Fault::unsupported(format!(
+                        "`{}` cannot be declared here{cure}",
+                        variable.name.text
+                    ))
                 })?;
                 Binding::Data(first + number as usize, shape)
             }

@@ -7,6 +7,7 @@ use ptxe_syntax::{Instruction, Operand, OperandKind, Word};
 use smallvec::SmallVec;
 
 use super::body::{Origin, Outcome, Translator};
+use super::externs::row_names;
 use super::frames::{Passing, passes_alike};
 
 use super::scope::Binding;
@@ -89,30 +90,7 @@ impl<'t> Translator<'_, '_, 't> {
                 &site.args,
             ));
         }
-        let name = &header.name;
-        let row = self.context.config.tables().table().function(name);
-        let (row, groups) = row.ok_or_else(|| {
-            Fault::unsupported(format!("the function `{name}` is declared, but nothing defines it"))
-        })?;
-        let instance = self.context.instance(row, groups)?;
-        let (inputs, outputs) = (instance.types(false), instance.types(true));
-        let is_fitting = site
-            .args
-            .iter()
-            .map(|&arg| self.function.ty(arg))
-            .eq(inputs.iter().map(|ty| ty.as_bits()))
-            && site.result_types.iter().copied().eq(outputs.iter().map(|ty| ty.as_bits()));
-        if !is_fitting && !row.is_refusal() {
-            return Err(format!(
-                "`{name}` is declared with other sizes than its row's `{}`",
-                row.operand_text
-            )
-            .into());
-        }
-        let args: Values =
-            site.args.iter().zip(inputs).map(|(&arg, ty)| self.function.bitcast(arg, ty)).collect();
-        let results = self.route(&instance, &args, || name.clone())?;
-        Ok(results.iter().map(|&result| self.function.as_bits(result)).collect())
+        self.call_row(&header.name, &header.signature, &site.args)
     }
 
     /// The signature of an indirect call, and the functions that it may reach.
@@ -167,7 +145,9 @@ impl<'t> Translator<'_, '_, 't> {
             // A virtual table may name a function that no file defines, such as the one for pure methods.
             let header = self.context.module.function(id);
             if header.body.is_none()
-                && self.context.config.tables().table().function(&header.name).is_none()
+                && row_names(&header.name).all(|name| {
+                    self.context.config.tables().table().functions(&name).next().is_none()
+                })
             {
                 self.bad_target()?;
             } else {

@@ -43,7 +43,7 @@ impl TypedField<'_> {
 impl<'a> Instance<'a> {
     /// The field of each input or output value, in order.
     pub fn values(&self, is_output: bool) -> impl Iterator<Item = &TypedField<'a>> {
-        let fields = self.fields.iter().filter(move |field| field.spec.is_output == is_output);
+        let fields = self.fields.iter().filter(move |field| field.spec.is_among(is_output));
         fields.flat_map(|field| std::iter::repeat_n(field, field.value_count()))
     }
 

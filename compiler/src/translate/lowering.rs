@@ -4,7 +4,7 @@
 use std::fmt::Write as _;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Arity, Groups, PtxType, Route, Subject, Vocabulary};
+use ptxe_intrinsics::{Arity, Groups, Route, Subject, Vocabulary};
 use ptxe_visa_snippets::Snippet;
 
 use super::instance::{Instance, in_row};
@@ -63,6 +63,7 @@ impl<'a> Context<'a> {
             Route::Ptx(_) => Lowering::Routine(self.routine_from(
                 with_signature(instance, &text),
                 groups,
+                &instance.row.file,
                 None,
             )?),
             _ => return Err(Fault::unsupported(text)),
@@ -158,34 +159,34 @@ impl<'a> Context<'a> {
 
 /// Makes the instructions of a `Ptx` route a function of the row's operands.
 fn with_signature(instance: &Instance, instructions: &str) -> String {
-    let list = |is_output: bool| {
-        let mut list = String::new();
-        for field in instance
-            .fields
-            .iter()
-            .filter(|field| field.spec.is_output == is_output && field.lanes > 0)
-        {
-            let ty = if field.ty == PtxType::PRED {
-                "pred".to_owned()
-            } else {
-                format!("b{}", Type::holding(field.ty).bits())
-            };
-            let is_counted = field.spec.lanes.is_some() || field.value_count() > 1;
-            let count =
-                if is_counted { format!("<{}>", field.value_count()) } else { String::new() };
-            let _ = write!(
-                list,
-                "{}.reg .{ty} {}{count}",
-                if list.is_empty() { "" } else { ", " },
-                field.spec.name
-            );
+    let (mut results, mut parameters, mut prologue) = (Vec::new(), Vec::new(), String::new());
+    for field in instance.fields.iter().filter(|field| field.lanes > 0) {
+        let ty = match Type::holding(field.ty) {
+            Type::Bool => "pred".to_owned(),
+            ty => format!("b{}", ty.bits()),
+        };
+        let (name, count) = (&field.spec.name, field.value_count());
+        let is_counted = field.spec.lanes.is_some() || count > 1;
+        let declared = |name: &str| match is_counted {
+            true => format!(".reg .{ty} {name}<{count}>"),
+            false => format!(".reg .{ty} {name}"),
+        };
+        if !field.spec.is_output {
+            parameters.push(declared(name));
+            continue;
         }
-        list
-    };
-    let results = Some(list(true))
-        .filter(|list| !list.is_empty())
-        .map_or(String::new(), |list| format!("({list})"));
-    format!(".func {results} route({}) {{ {instructions}\n}}", list(false))
+        results.push(declared(name));
+        if field.spec.is_input {
+            parameters.push(declared(&format!("$old_{name}")));
+            for index in 0..count {
+                let index = if is_counted { index.to_string() } else { String::new() };
+                let _ = write!(prologue, "mov.{ty} {name}{index}, $old_{name}{index}; ");
+            }
+        }
+    }
+    let results =
+        if results.is_empty() { String::new() } else { format!("({})", results.join(", ")) };
+    format!(".func {results} route({}) {{ {prologue}{instructions}\n}}", parameters.join(", "))
 }
 
 /// An error that is no refusal is a mistake in the row.

@@ -10,6 +10,7 @@ mod builders;
 mod cache;
 mod calls;
 mod deferred;
+mod externs;
 mod frames;
 mod instance;
 mod lowering;

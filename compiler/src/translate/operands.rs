@@ -36,10 +36,14 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             && instruction.modifiers.iter().any(|modifier| modifier.starts_with("shared"));
         let mut best: Option<(usize, Problem)> = None;
         let mut passed_on: Option<Problem> = None;
+        let mut users_misfit: Option<Problem> = None;
         for candidate in candidates.iter().filter(|_| !is_hidden) {
             // The row that had no route says more than one that refuses the whole opcode.
             if passed_on.is_some() && candidate.row.is_refusal() {
                 continue;
+            }
+            if let Some(misfit) = users_misfit.take_if(|_| candidate.row.is_refusal()) {
+                return Err(misfit);
             }
             if self.control_flow(candidate, instruction)? {
                 return Ok(());
@@ -70,6 +74,15 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                 }
                 // The row that came furthest explains the mistake best.
                 Err(problem) => {
+                    let row = candidate.row;
+                    if self.context.config.tables().is_users(&row.file) {
+                        let Problem { fault, location } = &problem;
+                        let message = format!(
+                            "the row at {}:{} does not fit: {}",
+                            row.file, row.line, fault.message
+                        );
+                        users_misfit.get_or_insert(Fault::unsupported(message).at(*location));
+                    }
                     let progress = bound.inputs.len()
                         + bound.outputs.len()
                         + usize::from(problem.location != at);
@@ -305,8 +318,11 @@ impl<'a, 't> Translator<'_, 'a, 't> {
     fn bind_unwritten(&mut self, field: &TypedField, bound: &mut Bound) {
         let flag = (field.spec.role == Role::Carry).then(|| self.carry_flag());
         for _ in 0..field.value_count() {
+            if field.spec.is_output {
+                bound.outputs.push(flag.map(|var| (var, false)));
+            }
             match flag {
-                _ if field.spec.is_output => bound.outputs.push(flag.map(|var| (var, false))),
+                _ if !field.spec.is_input => {}
                 Some(var) => bound.inputs.push(self.read(var)),
                 None => bound.inputs.push(self.function.constant(Type::holding(field.ty), 0)),
             }
@@ -349,6 +365,8 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         let wanted = Wanted { ty: field.ty, lanes, may_be_wider: field.spec.may_be_wider };
         if field.spec.is_output {
             bound.outputs.extend(self.destinations(operand, wanted)?);
+        }
+        if !field.spec.is_input {
             return Ok(());
         }
         let values = self.values(operand, wanted)?;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Context;
 use super::body::{Origin, Translator};
 use crate::diagnostic::{Fault, Problem};
-use crate::ir::{Function, Location, Value, Values};
+use crate::ir::{Callee, Function, Location, Value, Values};
 use crate::limits::MAX_ROUTE_DEPTH;
 use crate::module::Signature;
 use crate::passes;
@@ -28,6 +28,8 @@ pub struct Routine {
     groups: Groups,
     /// The file and line, unless the text stands in a row.
     place: Option<(String, u32)>,
+    /// ptxe's own routines say where they wait. A user's are analysed like any other code.
+    is_ours: bool,
     /// By the constant arguments.
     bodies: RefCell<FxHashMap<Constants, Compiled>>,
 }
@@ -68,7 +70,7 @@ impl Context<'_> {
         args: &[Value],
     ) -> Result<Values, Fault> {
         let body = self.routine_body(function, routine, args)?;
-        Ok(function.inline(&body, args, true))
+        Ok(function.inline(&body, args, Callee::Routine { is_ours: routine.is_ours }))
     }
 
     /// The routine's code for these arguments of `caller`.
@@ -104,15 +106,17 @@ impl Context<'_> {
             .template
             .fill(groups)
             .map_err(|message| format!("{}:{}: {message}", found.file, found.line))?;
-        self.routine_from(text, groups, Some((found.file.clone(), found.line)))
+        self.routine_from(text, groups, &found.file, Some(found.line))
     }
 
     pub(super) fn routine_from(
         &mut self,
         text: String,
         groups: &Groups,
-        place: Option<(String, u32)>,
+        file: &str,
+        line: Option<u32>,
     ) -> Result<Rc<Routine>, Fault> {
+        let place = line.map(|line| (file.to_owned(), line));
         // The groups reach the routines that this one calls.
         let key = (if text.contains("call") { groups.clone() } else { Groups::default() }, text);
         if let Some(found) = self.cache.routines.get(&key) {
@@ -127,6 +131,7 @@ impl Context<'_> {
             body,
             groups: key.0.clone(),
             place,
+            is_ours: !self.config.tables().is_users(file),
             bodies: RefCell::default(),
         });
         self.cache.routines.insert(key, routine.clone());

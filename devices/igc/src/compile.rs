@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use ::spirv::{Capability, Op};
+use ptxe_intrinsics::{Feature, builtin_platform};
 use ptxe_tools::cache::{Cache, Key};
 use ptxe_tools::{ScratchFolder, child};
 
@@ -14,8 +15,6 @@ use crate::environment::fp64_emulation_variables;
 use crate::{Error, Failure, Igc, Maker, check_output, inherited_switches, words};
 
 const FP64_EMULATION_FLAG: &str = "-cl-fp64-gen-emu";
-/// Platforms with no fp64 in hardware.
-const WITHOUT_FP64: [&str; 2] = ["tgllp", "dg2"];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'a> {
@@ -132,7 +131,8 @@ impl Igc {
             .split_whitespace()
             .filter(|&flag| job.verbatim || flag != FP64_EMULATION_FLAG)
             .collect();
-        if !job.verbatim && WITHOUT_FP64.contains(&job.platform) && job.source.uses_fp64() {
+        let lacks_fp64 = builtin_platform(job.platform).is_some_and(|it| !it.has(Feature::Fp64));
+        if !job.verbatim && lacks_fp64 && job.source.uses_fp64() {
             command.envs(fp64_emulation_variables(self.version(), job.platform));
             if !self.version().has_prefix("1") {
                 options.push(FP64_EMULATION_FLAG);

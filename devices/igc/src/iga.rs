@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
+use ptxe_intrinsics::builtin_platform;
 use ptxe_tools::cache::{Cache, Key};
 use ptxe_tools::{Package, ScratchFolder, child};
 
@@ -39,14 +40,9 @@ impl Iga {
         code: &[u8],
         flags: &[&str],
     ) -> Result<String, Error> {
-        let encoding = match platform {
-            "tgllp" => "-p=12p1",
-            "dg2" | "mtl" => "-p=12p71",
-            "pvc" => "-p=12p72",
-            "bmg" | "lnl" => "-p=2",
-            "ptl" => "-p=3",
-            _ => return Err(Error::UnknownPlatform(platform.to_owned())),
-        };
+        let encoding = builtin_platform(platform).and_then(|target| target.iga_platform.as_ref());
+        let encoding = encoding.ok_or_else(|| Error::UnknownPlatform(platform.to_owned()))?;
+        let encoding = &*format!("-p={encoding}");
         let tool = format!("iga64 of IGC {}", self.version);
         let words = [tool.as_str(), encoding].into_iter().chain(flags.iter().copied());
         let key = Key::of(words.map(str::as_bytes).chain([code]));

@@ -308,7 +308,7 @@ fn check_input(row: &Row, name: &Name) -> Result<(), Mistake> {
     if matches!(row.subject, Subject::Tree(_)) {
         return check_hidden(row, name);
     }
-    let inputs = || row.fields().filter(|field| !field.is_output).map(|field| field.name.as_str());
+    let inputs = || row.fields().filter(|field| field.is_input).map(|field| field.name.as_str());
     match inputs().any(|input| *input == **name) {
         true => Ok(()),
         false => Err(name.mistake(unknown_name("the row has no input", name, inputs()))),

@@ -43,7 +43,8 @@ pub fn arity_in(row: &Row, groups: &Groups) -> Option<Arity> {
 
 impl Arity {
     fn with(mut self, field: &Field, count: u32) -> Self {
-        *if field.is_output { &mut self.outputs } else { &mut self.inputs } += count as usize;
+        self.outputs += usize::from(field.is_output) * count as usize;
+        self.inputs += usize::from(field.is_input) * count as usize;
         self
     }
 }

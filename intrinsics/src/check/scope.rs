@@ -96,11 +96,15 @@ impl<'a> Scope<'a> {
 
     /// What the items may be filled to.
     pub fn texts(&self, items: &[Item]) -> Option<Vec<String>> {
+        self.texts_where(items, |_| true)
+    }
+
+    fn texts_where(&self, items: &[Item], keeps: fn(&String) -> bool) -> Option<Vec<String>> {
         let mut texts = vec![String::new()];
         for item in items {
             let ends = match item {
                 Item::Plain(text) => vec![text.clone()],
-                Item::Hole(hole) => self.fillings(hole)?,
+                Item::Hole(hole) => self.fillings(hole)?.into_iter().filter(keeps).collect(),
                 _ => return None,
             };
             if texts.len() * ends.len() > MAX_VALUES {
@@ -193,8 +197,9 @@ impl<'a> Scope<'a> {
             Hole::Indirect { text, is_test, at } => {
                 let noted = mistakes.len();
                 self.check_line(text, mistakes);
-                let texts = self.texts(text).filter(|_| mistakes.len() == noted);
-                for text in texts.unwrap_or_default() {
+                // An absent group writes no name.
+                let texts = self.texts_where(text, |filling| !filling.is_empty());
+                for text in texts.filter(|_| mistakes.len() == noted).unwrap_or_default() {
                     match Hole::parse_written(&text, *is_test) {
                         Ok(written) => self.check_hole(&written, mistakes),
                         Err(message) => mistakes.push(Mistake { at: *at, message }),
@@ -213,8 +218,9 @@ impl<'a> Scope<'a> {
     }
 
     pub fn check_group(&self, name: &Name) -> Result<(), Mistake> {
-        match name.is_empty() || self.has(name) {
+        match self.has(name) {
             true => Ok(()),
+            false if name.is_empty() => Err(name.mistake("a group's name is missing".to_owned())),
             false => Err(name.mistake(unknown_name("there is no group", name, self.names()))),
         }
     }
@@ -240,9 +246,14 @@ impl<'a> Scope<'a> {
         if let Err(mistake) = self.check_path(path) {
             return mistakes.push(mistake);
         }
-        let mut words = words.peekable();
+        let is_member = |word: &&Name| {
+            let mut members =
+                self.named(&path.group).filter_map(|it| it.values.as_deref()).flatten();
+            members.any(|member| path.follow(member).is_some_and(|value| *value == ***word))
+        };
+        let mut words = words.filter(|word| !is_member(word)).peekable();
         let Some(values) = words.peek().and_then(|_| self.values(path)) else { return };
-        let is_value = |word: &str| values.iter().any(|it| **it == *word || fits_pattern(it, word));
+        let is_value = |word: &str| values.iter().any(|it| fits_pattern(it, word));
         for word in words.filter(|word| !is_value(word)) {
             let message = format!("`{path}` is never");
             mistakes.push(word.mistake(unknown_name(

@@ -1,5 +1,7 @@
 //! Reads a template. A part with a mistake is noted and left out.
 
+use memchr::{memchr, memchr3, memrchr};
+
 use super::{Arm, Factor, Hole, Item, Operator, Template};
 use crate::source::Source;
 use crate::{Mistake, Path, Terms, unknown_name};
@@ -50,9 +52,14 @@ impl<'t> Parser<'t, '_> {
     /// Reads up to an `#else` or `#end`, and gives that word.
     fn lines(&mut self, items: &mut Vec<Item>, depth: usize) -> Option<&'t str> {
         while !self.rest.is_empty() {
-            let line;
-            (line, self.rest) =
-                self.rest.split_at(self.rest.find('\n').map_or(self.rest.len(), |end| end + 1));
+            // Most lines are plain, and are taken together.
+            let bytes = self.rest.as_bytes();
+            let mark = memchr3(b'$', b'#', b'/', bytes).unwrap_or(bytes.len());
+            let start = memrchr(b'\n', &bytes[..mark]).map_or(0, |end| end + 1);
+            let end = memchr(b'\n', &bytes[mark..]).map_or(bytes.len(), |end| mark + end + 1);
+            push_plain(items, &self.rest[..start]);
+            let line = &self.rest[start..end];
+            self.rest = &self.rest[end..];
             match line.trim_ascii_start().as_bytes() {
                 [b'/', b'/', after @ ..] if after.first() != Some(&b'!') => push_plain(items, "\n"),
                 [b'#', b'a'..=b'z', ..] => {
@@ -131,7 +138,7 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn add_text(&mut self, mut text: &'t str, depth: usize, items: &mut Vec<Item>) {
-        while let Some(start) = text.find('$') {
+        while let Some(start) = memchr(b'$', text.as_bytes()) {
             let (before, from) = text.split_at(start);
             // `${:uid}` is LLVM's, for labels in inline assembly.
             let Some(inner) = from.strip_prefix("${").filter(|it| !it.starts_with(':')) else {

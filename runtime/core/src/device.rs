@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use ptxe_compiler::Config;
+use ptxe_compiler::{Config, Target};
 use ptxe_igc::Igc;
 
 use crate::error::{Error, Result, error};
@@ -137,7 +137,14 @@ impl Device {
 
     /// The compiler's target for this device, such as `bmg`.
     pub fn target(&self) -> &str {
-        if self.0.is_igc { target_of(self.properties().ip_version) } else { "cpu" }
+        // Only a user's table can add a target, so there is no need to read ptxe's own for this.
+        let config = self.0.settings.table.as_ref().and_then(|_| self.config().ok());
+        config
+            .map_or_else(|| self.target_among(ptxe_igc::builtin_targets()), |it| &it.target().name)
+    }
+
+    fn target_among<'t>(&self, targets: &'t [Target]) -> &'t str {
+        if self.0.is_igc { target_of(targets, self.properties().ip_version) } else { "cpu" }
     }
 
     pub fn properties(&self) -> &Properties {
@@ -158,8 +165,9 @@ impl Device {
             let tables = self.0.settings.tables()?;
             let (fingerprint, version) =
                 (tables.fingerprint(), self.native_compiler().version.clone());
-            let mut config = self.0.settings.config_from(tables, self.target(), version)?;
-            if self.target() == UNKNOWN_GPU {
+            let target = self.target_among(tables.targets());
+            let mut config = self.0.settings.config_from(tables.clone(), target, version)?;
+            if target == UNKNOWN_GPU {
                 config
                     .fit_to_device(self.properties().has_fp64, self.properties().max_shared_bytes);
             }
@@ -188,17 +196,9 @@ impl fmt::Debug for Device {
     }
 }
 
-fn target_of([architecture, release, _]: [u32; 3]) -> &'static str {
-    match (architecture, release) {
-        (12, 0..=10) => "tgllp",
-        (12, 55..=57) => "dg2",
-        (12, 60) => "pvc",
-        (12, 70 | 71 | 74) => "mtl",
-        (20, 1 | 2) => "bmg",
-        (20, 4) => "lnl",
-        (30, 0 | 1) => "ptl",
-        _ => UNKNOWN_GPU,
-    }
+/// The first of the targets that is for a GPU of this IP version.
+fn target_of(targets: &[Target], ip_version: [u32; 3]) -> &str {
+    targets.iter().find(|target| target.is_for(ip_version)).map_or(UNKNOWN_GPU, |it| &it.name)
 }
 
 #[cfg(test)]

@@ -53,6 +53,7 @@ pub(crate) struct Loaded {
     properties: ze::KernelProperties,
     module_data: u64,
     heap: u64,
+    routine_data: u64,
     /// The value that the driver holds for each argument, so that only changes are passed on.
     values: Vec<SmallVec<[u8; 16]>>,
 }
@@ -248,6 +249,7 @@ impl Kernel {
             context.make_everything_resident()?;
         }
         let uses_heap = info.arguments.contains(&Argument::Heap);
+        let uses_routine_data = info.arguments.contains(&Argument::RoutineData);
         state.variants.push(Loaded {
             name: self.signature().name.as_str().into(),
             variant,
@@ -255,6 +257,11 @@ impl Kernel {
             raw,
             module_data: self.0.module.data.as_ref().map_or(0, |data| data.address()),
             heap: if uses_heap { context.services.heap.address(context)? } else { 0 },
+            routine_data: if uses_routine_data {
+                context.services.routine_data.address(context)?
+            } else {
+                0
+            },
             values: vec![SmallVec::new(); info.arguments.len()],
             info,
         });
@@ -312,6 +319,7 @@ impl Loaded {
                 Argument::ModuleData => self.module_data,
                 Argument::Services => encoder.services(context, &self.name)?,
                 Argument::Heap => self.heap,
+                Argument::RoutineData => self.routine_data,
                 Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
                 Argument::GridWorkspace => 0,
                 Argument::GridId => context.launches.fetch_add(1, Relaxed) + 1,

@@ -3,7 +3,7 @@
 use ptxe_workarounds::{Action, Entry, REPRODUCER_FILE, TRIGGER_FILE, version_order};
 
 use crate::catalogue::Folder;
-use crate::site::PLATFORMS;
+use crate::site;
 
 /// The first version that passed after the last broken one.
 pub fn first_fixed(entry: &Entry) -> Option<&String> {
@@ -28,7 +28,9 @@ pub fn contradictions(folder: &Folder, has_rows: bool) -> Vec<String> {
         found.push(format!("{version} is listed as sound, so `fixed_in` should name it"));
     }
     let named = entry.broken.values().flatten().chain(&entry.platforms);
-    for platform in named.filter(|name| *name != "cpu" && !PLATFORMS.contains(&name.as_str())) {
+    for platform in
+        named.filter(|name| *name != "cpu" && site::platforms().all(|known| known != *name))
+    {
         found.push(format!("there is no platform `{platform}`"));
     }
     found.extend(mismatched_action(entry, has_rows));

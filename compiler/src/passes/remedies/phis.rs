@@ -6,6 +6,8 @@ use crate::analysis::{Dominators, Loop, natural_loops};
 use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, Values};
 
 const MAX_DEPTH: u32 = 5;
+/// Beyond the factors of the masks that patterns use.
+const FIRST_MARK: u64 = 1025;
 
 /// An edge, by its block and its index there.
 pub type Link = (Block, usize);
@@ -151,7 +153,7 @@ fn repeats(keys: impl Iterator<Item = (Type, Option<Value>)> + Clone) -> Vec<boo
 
 /// Each gets a mask of its own. LLVM would move a common one behind the phi.
 pub fn hide_arguments(function: &mut Function, places: &[(Link, usize)]) {
-    for (mark, &(link @ (block, edge), position)) in (3..).step_by(2).zip(places) {
+    for (mark, &(link @ (block, edge), position)) in (FIRST_MARK..).step_by(2).zip(places) {
         function.cursor = block;
         let mask = function.hiding_mask();
         let mask = function.binary_constant(Spv::IMul, mask, mark);

@@ -5,6 +5,7 @@
 mod heap;
 mod log;
 mod records;
+mod routine_data;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -28,6 +29,7 @@ pub(crate) struct Services {
     logs: Arc<log::Pool>,
     pub log_bytes: AtomicU64,
     pub heap: heap::Heap,
+    pub routine_data: routine_data::RoutineData,
     pub captured: Mutex<Option<Output>>,
 }
 
@@ -37,6 +39,7 @@ impl Services {
             logs: Arc::default(),
             log_bytes: AtomicU64::new(USUAL_LOG_BYTES),
             heap: heap::Heap::new(),
+            routine_data: Default::default(),
             captured: Mutex::default(),
         }
     }
