@@ -3,7 +3,7 @@
 import halide as hl
 import numpy as np
 
-x, y, xo, yo, xi, yi = (hl.Var(name) for name in "x y xo yo xi yi".split())
+x, y, xo, yo, xi, yi = (hl.Var(name) for name in ["x", "y", "xo", "yo", "xi", "yi"])
 tile, total = hl.Func("tile"), hl.Func("total")
 tile[x, y] = 3 * x + y
 total[x, y] = tile[x, y] + tile[x + 1, y] + tile[x, y + 1]
