@@ -190,20 +190,32 @@ impl Trigger<'_> {
     /// With another entry off, the failure may be that entry's own. A cure by this entry's action
     /// rules that out. Without a cure, only a site that is listed as broken gives reason to go on.
     fn unmask(&self, site: &Site) -> Result<Option<(Vec<&str>, Outcome)>> {
+        let run = |state, others: &[&str]| match self.run(site, Some(state), others) {
+            Err(error) if error.is::<Mistake>() => Ok(Outcome::Skipped),
+            outcome => outcome,
+        };
+        let shows = |off: &Outcome| {
+            let symptoms = &self.entry.symptoms;
+            off.symptom().is_some_and(|it| symptoms.is_empty() || symptoms.contains(&it))
+        };
         let acting = self.other_acting_entries(site)?;
         let mut choices: Vec<_> = acting.iter().map(|id| vec![*id]).collect();
         choices.extend((acting.len() > 1).then_some(acting));
         let mut uncured = None;
-        for others in choices {
-            let run = |state| match self.run(site, Some(state), &others) {
-                Err(error) if error.is::<Mistake>() => Ok(Outcome::Skipped),
-                outcome => outcome,
-            };
-            let (off, symptoms) = (run(false)?, &self.entry.symptoms);
-            if !off.symptom().is_some_and(|it| symptoms.is_empty() || symptoms.contains(&it)) {
+        for mut others in choices {
+            let mut off = run(false, &others)?;
+            if !shows(&off) {
                 continue;
             }
-            if run(true)? == Outcome::Right {
+            // Of several, only those stay off that must.
+            for index in (0..others.len()).rev() {
+                let fewer = [&others[..index], &others[index + 1..]].concat();
+                let outcome = run(false, &fewer)?;
+                if shows(&outcome) {
+                    (others, off) = (fewer, outcome);
+                }
+            }
+            if run(true, &others)? == Outcome::Right {
                 return Ok(Some((others, off)));
             }
             uncured.get_or_insert((others, off));
@@ -222,11 +234,20 @@ impl Trigger<'_> {
         let others: Vec<_> = others.map(|other| other.id.as_str()).collect();
         let without = |ids: &[&str]| self.program(site, Some(false), ids).ok();
         let (with_all, with_none) = (without(&[]), without(&others));
-        let acts = |id: &&str| {
-            let rest: Vec<_> = others.iter().copied().filter(|other| other != id).collect();
-            without(&[id]) != with_all || without(&rest) != with_none
+        let acts = |group: &[&str]| {
+            let rest: Vec<_> = others.iter().copied().filter(|id| !group.contains(id)).collect();
+            without(group) != with_all || without(&rest) != with_none
         };
-        Ok(others.iter().copied().filter(acts).collect())
+        // Few of them do, so halving saves most translations.
+        let (mut pending, mut acting) = (vec![&others[..]], Vec::new());
+        while let Some(group) = pending.pop() {
+            match group {
+                _ if group.is_empty() || !acts(group) => {}
+                [id] => acting.push(*id),
+                _ => pending.extend(group.chunks(group.len().div_ceil(2)).rev()),
+            }
+        }
+        Ok(acting)
     }
 
     fn judge(&self, report: &mut Report, site: &Site, switched: &Switched, differs: bool) {
