@@ -161,14 +161,12 @@ pub struct Variant {
     pub flattened: bool,
     /// Each thread's stack for recursion and `alloca`.
     pub stack_bytes: u32,
-    /// The only block shape with which this code will be launched.
-    pub block: Option<[u32; 3]>,
     /// The launch gives shared memory, although the kernel declares no array for it.
     pub dynamic_shared: bool,
 }
 
 impl Default for Variant {
     fn default() -> Self {
-        Self { flattened: false, stack_bytes: 8192, block: None, dynamic_shared: false }
+        Self { flattened: false, stack_bytes: 8192, dynamic_shared: false }
     }
 }

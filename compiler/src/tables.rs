@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use ptxe_intrinsics::{Arity, Mistake, Route, Table, Target, Vocabulary, unknown_name};
 use ptxe_visa_snippets::{Header, Snippet, SnippetError};
-use ptxe_workarounds::{ENTRY_FILE, Entry, TRIGGER_FILE};
+use ptxe_workarounds::{ENTRY_FILE, Entry, EntryError, TRIGGER_FILE};
 use rustc_hash::FxHashMap;
 
 use crate::limits::MAX_DIAGNOSTICS;
@@ -33,7 +33,6 @@ pub struct Tables {
     variables: RoutineVariables,
     users_files: Vec<String>,
     fingerprint: u64,
-    has_overlay: bool,
 }
 
 impl Tables {
@@ -58,13 +57,9 @@ impl Tables {
             .map(|(name, text)| (format!("{name}.visa"), *text))
             .collect();
         let mut files: Vec<(&str, &str)> = overlay.collect();
-        let has_overlay = !files.is_empty();
-        for (path, text) in (ptxe_intrinsics::embedded_files())
-            .chain(ptxe_workarounds::embedded_files())
-            .chain(ptxe_workarounds::embedded_patterns())
-        {
-            files.push((path, text));
-        }
+        let embedded =
+            ptxe_intrinsics::embedded_files().chain(ptxe_workarounds::embedded_patterns());
+        embedded.for_each(|file| files.push(file));
         files.extend(snippets.iter().map(|(path, text)| (path.as_str(), *text)));
 
         let mut tables = Self {
@@ -75,7 +70,6 @@ impl Tables {
             variables: RoutineVariables::default(),
             users_files,
             fingerprint: 0,
-            has_overlay,
         };
         let mut hasher = rustc_hash::FxHasher::default();
         let mut mistakes = Vec::new();
@@ -83,6 +77,8 @@ impl Tables {
             (text, Path::new(path).file_name()).hash(&mut hasher);
             mistakes.extend(tables.add_file(index, path, text).into_iter().map(|it| (index, it)));
         }
+        ptxe_workarounds::embedded_entries().into_iter().for_each(|entry| tables.add_entry(entry));
+        ptxe_workarounds::embedded_files().for_each(|(_, text)| text.hash(&mut hasher));
         tables.fingerprint = hasher.finish();
         for row in tables.table.rows() {
             let (file, at) = row.place;
@@ -97,7 +93,15 @@ impl Tables {
 
     fn add_file(&mut self, index: usize, path: &str, text: &str) -> Vec<Mistake> {
         match Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path) {
-            ENTRY_FILE => self.add_entry(text).err().into_iter().collect(),
+            ENTRY_FILE => match Entry::parse(text) {
+                Ok(entry) => {
+                    self.add_entry(entry);
+                    Vec::new()
+                }
+                Err(EntryError { line, column, message }) => {
+                    vec![Mistake::at_line(text, line as usize, column as usize, message)]
+                }
+            },
             TRIGGER_FILE => Vec::new(),
             name if name.ends_with(".ptx") => {
                 [self.variables.add_file(text), self.table.add_file(index, path, text)].concat()
@@ -106,15 +110,11 @@ impl Tables {
         }
     }
 
-    fn add_entry(&mut self, text: &str) -> Result<(), Mistake> {
-        let entry = Entry::parse(text).map_err(|error| {
-            Mistake::at_line(text, error.line as usize, error.column as usize, error.message)
-        })?;
+    fn add_entry(&mut self, entry: Entry) {
         if self.entry(&entry.id).is_none() {
             self.ids.insert(entry.id.clone(), self.catalogue.len());
             self.catalogue.push(entry);
         }
-        Ok(())
     }
 
     pub fn target(&self, name: &str) -> Option<&Target> {
@@ -136,7 +136,7 @@ impl Tables {
 
     /// A user's row may name any instruction, so the SPIR-V then needs to be validated.
     pub fn has_overlay(&self) -> bool {
-        self.has_overlay
+        !self.users_files.is_empty()
     }
 
     #[doc(hidden)]

@@ -131,7 +131,7 @@ impl Entry {
         })?;
         let hows = entry.remedies.iter_mut().map(|remedy| &mut remedy.how);
         for prose in hows.chain([&mut entry.explanation]).chain(&mut entry.in_ptxe) {
-            *prose = prose.split_whitespace().collect::<Vec<_>>().join(" ");
+            *prose = prose.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
         }
         Ok(entry)
     }

@@ -26,6 +26,12 @@ impl Bug {
 
 static FOLDERS: Dir = include_dir!("$CARGO_MANIFEST_DIR");
 
+/// The entries that ptxe ships, in the order of their ids.
+pub fn embedded_entries() -> Vec<Entry> {
+    let packed = include_bytes!(concat!(env!("OUT_DIR"), "/entries.bin"));
+    postcard::from_bytes(packed).expect("the build script wrote them")
+}
+
 /// The path and text of each `entry.ron` that ptxe ships.
 pub fn embedded_files() -> impl Iterator<Item = (&'static str, &'static str)> {
     each_named(ENTRY_FILE)

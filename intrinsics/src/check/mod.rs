@@ -7,7 +7,7 @@ mod scope;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use scope::Scope;
+use scope::{Modifiers, Scope};
 
 use crate::routines::callees;
 use crate::source::Source;
@@ -46,6 +46,7 @@ type Reach<'a> = FxHashMap<&'a str, BTreeSet<usize>>;
 struct Checker<'a> {
     table: &'a Table,
     vocabulary: &'a dyn Vocabulary,
+    modifiers: &'a Modifiers<'a>,
     routines: Reach<'a>,
     snippets: Reach<'a>,
     /// Each with the position of its file.
@@ -56,12 +57,19 @@ impl Table {
     /// Gives each mistake with the index of its file.
     pub fn check(&self, vocabulary: &dyn Vocabulary) -> Vec<(usize, Mistake)> {
         let (routines, snippets) = Default::default();
-        let mut checker =
-            Checker { table: self, vocabulary, routines, snippets, mistakes: Vec::new() };
+        let modifiers = &Modifiers::of(self.rows());
+        let mut checker = Checker {
+            table: self,
+            vocabulary,
+            modifiers,
+            routines,
+            snippets,
+            mistakes: Vec::new(),
+        };
         let mut scopes: Vec<Scope> = self.rows().iter().map(|row| checker.row(row)).collect();
         for &(name, flags) in vocabulary.own_routines() {
             checker.routines.entry(name).or_default().insert(scopes.len());
-            scopes.push(Scope::of_flags(flags));
+            scopes.push(Scope::of_flags(flags, modifiers));
         }
         checker.follow_calls(&scopes);
         for snippet in self.snippets.values().flatten().filter(|it| it.has_plain_header()) {
@@ -72,7 +80,8 @@ impl Table {
         let libraries = [(&self.routines, routines), (&self.snippets, snippets)];
         for (library, reach) in libraries.into_iter().filter(|_| !self.lacks_rows) {
             for (name, callers) in reach {
-                let mut scope = Scope::union(callers.iter().map(|&caller| &scopes[caller]));
+                let mut scope =
+                    Scope::union(modifiers, callers.iter().map(|&caller| &scopes[caller]));
                 for code in library.get(name).into_iter().flatten() {
                     let mut found = Vec::new();
                     scope.check_items(&code.template.items, &mut found);
@@ -87,7 +96,7 @@ impl Table {
 impl<'a> Checker<'a> {
     fn row(&mut self, row: &'a Row) -> Scope<'a> {
         let mut mistakes = Vec::new();
-        let mut scope = Scope::of(row, &mut mistakes);
+        let mut scope = Scope::of(row, self.modifiers, &mut mistakes);
         for terms in row.unless.iter().chain(&row.unless_bound) {
             scope.check_terms(terms, &mut mistakes);
         }
@@ -118,7 +127,8 @@ impl<'a> Checker<'a> {
             for template in route.template().into_iter().chain(mode) {
                 scope.check_items(&template.items, &mut mistakes);
             }
-            if mistakes.len() == noted {
+            // A name with a wrong group would be wrong twice.
+            if mistakes.len() == noted || matches!(route.action(), Route::Ptx(_)) {
                 self.action(Site { row, index, scope: &scope, arity }, &mut mistakes);
             }
         }
@@ -213,7 +223,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A routine's helpers see the same groups.
-    fn follow_calls(&mut self, scopes: &[Scope]) {
+    fn follow_calls(&mut self, scopes: &[Scope<'a>]) {
         let mut pending: Vec<&str> = self.routines.keys().copied().collect();
         let mut calls = FxHashMap::<&str, Vec<_>>::default();
         while let Some(caller) = pending.pop() {
@@ -226,7 +236,7 @@ impl<'a> Checker<'a> {
                 continue;
             }
             let callers = self.routines[caller].clone();
-            let scope = Scope::union(callers.iter().map(|&caller| &scopes[caller]));
+            let scope = Scope::union(self.modifiers, callers.iter().map(|&caller| &scopes[caller]));
             for &(file, name) in &*calls {
                 let mut mistakes = Vec::new();
                 for callee in self.called(name, &scope, &mut mistakes) {

@@ -3,6 +3,9 @@
 //! Each group is taken on its own here, so the values are all that may occur, and perhaps more.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
 
 use crate::form::fits_pattern;
 use crate::template::{Factor, Hole, Item};
@@ -12,8 +15,30 @@ use crate::{Mistake, Name, Path, PtxType, Row, Terms, Wrapper, unknown_name};
 const MAX_VALUES: usize = 256;
 const MAX_VALUE_BYTES: usize = 256;
 
-#[derive(Default)]
+/// The modifiers of all rows. Shared code may well ask for one that its own rows lack.
+pub struct Modifiers<'a> {
+    rows: &'a [Row],
+    all: OnceCell<FxHashSet<String>>,
+}
+
+impl<'a> Modifiers<'a> {
+    pub fn of(rows: &'a [Row]) -> Self {
+        Self { rows, all: OnceCell::new() }
+    }
+
+    /// Whether the word is some modifier, type, kind of type or number.
+    fn knows(&self, word: &str) -> bool {
+        let groups = self.rows.iter().flat_map(Row::groups);
+        let all = || groups.flat_map(|(_, group)| group.choices.clone()).collect();
+        PtxType::named(word).is_some()
+            || matches!(word, "s" | "u" | "f" | "b")
+            || word.parse::<u64>().is_ok()
+            || self.all.get_or_init(all).contains(word)
+    }
+}
+
 pub struct Scope<'a> {
+    modifiers: &'a Modifiers<'a>,
     /// A name stands once for each row that has it.
     groups: Vec<Group<'a>>,
 }
@@ -29,8 +54,8 @@ struct Group<'a> {
 
 impl<'a> Scope<'a> {
     /// Checks the row's definitions on the way.
-    pub fn of(row: &'a Row, mistakes: &mut Vec<Mistake>) -> Self {
-        let mut scope = Self::default();
+    pub fn of(row: &'a Row, modifiers: &'a Modifiers, mistakes: &mut Vec<Mistake>) -> Self {
+        let mut scope = Self { modifiers, groups: Vec::new() };
         for (name, group) in row.groups() {
             let mut values = Cow::Borrowed(&group.choices[..]);
             if row.wrappers.contains(&Wrapper::Packed) {
@@ -51,15 +76,15 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    pub fn of_flags(names: &[&'a str]) -> Self {
+    pub fn of_flags(names: &[&'a str], modifiers: &'a Modifiers) -> Self {
         let flag = |&name| Group { name, values: None, is_optional: true, is_local: false };
-        Self { groups: names.iter().map(flag).collect() }
+        Self { modifiers, groups: names.iter().map(flag).collect() }
     }
 
-    pub fn union(scopes: impl Iterator<Item = &'a Scope<'a>>) -> Self {
+    pub fn union(modifiers: &'a Modifiers, scopes: impl Iterator<Item = &'a Scope<'a>>) -> Self {
         let borrow =
             |it: &'a Group| Group { values: it.values.as_deref().map(Cow::Borrowed), ..*it };
-        Self { groups: scopes.flat_map(|scope| &scope.groups).map(borrow).collect() }
+        Self { modifiers, groups: scopes.flat_map(|scope| &scope.groups).map(borrow).collect() }
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = &Group<'a>> {
@@ -253,7 +278,9 @@ impl<'a> Scope<'a> {
         };
         let mut words = words.filter(|word| !is_member(word)).peekable();
         let Some(values) = words.peek().and_then(|_| self.values(path)) else { return };
-        let is_value = |word: &str| values.iter().any(|it| fits_pattern(it, word));
+        let is_value = |word: &str| {
+            values.iter().any(|it| fits_pattern(it, word)) || self.modifiers.knows(word)
+        };
         for word in words.filter(|word| !is_value(word)) {
             let message = format!("`{path}` is never");
             mistakes.push(word.mistake(unknown_name(
