@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use ptxe_igc::spirv::{self, SpirvError};
 use ptxe_runtime::compiler::{self, Config, Diagnostic, Module, Variant};
 use ptxe_runtime::image::HostBinary;
 use rayon::prelude::*;
@@ -54,6 +55,9 @@ struct KernelVerdict {
     name: String,
     runs: bool,
     errors: Vec<Diagnostic>,
+    /// What is wrong with the SPIR-V that a user's table made of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invalid: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
@@ -129,10 +133,21 @@ fn judge_alone(path: &Path, config: &Config) -> (FileVerdict, Option<HostBinary>
 fn judge_kernels(module: &Module, config: &Config) -> Vec<KernelVerdict> {
     let judge = |kernel: &compiler::KernelSignature| {
         let outcome = compiler::compile(module, &[&kernel.name], config, Variant::default());
+        let validated = outcome.as_ref().ok().filter(|_| config.tables().has_overlay());
+        let invalid = validated.and_then(|compiled| invalidity(&compiled.spirv));
         let errors = outcome.err().map_or_else(Vec::new, |errors| errors.0);
-        KernelVerdict { name: kernel.name.clone(), runs: errors.is_empty(), errors }
+        let runs = errors.is_empty() && invalid.is_none();
+        KernelVerdict { name: kernel.name.clone(), runs, errors, invalid }
     };
     module.kernels().par_iter().map(judge).collect()
+}
+
+fn invalidity(words: &[u32]) -> Option<String> {
+    match spirv::validate(&spirv::to_bytes(words)) {
+        Err(error @ SpirvError::Invalid(_)) => Some(format!("with your table it becomes {error}")),
+        // A launch goes ahead without the validator too.
+        Ok(()) | Err(SpirvError::Missing(_)) => None,
+    }
 }
 
 fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
@@ -155,6 +170,9 @@ fn print(verdict: &FileVerdict, target: &str) -> Result<()> {
     }
     for kernel in failing {
         say!("  {}:", kernel.name)?;
+        if let Some(cause) = &kernel.invalid {
+            say!("    {}", indented(cause, "    "))?;
+        }
         // An unrolled loop repeats one cause many times.
         let mut causes = HashSet::new();
         for error in kernel.errors.iter().filter(|error| causes.insert(&error.message)) {

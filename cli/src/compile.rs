@@ -89,7 +89,11 @@ fn emit(
         let module = spirv::to_bytes(&compiled.spirv);
         match (!arguments.no_validate).then(|| spirv::validate(&module)) {
             Some(Err(error @ SpirvError::Invalid(_))) => {
-                Err(error).context("ptxe has a bug (--no-validate writes the module anyway)")
+                let culprit =
+                    if config.tables().has_overlay() { "your table or ptxe" } else { "ptxe" };
+                Err(error).context(format!(
+                    "{culprit} has a bug (--no-validate writes the module anyway)"
+                ))
             }
             Some(Ok(()) | Err(SpirvError::Missing(_))) | None => Ok(module),
         }
