@@ -21,6 +21,8 @@ pub struct Diagnostic {
     /// The input is valid, but ptxe cannot run it.
     pub is_unsupported: bool,
     #[serde(skip)]
+    pub(crate) lacks: Option<Lack>,
+    #[serde(skip)]
     caret: usize,
 }
 
@@ -61,6 +63,7 @@ impl Diagnostic {
             message,
             source_line,
             is_unsupported: false,
+            lacks: None,
             caret: before.chars().count(),
         }
     }
@@ -110,11 +113,29 @@ pub(crate) struct Fault {
     pub is_unsupported: bool,
     /// A row has no route to take, so a later row may serve.
     pub passes_on: bool,
+    pub lacks: Option<Lack>,
+}
+
+/// What a name lacks, where other text might have supplied it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lack {
+    Declaration,
+    Definition,
 }
 
 impl Fault {
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self { is_unsupported: true, ..Self::from(message) }
+    }
+
+    /// `what` is the name in backquotes, with any words before it.
+    pub fn undeclared(what: impl fmt::Display) -> Self {
+        Self { lacks: Some(Lack::Declaration), ..format!("{what} is not declared").into() }
+    }
+
+    pub fn undefined(name: &str) -> Self {
+        let message = format!("`{name}` is `.extern`, and nothing defines it");
+        Self { lacks: Some(Lack::Definition), ..message.into() }
     }
 
     pub fn at(self, location: Location) -> Problem {
@@ -124,7 +145,7 @@ impl Fault {
 
 impl<Text: Into<String>> From<Text> for Fault {
     fn from(message: Text) -> Self {
-        Self { message: message.into(), is_unsupported: false, passes_on: false }
+        Self { message: message.into(), is_unsupported: false, passes_on: false, lacks: None }
     }
 }
 

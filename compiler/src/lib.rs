@@ -19,6 +19,7 @@ mod config;
 mod describe;
 mod diagnostic;
 mod emit;
+mod explanation;
 mod facts;
 mod grammar;
 mod info;
@@ -31,19 +32,23 @@ mod passes;
 mod patterns;
 mod pipeline;
 mod routine_variables;
+mod shared;
+mod ssa;
 mod tables;
 mod translate;
+mod unit;
 mod validate;
 
 pub use build_flags::add_variable;
 pub use config::{Config, Prefer, Variant};
+use describe::Finished;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
 pub use module::Module;
 pub use ptxe_intrinsics::{Feature, Target};
 pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
-use translate::{Context, RouteCache};
+use translate::{RouteCache, RouteLog, Router};
 pub use validate::{validate, validate_part};
 
 /// One SPIR-V module, and how to launch each of its kernels.
@@ -72,7 +77,7 @@ pub fn compile(
     let mut cache = RouteCache::default();
     for name in kernels {
         match lower(module, name, config, variant, purpose, &mut cache) {
-            Ok((lowered, own_switches, _)) => {
+            Ok((Finished { lowered, switches: own_switches, .. }, _)) => {
                 writer.add_kernel(&lowered);
                 switches.merge(&own_switches);
                 infos.push(lowered.info);
@@ -94,13 +99,14 @@ pub fn print_ir(
     config: &Config,
     variant: Variant,
 ) -> Result<String, Diagnostics> {
-    let function = lower_alone(module, kernel, config, variant, false)?.0.function;
+    let function = lower_alone(module, kernel, config, variant, false)?.0.lowered.function;
     Ok(format!("kernel {kernel}\n{}", function.print(|location| module.place(location).1)))
 }
 
 /// A kernel's facts, and the route of each instruction that it reaches.
 pub fn explain(module: &Module, kernel: &str, config: &Config) -> Result<Explanation, Diagnostics> {
-    Ok(lower_alone(module, kernel, config, Variant::default(), true)?.2.explanation)
+    let (finished, log) = lower_alone(module, kernel, config, Variant::default(), true)?;
+    Ok(explanation::of(module, &finished, log))
 }
 
 /// The positions in the table of the rows that a kernel uses, through routines too.
@@ -110,11 +116,11 @@ pub fn rows_used(
     kernel: &str,
     config: &Config,
 ) -> Result<Vec<usize>, Diagnostics> {
-    let (_, _, findings) = lower_alone(module, kernel, config, Variant::default(), false)?;
-    Ok(findings.rows_used.into_iter().collect())
+    let (_, log) = lower_alone(module, kernel, config, Variant::default(), false)?;
+    Ok(log.rows_used.into_iter().collect())
 }
 
-type Outcome = (emit::Lowered, build_flags::Switches, describe::Findings);
+type Outcome = (Finished, RouteLog);
 
 #[derive(Clone, Copy)]
 struct Purpose {
@@ -143,13 +149,14 @@ fn lower<'a>(
     purpose: Purpose,
     cache: &mut RouteCache<'a>,
 ) -> Result<Outcome, Vec<diagnostic::Problem>> {
-    let Some((kernel, id)) = module.kernel_function(name) else {
+    let Some(unit) = unit::Unit::of(module, name, config, variant) else {
         let fault = diagnostic::Fault::from(format!("the module has no kernel `{name}`"));
         return Err(fault.at(ir::Location(0)).into());
     };
-    let mut context = Context::new(module, config, variant, kernel, std::mem::take(cache));
-    context.explanation = purpose.is_explained.then(Vec::new);
-    let outcome = pipeline::lower(&mut context, id, purpose.is_alone);
-    *cache = context.take_cache();
-    outcome
+    let mut router = Router::new(unit, std::mem::take(cache));
+    router.log.explanation = purpose.is_explained.then(Vec::new);
+    let finished = pipeline::lower(&mut router, purpose.is_alone);
+    let log;
+    (log, *cache) = router.finish();
+    Ok((finished?, log))
 }

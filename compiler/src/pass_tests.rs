@@ -11,38 +11,41 @@ use crate::analysis::analyse;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, Location, Names, Op};
 use crate::passes::{self, *};
-use crate::translate::{Context, RouteCache};
+use crate::ssa::{build_ssa, simplify};
+use crate::translate::{RouteCache, Router};
+use crate::unit::Unit;
 use crate::{Config, Module, Tables, Variant, compile};
 
 const HEADER: &str = ".version 8.0 .target sm_80 .address_size 64";
 const SEPARATOR: &str = "\n; becomes\n";
 
-type Pass = fn(&mut Context, &mut Function) -> Result<(), Problem>;
+type Pass = fn(&mut Router, &mut Function) -> Result<(), Problem>;
 
-/// By the names of their files in `passes/`.
+/// By the names of their files.
 const PASSES: [(&str, Pass); 18] = [
-    ("calls", |context, ir| {
-        let kernel = context.module.kernel_function("k").expect("there is a kernel `k`").1;
-        *ir = inline_calls(context, kernel).map_err(|mut problems| problems.remove(0))?;
+    ("calls", |router, ir| {
+        (*ir, _) = inline_calls(router).map_err(|mut problems| problems.remove(0))?;
         Ok(())
     }),
     ("ssa", |_, ir| placed(build_ssa(ir))),
     ("simplify", |_, ir| done(simplify(ir))),
     ("spaces", |_, ir| placed(passes::spaces::resolve_spaces(ir))),
     ("slots", |_, ir| placed(passes::slots::promote_slots(ir))),
-    ("parameters", |context, ir| passes::parameters::lower_parameters(context, ir)),
-    ("constants", |context, ir| done(passes::constants::resolve_constant_addresses(context, ir))),
-    ("reducible", |context, ir| placed(make_reducible_for(context.config, ir))),
-    ("deferred", |context, ir| route_deferred(context, ir, &facts(context.config, ir))),
-    ("subnormals", |context, ir| done(lower_flushes(context.config, ir, true))),
-    ("scheduler", |context, ir| placed(schedule_waits(context, ir, &facts(context.config, ir)))),
+    ("parameters", |router, ir| passes::parameters::lower_parameters(router.unit, ir)),
+    ("constants", |router, ir| {
+        done(passes::constants::resolve_constant_addresses(router.unit, ir))
+    }),
+    ("reducible", |router, ir| placed(make_reducible_for(router.unit.config, ir))),
+    ("deferred", |router, ir| route_deferred(router, ir, &facts(router.unit.config, ir))),
+    ("subnormals", |router, ir| done(lower_flushes(router.unit.config, ir, true))),
+    ("scheduler", |router, ir| placed(schedule_waits(router, ir, &facts(router.unit.config, ir)))),
     ("barrier_fences", |_, ir| done(narrow_barrier_fences(ir))),
     ("contraction", |_, ir| done(fuse_multiply_adds(ir))),
-    ("coherence", |context, ir| done(bypass_caches(context.config, ir))),
-    ("remedies", |context, ir| done(apply_remedies(context.config, ir))),
-    ("pointers", |context, ir| placed(recover_pointers(context, ir))),
-    ("patterns", |context, ir| route_fragile_patterns(context, ir, &facts(context.config, ir))),
-    ("trees", |context, ir| route_trees(context, ir, &facts(context.config, ir))),
+    ("coherence", |router, ir| done(bypass_caches(router.unit.config, ir))),
+    ("remedies", |router, ir| done(apply_remedies(router.unit.config, ir))),
+    ("pointers", |router, ir| placed(recover_pointers(router.unit.config, &router.shared, ir))),
+    ("patterns", |router, ir| route_fragile_patterns(router, ir, &facts(router.unit.config, ir))),
+    ("trees", |router, ir| route_trees(router, ir, &facts(router.unit.config, ir))),
 ];
 
 fn done<T>(_: T) -> Result<(), Problem> {
@@ -116,10 +119,9 @@ fn outcome(pass: Pass, input: &str) -> String {
 
     let mut function =
         Function::parse(input, &Known(&Function::default(), config.tables())).unwrap();
-    let kernel = module.kernel_function("k").expect("there is a kernel `k`").0;
-    let mut context =
-        Context::new(&module, &config, Variant::default(), kernel, RouteCache::default());
-    match pass(&mut context, &mut function) {
+    let unit = Unit::of(&module, "k", &config, Variant::default()).expect("there is a kernel `k`");
+    let mut router = Router::new(unit, RouteCache::default());
+    match pass(&mut router, &mut function) {
         Ok(()) => {
             assert_eq!(function.verify(), Ok(()));
             function.print(|_| 0)

@@ -3,51 +3,49 @@
 use ptxe_intrinsics::Feature;
 
 use crate::analysis::analyse;
-use crate::build_flags::Switches;
-use crate::describe::{Findings, describe};
+use crate::describe::{Finished, describe};
 use crate::diagnostic::{Fault, Problem};
-use crate::emit::Lowered;
-use crate::ir::{Function, FunctionId, Location, Op, Space};
+use crate::ir::{Function, Location, Op, Space};
 use crate::passes::*;
-use crate::translate::Context;
+use crate::ssa::simplify;
+use crate::translate::Router;
+use crate::unit::Unit;
 use crate::{Config, Prefer};
 
 /// `is_alone` says that no other kernel shares the module, and so its build flags.
-pub fn lower(
-    context: &mut Context,
-    kernel: FunctionId,
-    is_alone: bool,
-) -> Result<(Lowered, Switches, Findings), Vec<Problem>> {
-    let config = context.config;
+pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Problem>> {
+    let unit @ Unit { config, .. } = router.unit;
     let may_flush_all = is_alone && config.prefer != Some(Prefer::Visa);
-    let at = context.module.function(kernel).location;
-    let mut ir = Stages { function: inline_calls(context, kernel)?, config, at, gone: Vec::new() };
+    let (function, has_subroutines) = inline_calls(router)?;
+    let at = unit.module.function(unit.function).location;
+    let mut ir = Stages { function, config, at, gone: Vec::new() };
     ir.run("inlining", |op| matches!(op, Op::Call(_)), |_| Ok(()))?;
-    ir.run("resolving spaces", is_parameter, |ir| resolve_addresses(context, ir))?;
+    ir.run("resolving spaces", is_parameter, |ir| resolve_addresses(unit, ir))?;
     let was_irreducible =
         ir.try_run("shaping flow", nothing, |ir| make_reducible_for(config, ir))?;
 
     let facts = &analyse(
         &ir.function,
         config.has(Feature::IndependentWarps),
-        was_irreducible || context.has_subroutines,
+        was_irreducible || has_subroutines,
         mixed_subnormals(config, &ir.function, may_flush_all),
     );
 
-    ir.run("routing", Op::is_deferred, |ir| route_deferred(context, ir, facts))?;
+    ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
     let flushes =
         ir.run("flushing", is_flush, |ir| Ok(lower_flushes(config, ir, may_flush_all)))?;
-    ir.try_run("scheduling", is_wait, |ir| schedule_waits(context, ir, facts))?;
+    ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
     ir.apply("narrowing fences", nothing, narrow_barrier_fences)?;
     ir.apply("fusing", |op| matches!(op, Op::Contractible(_)), fuse_multiply_adds)?;
     ir.apply("bypassing caches", nothing, |ir| bypass_caches(config, ir))?;
     ir.apply("remedies", nothing, |ir| apply_remedies(config, ir))?;
-    let footprint =
-        ir.try_run("recovering pointers", nothing, |ir| recover_pointers(context, ir))?;
-    ir.run("routing patterns", nothing, |ir| route_fragile_patterns(context, ir, facts))?;
+    let footprint = ir.try_run("recovering pointers", nothing, |ir| {
+        recover_pointers(config, &router.shared, ir)
+    })?;
+    ir.run("routing patterns", nothing, |ir| route_fragile_patterns(router, ir, facts))?;
     ir.apply("simplifying", nothing, simplify)?;
-    ir.run("routing trees", nothing, |ir| route_trees(context, ir, facts))?;
-    Ok(describe(context, ir.function, facts, footprint, flushes))
+    ir.run("routing trees", nothing, |ir| route_trees(router, ir, facts))?;
+    Ok(describe(unit, &router.shared, ir.function, facts, footprint, flushes))
 }
 
 /// The operations that a pass leaves none of.

@@ -3,9 +3,10 @@
 //! Every function is parsed, and its instructions are fitted to their rows. No route is taken and
 //! no pass runs, so the answer is the same for every target.
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Lack, Problem};
 use crate::ir::FunctionId;
-use crate::translate::{Context, NOT_DEFINED, RouteCache};
+use crate::translate::{RouteCache, Router};
+use crate::unit::Unit;
 use crate::{Config, Diagnostics, KernelSignature, Module, Variant};
 
 /// What a later version of the ISA allows is not known.
@@ -27,7 +28,7 @@ pub fn validate(module: &Module, config: &Config) -> Result<(), Diagnostics> {
 pub fn validate_part(name: &str, bytes: &[u8], config: &Config) -> Result<(), Diagnostics> {
     let outcome = Module::parse(name, bytes).and_then(|module| validate(&module, config));
     let Err(Diagnostics(mut errors)) = outcome else { return Ok(()) };
-    errors.retain(|error| !error.is_unsupported && !error.message.ends_with(NOT_DEFINED));
+    errors.retain(|error| !error.is_unsupported && error.lacks != Some(Lack::Definition));
     if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors)) }
 }
 
@@ -52,11 +53,11 @@ fn problems_in<'a>(
         // Another file's kernel of this name hides it.
         _ => return Vec::new(),
     };
-    let mut context =
-        Context::new(module, config, Variant::default(), kernel, std::mem::take(cache));
-    context.only_validates = true;
-    let mut problems = context.translate(id).err().unwrap_or_default();
-    *cache = context.take_cache();
+    let unit = Unit { module, config, variant: Variant::default(), kernel, function: id };
+    let mut router = Router::new(unit, std::mem::take(cache));
+    router.only_validates = true;
+    let mut problems = router.translate(id).err().unwrap_or_default();
+    (_, *cache) = router.finish();
     problems.retain(|problem| !problem.fault.is_unsupported);
     problems
 }

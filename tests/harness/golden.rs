@@ -1,9 +1,9 @@
-//! A case's snapshot: for each target, the routes that were chosen and the SPIR-V.
+//! A case's snapshot: for each target, the facts, the routes, the build flags and all the SPIR-V.
 //!
-//! A snapshot shows a reviewer what a change did, so it must stay short enough to read. Later
-//! targets show only what differs from earlier ones, and long modules only their opcodes.
+//! A snapshot shows a reviewer what a change did, so it must stay short enough to read. A later
+//! target is written as a patch to an earlier one, where that is shorter.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -18,7 +18,6 @@ use crate::translation::{compile_all, config, parse};
 /// Fixed versions, so that a newer installed IGC changes nothing.
 const TARGETS: [(&str, &str); 4] =
     [("cpu", "2026.22"), ("bmg", "2.40.14"), ("dg2", "2.40.14"), ("dg2", "1.0.12504")];
-const MOST_LINES_OF_SPIRV: usize = 120;
 
 pub fn check(case: &Case) -> Result<()> {
     let text = match parse(case) {
@@ -34,67 +33,80 @@ pub fn check(case: &Case) -> Result<()> {
 }
 
 fn describe(case: &Case, module: &Module) -> Result<String> {
-    let (mut text, mut first_routes) = (String::new(), None);
+    let mut text = String::new();
     let mut shown: Vec<(String, String)> = Vec::new();
-    for (target, version) in TARGETS {
-        let (label, config) =
-            (format!("{target} {version}"), config(case, target, Some(version.to_owned()))?);
-        writeln!(text, "== {label}")?;
-        let code = match compile_all(module, &config) {
-            Ok(compiled) => {
-                let routes = routes(module, &config)?;
-                for route in routes.difference(first_routes.as_ref().unwrap_or(&BTreeSet::new())) {
-                    writeln!(text, "{route}")?;
-                }
-                first_routes.get_or_insert(routes);
-                spirv_text(&compiled.spirv)?
-            }
-            Err(refusal) => refusal.to_string(),
-        };
-        text += &shortest_account(&code, &shown);
-        shown.push((label, code));
+    for (letter, (target, version)) in ('a'..).zip(TARGETS) {
+        let label = format!("{target} {version}");
+        let own = account(module, &config(case, target, Some(version.to_owned()))?)?;
+        let patches = shown.iter().map(|(earlier_label, earlier)| {
+            let own = with_ids_of(earlier, &own, letter);
+            let diff = TextDiff::from_lines(earlier, &own);
+            let patch = diff.unified_diff().context_radius(0).to_string();
+            (format!("== {label}, as for {earlier_label}\n{patch}"), own.clone())
+        });
+        let whole = (format!("== {label}\n{own}"), own.clone());
+        let shortest = patches.chain([whole]).min_by_key(|(written, _)| written.len());
+        let (written, own) = shortest.expect("the whole is among them");
+        text += &written;
+        shown.push((label, own));
     }
     Ok(text)
 }
 
-/// The code itself, or the lines in which it differs from an earlier target's.
-fn shortest_account(code: &str, shown: &[(String, String)]) -> String {
-    let comparisons = shown.iter().map(|(label, earlier)| {
-        let mut account = format!("-- as for {label}\n");
-        for change in TextDiff::from_lines(earlier.as_str(), code).iter_all_changes() {
-            if change.tag() != ChangeTag::Equal {
-                account += &format!("{} {change}", change.tag());
-            }
-        }
-        account
-    });
-    comparisons.chain([format!("--\n{code}\n")]).min_by_key(String::len).unwrap_or_default()
-}
-
-fn routes(module: &Module, config: &Config) -> Result<BTreeSet<String>> {
-    let mut routes = BTreeSet::new();
+fn account(module: &Module, config: &Config) -> Result<String> {
+    let compiled = match compile_all(module, config) {
+        Ok(compiled) => compiled,
+        Err(refusal) => return Ok(format!("{refusal}\n")),
+    };
+    let (mut text, mut routes) = (String::new(), BTreeSet::new());
     for kernel in module.kernels() {
-        for route in ptxe_compiler::explain(module, &kernel.name, config)?.routes {
-            // An inline routine's whole text is its name.
-            let name = if route.kind == "ptx" { "" } else { &route.name };
-            routes.insert(format!("{}: {} {name}", route.form, route.kind).trim_end().to_owned());
+        let explanation = ptxe_compiler::explain(module, &kernel.name, config)?;
+        for fact in explanation.facts {
+            writeln!(text, "{} {}", kernel.name, fact.text)?;
         }
+        routes.extend(explanation.routes.into_iter().map(|route| {
+            // A tree is long, and so is an inline routine, whose whole text is its name.
+            let subject = if route.form.contains('(') { &route.reason } else { &route.form };
+            let name = if route.kind == "ptx" { "" } else { &route.name };
+            format!("{subject}: {} {name}", route.kind).trim_end().to_owned()
+        }));
     }
-    Ok(routes)
+    routes.iter().try_for_each(|route| writeln!(text, "{route}"))?;
+    writeln!(text, "flags: {}", compiled.build_flags.join(" "))?;
+    for (name, value) in &compiled.environment {
+        writeln!(text, "environment: {name}={value}")?;
+    }
+    let code = spirv::disassemble(&spirv::to_bytes(&compiled.spirv))?;
+    let is_shown = |line: &&str| !line.starts_with(';') || line.starts_with("; Version");
+    code.lines().map(str::trim).filter(is_shown).try_for_each(|line| writeln!(text, "{line}"))?;
+    Ok(text)
 }
 
-fn spirv_text(words: &[u32]) -> Result<String> {
-    let text = spirv::disassemble(&spirv::to_bytes(words))?;
-    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.starts_with(';')).collect();
-    if lines.len() <= MOST_LINES_OF_SPIRV {
-        return Ok(lines.join("\n"));
+/// Gives each id the name that it has in the like line of `earlier`, so that one new instruction
+/// does not change all that follow. Other ids get the letter.
+fn with_ids_of(earlier: &str, own: &str, letter: char) -> String {
+    let without_ids = |text: &str| with_ids(text, |_| "%".to_owned());
+    let (old, new) = (without_ids(earlier), without_ids(own));
+    let [old_lines, new_lines] = [earlier, own].map(|text| text.lines().collect::<Vec<_>>());
+    let mut names = HashMap::new();
+    for change in TextDiff::from_lines(&old, &new).iter_all_changes() {
+        if let (ChangeTag::Equal, Some(old), Some(new)) =
+            (change.tag(), change.old_index(), change.new_index())
+            && let Some(((old, _), (new, _))) =
+                old_lines[old].split_once(" = ").zip(new_lines[new].split_once(" = "))
+        {
+            names.insert(new, old);
+        }
     }
-    let mut counts = BTreeMap::<_, usize>::new();
-    for opcode in
-        lines.iter().filter_map(|line| line.split(' ').find_map(|word| word.strip_prefix("Op")))
-    {
-        *counts.entry(opcode).or_default() += 1;
-    }
-    let counts: Vec<_> = counts.iter().map(|(opcode, count)| format!("{count} {opcode}")).collect();
-    Ok(counts.chunks(6).map(|row| row.join(", ")).collect::<Vec<_>>().join("\n"))
+    with_ids(own, |id| names.get(id).map_or_else(|| format!("{id}{letter}"), |&name| name.into()))
+}
+
+/// Rewrites the ids that have no name but their number.
+fn with_ids(text: &str, rewrite: impl Fn(&str) -> String) -> String {
+    let words = text.split_inclusive([' ', '\n']).map(|word| {
+        let id = word.trim_end();
+        let is_numbered = id.strip_prefix('%').is_some_and(|it| it.starts_with(char::is_numeric));
+        if is_numbered { rewrite(id) + &word[id.len()..] } else { word.to_owned() }
+    });
+    words.collect()
 }

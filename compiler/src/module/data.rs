@@ -5,11 +5,11 @@ use ptxe_syntax::{Initializer, Number, Span, Word};
 
 use super::shape::{Shape, literal_bits};
 use super::{Module, Symbol, function_address};
+use crate::diagnostic::Fault;
 use crate::limits::MAX_INITIAL_BYTES;
-use crate::translate::NOT_DEFINED;
 use crate::{DataVariable, Relocation};
 
-type Failure = (Span, String);
+type Failure = (Span, Fault);
 
 /// Fills in one variable.
 pub struct Initialization<'a> {
@@ -29,14 +29,14 @@ impl Initialization<'_> {
             return self.fill(initializer, extents, 0, self.shape.size);
         };
         if self.shape.ty.kind != TypeKind::Opaque {
-            return Err((self.name, "only textures, samplers and surfaces have fields".to_owned()));
+            return Err((self.name, "only textures, samplers and surfaces have fields".into()));
         }
         for (name, value) in fields {
             let text = match value {
                 Initializer::Address { symbol, .. } => symbol.text.to_owned(),
                 Initializer::Number(Number::Signed(number), _) => number.to_string(),
                 Initializer::Number(Number::Unsigned(number), _) => number.to_string(),
-                _ => return Err((name.span, "a field holds a word or an integer".to_owned())),
+                _ => return Err((name.span, "a field holds a word or an integer".into())),
             };
             self.variable().initial_fields.push((name.text.to_owned(), text));
         }
@@ -73,8 +73,8 @@ impl Initialization<'_> {
                 })
             }
             (Initializer::Number(number, span), []) => {
-                let bits =
-                    literal_bits(*number, self.shape.ty).map_err(|message| (*span, message))?;
+                let bits = literal_bits(*number, self.shape.ty)
+                    .map_err(|message| (*span, message.into()))?;
                 self.write(offset, bits)
             }
             (&Initializer::Address { symbol, is_generic, offset: addend, mask }, []) => {
@@ -82,7 +82,7 @@ impl Initialization<'_> {
             }
             _ => Err((
                 self.name,
-                "the braces of the initialiser do not match the variable's shape".to_owned(),
+                "the braces of the initialiser do not match the variable's shape".into(),
             )),
         }
     }
@@ -115,12 +115,12 @@ impl Initialization<'_> {
                 self.module.functions_in_data.push((self.variable, id));
                 self.write(offset, part(function_address(id)))
             }
-            Some(Symbol::Missing) => Err((symbol.span, format!("`{}` {NOT_DEFINED}", symbol.text))),
+            Some(Symbol::Missing) => Err((symbol.span, Fault::undefined(symbol.text))),
             Some(_) => Err((
                 symbol.span,
-                format!("the address of `{}` cannot be stored here", symbol.text),
+                format!("the address of `{}` cannot be stored here", symbol.text).into(),
             )),
-            None => Err((symbol.span, format!("`{}` is not declared", symbol.text))),
+            None => Err((symbol.span, format!("`{}` is not declared", symbol.text).into())),
         }
     }
 
@@ -131,7 +131,7 @@ impl Initialization<'_> {
         if *self.total_bytes > MAX_INITIAL_BYTES {
             return Err((
                 self.name,
-                format!("the initial values exceed the limit of {MAX_INITIAL_BYTES} bytes"),
+                format!("the initial values exceed the limit of {MAX_INITIAL_BYTES} bytes").into(),
             ));
         }
         let bytes = &mut self.variable().initial_bytes;
@@ -144,7 +144,7 @@ impl Initialization<'_> {
 /// The bytes of each of an array's elements, if a list of `count` values fits it.
 fn stride(size: u64, extent: u64, count: u64, list: Span) -> Result<u64, Failure> {
     if count > extent {
-        return Err((list, format!("{count} values do not fit in {extent} elements")));
+        return Err((list, format!("{count} values do not fit in {extent} elements").into()));
     }
     Ok(size / extent.max(1))
 }

@@ -95,8 +95,8 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
             name,
             total_bytes: &mut total_bytes,
         };
-        if let Err((span, message)) = initialization.apply(initializer) {
-            problems.push(Fault::from(message).at(sources[source].location(span)));
+        if let Err((span, fault)) = initialization.apply(initializer) {
+            problems.push(fault.at(sources[source].location(span)));
         }
     }
     (module, problems)

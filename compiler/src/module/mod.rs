@@ -235,9 +235,8 @@ impl Module {
         if problems.len() > MAX_DIAGNOSTICS {
             let mut rest = problems.split_off(MAX_DIAGNOSTICS);
             let fault = Fault {
-                passes_on: false,
-                message: format!("{} more errors, from here on, are not shown", rest.len()),
                 is_unsupported: rest.iter().all(|problem| problem.fault.is_unsupported),
+                ..format!("{} more errors, from here on, are not shown", rest.len()).into()
             };
             problems.push(fault.at(rest.swap_remove(0).location));
         }

@@ -60,6 +60,7 @@ impl Source {
         let around = self.text[start..end].split_at_checked(here - start).unwrap_or_default();
         let mut diagnostic =
             Diagnostic::between(&self.name, line, known.1, around, problem.fault.message);
+        diagnostic.lacks = problem.fault.lacks;
         diagnostic.is_unsupported = problem.fault.is_unsupported;
         diagnostic
     }

@@ -6,11 +6,11 @@ use super::simplify;
 use super::spaces::resolve_spaces;
 use crate::diagnostic::Problem;
 use crate::ir::Function;
-use crate::translate::Context;
+use crate::unit::Unit;
 
-pub fn resolve_addresses(context: &Context, function: &mut Function) -> Result<(), Problem> {
+pub fn resolve_addresses(unit: Unit, function: &mut Function) -> Result<(), Problem> {
     resolve_spaces(function).map_err(|fault| fault.at(function.location))?;
-    lower_parameters(context, function)?;
+    lower_parameters(unit, function)?;
     simplify(function);
-    resolve_constant_addresses(context, function)
+    resolve_constant_addresses(unit, function)
 }

@@ -12,7 +12,7 @@ use crate::analysis::strong_components;
 use crate::diagnostic::Problem;
 use crate::ir::{Callee, Function, FunctionId, Input, Op, SlotData, Space, Type, Value, Values};
 use crate::limits::{MAX_LOCAL_BYTES, check_loop_depth};
-use crate::translate::Context;
+use crate::translate::Router;
 
 const STACK_ALIGN: u32 = 128;
 
@@ -25,9 +25,12 @@ const MAX_COPIED_IF_RECURSIVE: usize = 1000;
 const LARGE_RECURSION: usize = 1000;
 const MAX_COPIED_BESIDE_LARGE_RECURSION: usize = 200;
 
-pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Function, Vec<Problem>> {
-    let CallGraph { ids, mut functions, callees } = CallGraph::of(context, kernel)?;
-    let at = context.module.function(kernel).location;
+/// Also tells whether calls became jumps, so that lanes may reach one instruction in different
+/// turns of a loop.
+pub fn inline_calls(router: &mut Router) -> Result<(Function, bool), Vec<Problem>> {
+    let (kernel, mut has_subroutines) = (router.unit.function, false);
+    let CallGraph { ids, mut functions, callees } = CallGraph::of(router, kernel)?;
+    let at = router.unit.module.function(kernel).location;
     let mut call_counts = vec![0; ids.len()];
     callees.iter().flatten().for_each(|&callee| call_counts[callee] += 1);
     let mut inlinable: FxHashMap<FunctionId, Function> = FxHashMap::default();
@@ -48,7 +51,7 @@ pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Functio
         let mut members = Vec::new();
         for &index in &component {
             let mut function = std::mem::take(&mut functions[index]);
-            inline_finished(context, &mut function, &inlinable)?;
+            inline_finished(router, &mut function, &inlinable)?;
             if index != 0 {
                 slots::promote_slots(&mut function).map_err(|fault| fault.at(at))?;
             }
@@ -69,7 +72,8 @@ pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Functio
             for position in
                 (0..members.len()).filter(|&position| call_counts[component[position]] > 0)
             {
-                let merged = merge(context, &members, position).map_err(|fault| fault.at(at))?;
+                has_subroutines = true;
+                let merged = merge(router, &members, position).map_err(|fault| fault.at(at))?;
                 inlinable.insert(members[position].id, merged);
             }
         }
@@ -77,10 +81,11 @@ pub fn inline_calls(context: &mut Context, kernel: FunctionId) -> Result<Functio
     let mut function = inlinable.remove(&kernel).unwrap_or_default();
     if !subroutines.is_empty() {
         subroutines.insert(0, Member::new(kernel, function, false));
-        function = merge(context, &subroutines, 0).map_err(|fault| fault.at(at))?;
+        has_subroutines = true;
+        function = merge(router, &subroutines, 0).map_err(|fault| fault.at(at))?;
     }
-    add_stack(context, &mut function);
-    Ok(function)
+    add_stack(router, &mut function);
+    Ok((function, has_subroutines))
 }
 
 fn code_size(function: &Function) -> usize {
@@ -95,14 +100,14 @@ struct CallGraph {
 }
 
 impl CallGraph {
-    fn of(context: &mut Context, kernel: FunctionId) -> Result<Self, Vec<Problem>> {
+    fn of(router: &mut Router, kernel: FunctionId) -> Result<Self, Vec<Problem>> {
         let mut graph = Self { ids: vec![kernel], functions: Vec::new(), callees: Vec::new() };
         let mut positions = FxHashMap::from_iter([(kernel, 0)]);
         let mut problems = Vec::new();
         while let Some(&id) = graph.ids.get(graph.functions.len())
-            && !context.is_too_large()
+            && !router.is_too_large()
         {
-            let mut function = context.translate(id).unwrap_or_else(|found| {
+            let mut function = router.translate(id).unwrap_or_else(|found| {
                 problems.extend(found);
                 Function::default()
             });
@@ -138,7 +143,7 @@ fn is_self_contained(function: &Function) -> bool {
 }
 
 fn inline_finished(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     finished: &FxHashMap<FunctionId, Function>,
 ) -> Result<(), Problem> {
@@ -149,7 +154,7 @@ fn inline_finished(
         {
             let size =
                 *sizes.entry(id).or_insert_with(|| code_size(callee) + callee.weight_of_copies());
-            context.add_weight(size).map_err(|fault| fault.at(function[value].location))?;
+            router.add_weight(size).map_err(|fault| fault.at(function[value].location))?;
         }
     }
     if !sizes.is_empty() {
@@ -174,13 +179,13 @@ pub(super) fn replace_calls(
 }
 
 /// Gives the kernel its stack, if it recurses or uses `alloca`.
-fn add_stack(context: &mut Context, function: &mut Function) {
-    let stack_bytes = context.variant.stack_bytes.min(MAX_LOCAL_BYTES as u32);
+fn add_stack(router: &mut Router, function: &mut Function) {
+    let stack_bytes = router.unit.variant.stack_bytes.min(MAX_LOCAL_BYTES as u32);
     for (input, size, align) in
         [(Input::Stack, stack_bytes, STACK_ALIGN), (Input::StackDepth, 4, 4)]
     {
         let Some(leaf) = function.find_input(input) else { continue };
-        let slot = function.new_slot(SlotData { size, align, origin: context.new_slot_origin() });
+        let slot = function.new_slot(SlotData { size, align, origin: router.new_slot_origin() });
         let address = function.slot_address(slot);
         function.replace(leaf, address);
         if input == Input::StackDepth {

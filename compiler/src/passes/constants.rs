@@ -15,7 +15,7 @@ use super::simplify;
 use crate::Argument;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, Input, Op, Rewrite, Spv, Type, Value};
-use crate::translate::Context;
+use crate::unit::Unit;
 
 /// No device has memory below this, and CUDA's constants end far below it.
 const LEAST_DEVICE_ADDRESS: u64 = 1 << 20;
@@ -23,10 +23,7 @@ const LEAST_DEVICE_ADDRESS: u64 = 1 << 20;
 /// Marks each subtraction of the origin that is left, so that [`rebase`] does not follow it.
 const UNRESOLVED: Spv = Spv::Nop;
 
-pub fn resolve_constant_addresses(
-    context: &Context,
-    function: &mut Function,
-) -> Result<(), Problem> {
+pub fn resolve_constant_addresses(unit: Unit, function: &mut Function) -> Result<(), Problem> {
     let Some(origin) = function.find_input(Input::ConstantOrigin) else { return Ok(()) };
     let is_used = |function: &Function| function.uses().any(|value| value == origin);
     if !is_used(function) {
@@ -44,11 +41,11 @@ pub fn resolve_constant_addresses(
             function[value].op = Op::Spirv(UNRESOLVED);
         }
     }
-    follow_buffers(context, function, origin)?;
+    follow_buffers(unit, function, origin)?;
     let base = function.input(Input::Hidden(Argument::ModuleData));
     function.rewrite(|function, value| {
         if let Some(address) = converted_address(function, value, origin) {
-            return Rewrite::With(device_address(context, function, address));
+            return Rewrite::With(device_address(unit, function, address));
         }
         match function.operands_of(value, Spv::IAdd) {
             Some(&[address, last]) if last == origin => {
@@ -75,12 +72,8 @@ fn converted_address(function: &Function, value: Value, origin: Value) -> Option
 }
 
 /// An address that comes from a `.ptr .const` parameter lies in its buffer, even if it was cut.
-fn follow_buffers(
-    context: &Context,
-    function: &mut Function,
-    origin: Value,
-) -> Result<(), Problem> {
-    let formals = context.kernel_formals();
+fn follow_buffers(unit: Unit, function: &mut Function, origin: Value) -> Result<(), Problem> {
+    let formals = unit.formals();
     if !formals.iter().any(|formal| formal.points_to_constants) {
         return Ok(());
     }
@@ -114,8 +107,8 @@ fn follow_buffers(
     })
 }
 
-fn device_address(context: &Context, function: &mut Function, address: Value) -> Value {
-    let constant_bytes = context.module.constant_bytes();
+fn device_address(unit: Unit, function: &mut Function, address: Value) -> Value {
+    let constant_bytes = unit.module.constant_bytes();
     if constant_bytes == 0 {
         return address;
     }

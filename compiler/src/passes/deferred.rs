@@ -7,10 +7,10 @@ use super::{make_reducible_for, resolve_addresses, simplify};
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Op, Space};
-use crate::translate::Context;
+use crate::translate::Router;
 
 pub fn route_deferred(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
 ) -> Result<(), Problem> {
@@ -20,7 +20,7 @@ pub fn route_deferred(
     }
     let (values, blocks, slots) =
         (function.insts.len(), function.blocks.len(), function.slots.len());
-    context.route_deferred(function, facts)?;
+    router.route_deferred(function, facts)?;
     let new = &function.insts[values..];
     let contradicts = |op: &Op| {
         op.does(Effects::NEEDS_ROUNDS) && facts.in_rounds.is_none()
@@ -36,12 +36,12 @@ pub fn route_deferred(
             && op.access().is_none_or(|it| matches!(it.space, Space::Global | Space::Shared))
     };
     if function.slots.len() > slots || !new.iter().all(|inst| is_resolved(&inst.op)) {
-        resolve_addresses(context, function)?;
+        resolve_addresses(router.unit, function)?;
     } else if new.len() > forms {
         simplify(function);
     }
     if function.blocks.len() > blocks {
-        make_reducible_for(context.config, function).map_err(|it| it.at(function.location))?;
+        make_reducible_for(router.unit.config, function).map_err(|it| it.at(function.location))?;
     }
     Ok(())
 }

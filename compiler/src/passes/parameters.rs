@@ -4,19 +4,19 @@
 
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Function, Input, Op, Space, Spv, Type, Value, Values};
-use crate::translate::Context;
+use crate::unit::Unit;
 use crate::{Argument, Parameter};
 
 /// Room for ptxe's hidden arguments.
 const RESERVED_BYTES: u32 = 96;
 
 /// Whether the parameters fit in the target's limit.
-pub fn passes_parameters_directly(context: &Context) -> bool {
-    let padded = context.kernel.parameters.iter().map(Parameter::argument_size);
+pub fn passes_parameters_directly(unit: Unit) -> bool {
+    let padded = unit.kernel.parameters.iter().map(Parameter::argument_size);
     let bytes = padded.fold(0_u32, |end, size| {
         end.next_multiple_of(size.min(8).next_power_of_two().max(4)) + size
     });
-    bytes + RESERVED_BYTES <= context.config.target().max_parameter_bytes
+    bytes + RESERVED_BYTES <= unit.config.target().max_parameter_bytes
 }
 
 impl Parameter {
@@ -30,7 +30,7 @@ impl Parameter {
     }
 }
 
-pub fn lower_parameters(context: &Context, function: &mut Function) -> Result<(), Problem> {
+pub fn lower_parameters(unit: Unit, function: &mut Function) -> Result<(), Problem> {
     let is_parameter = |op: &Op| op.access().is_some_and(|access| access.space == Space::Param);
     if let Some(store) = function.placed().find(|&value| {
         is_parameter(&function[value].op) && !matches!(function[value].op, Op::Load(_))
@@ -39,11 +39,11 @@ pub fn lower_parameters(context: &Context, function: &mut Function) -> Result<()
             Fault::from("a kernel's parameters cannot be written").at(function[store].location)
         );
     }
-    let is_direct = passes_parameters_directly(context);
+    let is_direct = passes_parameters_directly(unit);
     function.replace_with_results(|function, value| {
         let access = function[value].op.access().filter(|access| access.space == Space::Param)?;
         let address = function[value].args[0];
-        let is_inside = |&offset: &u64| offset < context.kernel.parameter_bytes.into();
+        let is_inside = |&offset: &u64| offset < unit.kernel.parameter_bytes.into();
         let Some(offset) = function.constant_of(address).filter(|_| is_direct).filter(is_inside)
         else {
             let buffer = function.input(Input::Hidden(Argument::ParameterBuffer));
@@ -55,7 +55,7 @@ pub fn lower_parameters(context: &Context, function: &mut Function) -> Result<()
             (0..u32::from(access.lanes)).map(|lane| offset as u32 + lane * access.element.bytes());
         Some(
             starts
-                .map(|start| read(function, &context.kernel.parameters, start, access.element))
+                .map(|start| read(function, &unit.kernel.parameters, start, access.element))
                 .collect(),
         )
     });

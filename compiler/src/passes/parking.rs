@@ -7,14 +7,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, Op, Rewrite, SlotData, Space, Spv, Type, Value, Var};
-use crate::translate::Context;
+use crate::translate::Router;
 
 /// With fewer places to resume at, variables stay in registers.
 const LEAST_WAITS: usize = 64;
 const CELL: Type = Type::I64;
 
 /// `vars` live across some of the kernel's `waits`.
-pub fn park_variables(context: &mut Context, function: &mut Function, vars: &[Var], waits: usize) {
+pub fn park_variables(router: &mut Router, function: &mut Function, vars: &[Var], waits: usize) {
     if waits < LEAST_WAITS {
         return;
     }
@@ -24,7 +24,7 @@ pub fn park_variables(context: &mut Context, function: &mut Function, vars: &[Va
         return;
     }
     let (size, align) = (cells.len() as u32 * CELL.bytes(), CELL.bytes());
-    let slot = function.new_slot(SlotData { size, align, origin: context.new_slot_origin() });
+    let slot = function.new_slot(SlotData { size, align, origin: router.new_slot_origin() });
     // With a known index, the device's compiler would make registers of the cells again.
     let address = |function: &mut Function, var: Var| {
         let zero = function.opaque_zero(Type::I64);

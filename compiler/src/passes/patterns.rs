@@ -7,10 +7,10 @@ use ptxe_intrinsics::Pattern;
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
 use crate::ir::{Function, Op, Rewrite, Space, Spv, Type, Value};
-use crate::translate::{Context, Lowering};
+use crate::translate::{Lowering, Router};
 
 pub fn route_fragile_patterns(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
 ) -> Result<(), Problem> {
@@ -21,8 +21,8 @@ pub fn route_fragile_patterns(
     let mut failure = None;
     function.rewrite_where(is_fragile, |function, value| {
         let lowered = match function[value].op {
-            Op::CopyWords(words) => private_copy(context, function, facts, value, words),
-            _ => pointer_bitcast(context, function, facts, value),
+            Op::CopyWords(words) => private_copy(router, function, facts, value, words),
+            _ => pointer_bitcast(router, function, facts, value),
         };
         lowered.unwrap_or_else(|fault| {
             failure = Some(fault.at(function.location));
@@ -33,24 +33,24 @@ pub fn route_fragile_patterns(
 }
 
 fn pointer_bitcast(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
     value: Value,
 ) -> Result<Rewrite, Fault> {
-    function[value].op = operation(context, function, facts, Pattern::PointerBitcast)?;
+    function[value].op = operation(router, function, facts, Pattern::PointerBitcast)?;
     Ok(Rewrite::Keep)
 }
 
 /// `CopyMemory` copies the whole. Any other route is applied to each word on its way.
 fn private_copy(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
     value: Value,
     words: u32,
 ) -> Result<Rewrite, Fault> {
-    let op = operation(context, function, facts, Pattern::PrivateCopy)?;
+    let op = operation(router, function, facts, Pattern::PrivateCopy)?;
     if op == Op::Spirv(Spv::CopyMemory) {
         return Ok(Rewrite::Keep);
     }
@@ -66,12 +66,12 @@ fn private_copy(
 }
 
 fn operation(
-    context: &mut Context,
+    router: &mut Router,
     function: &Function,
     facts: &KernelFacts,
     pattern: Pattern,
 ) -> Result<Op, Fault> {
-    match context.route_pattern(function, facts, pattern)? {
+    match router.route_pattern(function, facts, pattern)? {
         Lowering::Op(op) => Ok(op),
         _ => Err(format!("a route for {pattern:?} must be one instruction or a snippet").into()),
     }

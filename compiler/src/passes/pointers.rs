@@ -13,10 +13,11 @@ use super::slots::{expand_copy, slot_at};
 use super::terms::{MAX_DEPTH, collect_terms, divided, pointer_likeness};
 use super::windows::{align_shared_window, compute_windows, place_shared_parts};
 use crate::Argument;
+use crate::Config;
 use crate::analysis::{predecessors, reverse_postorder};
 use crate::diagnostic::Fault;
 use crate::ir::{Access, Block, Function, Input, Op, Rewrite, Space, Spv, Storage, Type, Value};
-use crate::translate::Context;
+use crate::shared::SharedLayout;
 
 /// Terms below this cannot make a 32-bit sum wrap.
 const SMALL: u64 = 1 << 24;
@@ -29,12 +30,17 @@ pub struct Footprint {
     pub shared: u32,
 }
 
-pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<Footprint, Fault> {
+pub fn recover_pointers(
+    config: &Config,
+    shared: &SharedLayout,
+    function: &mut Function,
+) -> Result<Footprint, Fault> {
     expand_loose_copies(function);
     let layout = LocalLayout::new(function)?;
-    place_shared_parts(context, function);
+    place_shared_parts(shared, function);
     let mut recovery = Recovery {
-        context,
+        config,
+        shared,
         layout: &layout,
         homes: function.defining_blocks(),
         pointer_params: FxHashMap::default(),
@@ -49,8 +55,8 @@ pub fn recover_pointers(context: &Context, function: &mut Function) -> Result<Fo
         }
     }
     function.apply_replacements();
-    compute_windows(context.config, function, &layout);
-    let shared = context.shared.static_bytes() + align_shared_window(context, function);
+    compute_windows(config, function, &layout);
+    let shared = shared.static_bytes() + align_shared_window(config, shared, function);
     Ok(Footprint { local: layout.total_bytes, shared })
 }
 
@@ -68,7 +74,8 @@ fn expand_loose_copies(function: &mut Function) {
 }
 
 struct Recovery<'r> {
-    context: &'r Context<'r>,
+    config: &'r Config,
+    shared: &'r SharedLayout,
     layout: &'r LocalLayout,
     homes: Vec<Option<Block>>,
     /// For a block parameter that holds a global address, its twin that holds the pointer.
@@ -108,7 +115,7 @@ impl Recovery<'_> {
     /// IGC cuts an array into integers only if it knows every offset, so this hides one from it.
     fn hide_odd_cut(&self, function: &mut Function, access: Access, address: Value) -> Value {
         if !self.layout.may_leave_odd_piece(access)
-            || !self.context.config.has_bug(Bug::OddIntegerLosesBytes)
+            || !self.config.has_bug(Bug::OddIntegerLosesBytes)
         {
             return address;
         }
@@ -126,7 +133,7 @@ impl Recovery<'_> {
         let Op::SlotPointer(slot, _) = function[base].op else { return };
         let count = u64::from(function.slots[slot.index()].size / element.bytes());
         if function.constant_of(index).is_some_and(|index| index < count)
-            || !self.context.config.has_bug(Bug::CpuPrivateLoadUnmasked)
+            || !self.config.has_bug(Bug::CpuPrivateLoadUnmasked)
         {
             return;
         }
@@ -139,12 +146,12 @@ impl Recovery<'_> {
 
     fn is_in_space(&self, function: &mut Function, address: Value, space: Space) -> Value {
         let (window, bytes) = match space {
-            Space::Shared => (Input::SharedWindow, self.context.shared.static_bytes()),
+            Space::Shared => (Input::SharedWindow, self.shared.static_bytes()),
             _ => (Input::LocalWindow, function.slots[self.layout.frame.index()].size),
         };
         let (window, mut size) =
             (function.input(window), function.constant(Type::I64, bytes.into()));
-        if space == Space::Shared && self.context.shared.is_dynamic() {
+        if space == Space::Shared && self.shared.is_dynamic() {
             let dynamic = function.input(Input::Hidden(Argument::DynamicSharedBytes));
             let dynamic = function.resize(dynamic, Type::I64, false);
             size = function.binary(Spv::IAdd, dynamic, size);
@@ -244,7 +251,7 @@ impl Recovery<'_> {
     /// an index as they are; the others are added up in bytes first.
     fn shared_pointer(&self, function: &mut Function, address: Value, element: Type) -> Value {
         let base = function.input(Input::SharedPointer);
-        if self.context.config.has(Feature::ShortSharedPointers) {
+        if self.config.has(Feature::ShortSharedPointers) {
             let offset = function.resize(address, Type::I32, false);
             return function.indexed(base, offset, Type::I8);
         }

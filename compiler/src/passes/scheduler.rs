@@ -16,7 +16,7 @@ use crate::analysis::{Loop, SpinLoops, lanes_may_wait_at, warp_operations_after_
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Type, Value, Values, Var};
-use crate::translate::Context;
+use crate::translate::Router;
 
 /// A thread's status between rounds.
 const RUNNING: u64 = 0;
@@ -36,7 +36,7 @@ const STATUSES: [(&str, u64); 6] = [
 ];
 
 pub fn schedule_waits(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
 ) -> Result<(), Fault> {
@@ -45,7 +45,7 @@ pub fn schedule_waits(
     if facts.in_rounds.is_none() {
         return Ok(());
     }
-    let switches_warps = context.config.has(Feature::IndependentWarps);
+    let switches_warps = router.unit.config.has(Feature::IndependentWarps);
     for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
         yield_in(function, &spinning);
     }
@@ -63,14 +63,14 @@ pub fn schedule_waits(
     let mut groups = Groups::default();
     flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
     STATUSES.iter().for_each(|(name, number)| groups.set(name, &number.to_string()));
-    run_in_rounds(context, function, &groups, &|value| is_split || after_yield.contains(&value))?;
+    run_in_rounds(router, function, &groups, &|value| is_split || after_yield.contains(&value))?;
     if has_counted_barrier {
         let body = function.open_prologue();
-        context.call_routine(function, "reset_barriers", &Groups::default(), &[])?;
+        router.call_routine(function, "reset_barriers", &Groups::default(), &[])?;
         function.jump(body);
     }
     // A user's rows may have given the scheduler's own instructions such routes.
-    context.route_deferred(function, facts).map_err(|problem| problem.fault)
+    router.route_deferred(function, facts).map_err(|problem| problem.fault)
 }
 
 fn yield_in(function: &mut Function, spinning: &Loop) {
@@ -102,7 +102,7 @@ struct Rounds {
 }
 
 fn run_in_rounds(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     groups: &Groups,
     may_wait: &dyn Fn(Value) -> bool,
@@ -135,7 +135,7 @@ fn run_in_rounds(
     let first_kept = function.vars.len();
     ssa::demote_to_variables(function);
     let kept = share_variables(function, first_kept, &rounds.resume_points);
-    park_variables(context, function, &kept, rounds.resume_points.len());
+    park_variables(router, function, &kept, rounds.resume_points.len());
     for &pause in &rounds.pauses {
         function.cursor = pause;
         function.jump(rounds.meeting);
@@ -159,7 +159,7 @@ fn run_in_rounds(
     function.set(rounds.status, status);
     let state: Values =
         [rounds.status].iter().chain(&rounds.operands).map(|&var| function.get(var)).collect();
-    let outcome = context.call_routine(function, "schedule", groups, &state)?;
+    let outcome = router.call_routine(function, "schedule", groups, &state)?;
     let updated = [&rounds.status, &rounds.operands[0]].into_iter().chain(&rounds.results);
     updated.zip(&outcome).for_each(|(&var, &value)| function.set(var, value));
     function.branch(outcome[5], end, start);

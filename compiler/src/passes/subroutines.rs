@@ -17,7 +17,7 @@ use crate::ir::{
     Spv, Type, Value, Values, Var,
 };
 use crate::limits::check_loop_depth;
-use crate::translate::Context;
+use crate::translate::Router;
 
 /// The header: which call made the frame, the stack's depth before it, and the caller's frame.
 const RETURN_SITE: u64 = 0;
@@ -41,12 +41,7 @@ impl Member {
 }
 
 /// A function without calls that does what the member at `position` does.
-pub fn merge(
-    context: &mut Context,
-    members: &[Member],
-    position: usize,
-) -> Result<Function, Fault> {
-    context.has_subroutines = true;
+pub fn merge(router: &mut Router, members: &[Member], position: usize) -> Result<Function, Fault> {
     let outer = &members[position];
     let mut function = Function::default();
     function.results = outer.function.results.clone();
@@ -61,7 +56,7 @@ pub fn merge(
     }
     let mut failure = None;
     replace_calls(&mut function, |function, id, args| {
-        let called = subroutines.get_mut(&id)?.call(context, function, args);
+        let called = subroutines.get_mut(&id)?.call(router, function, args);
         called.map_err(|fault| failure = Some(fault)).ok()
     });
     failure.map_or(Ok(()), Err)?;
@@ -140,7 +135,7 @@ impl Subroutine {
 
     fn call(
         &mut self,
-        context: &mut Context,
+        router: &mut Router,
         function: &mut Function,
         args: &[Value],
     ) -> Result<Values, Fault> {
@@ -152,7 +147,7 @@ impl Subroutine {
                 let depth = function.load(Space::Local, Type::I32, cell);
                 let request =
                     [function.constant(Type::I64, bytes), function.constant(Type::I32, align)];
-                let frame = context.call_routine(
+                let frame = router.call_routine(
                     function,
                     "stack_allocate",
                     &Groups::default(),

@@ -11,18 +11,18 @@ use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Function, Rewrite, Spv, Value};
 use crate::patterns::{Finder, Head, Place};
-use crate::translate::{Context, PatternsByRoot};
+use crate::translate::{PatternsByRoot, Router};
 
 pub fn route_trees(
-    context: &mut Context,
+    router: &mut Router,
     function: &mut Function,
     facts: &KernelFacts,
 ) -> Result<(), Problem> {
-    let active = context.active_patterns();
-    replace_trees(context, function, facts, &active.replacing)?;
+    let active = router.active_patterns();
+    replace_trees(router, function, facts, &active.replacing)?;
     let (finder, mut places) = (Finder::new(function), Vec::new());
     for (root, candidates) in roots(function, &active.hiding) {
-        context
+        router
             .add_hidden_places(&finder, facts, candidates, root, &mut places)
             .map_err(|fault| fault.at(function[root].location))?;
     }
@@ -42,14 +42,14 @@ fn roots<'p, Candidates>(
 }
 
 fn replace_trees<'a>(
-    context: &mut Context<'a>,
+    router: &mut Router<'a>,
     function: &mut Function,
     facts: &KernelFacts,
     patterns: &PatternsByRoot<'a>,
 ) -> Result<(), Problem> {
     let (finder, mut replacements) = (Finder::new(function), FxHashMap::default());
     for (root, candidates) in roots(function, patterns) {
-        let found = context.replacement_of(&finder, facts, candidates, root);
+        let found = router.replacement_of(&finder, facts, candidates, root);
         let found = found.map_err(|fault| fault.at(function[root].location))?;
         replacements.extend(found.map(|replacement| (root, replacement)));
     }
@@ -59,7 +59,7 @@ fn replace_trees<'a>(
     let mut failure = None;
     function.rewrite(|function, value| {
         let Some(replacement) = replacements.get(&value) else { return Rewrite::Keep };
-        match context.replace_tree(function, replacement) {
+        match router.replace_tree(function, replacement) {
             Ok(new) => Rewrite::With(function.bitcast(new, function.ty(value))),
             Err(fault) => {
                 failure.get_or_insert(fault.at(function[value].location));
@@ -68,7 +68,7 @@ fn replace_trees<'a>(
         }
     });
     failure.map_or(Ok(()), Err)?;
-    context.route_deferred(function, facts)?;
+    router.route_deferred(function, facts)?;
     super::simplify(function);
     Ok(())
 }

@@ -5,7 +5,7 @@ use ptxe_workarounds::Bug;
 
 use super::local_layout::LocalLayout;
 use crate::ir::{Function, Input, Op, Spv, Storage, Type, Value};
-use crate::translate::Context;
+use crate::shared::SharedLayout;
 use crate::{Argument, Config};
 
 /// The least alignment that the CPU runtime gives shared memory. A GPU's starts at 0.
@@ -41,8 +41,7 @@ pub fn compute_windows(config: &Config, function: &mut Function, layout: &LocalL
 }
 
 /// Settles where the launch's bytes start in shared memory, and the routines' variables behind them.
-pub fn place_shared_parts(context: &Context, function: &mut Function) {
-    let layout = &context.shared;
+pub fn place_shared_parts(layout: &SharedLayout, function: &mut Function) {
     let start = function.constant(Type::I64, layout.dynamic_start().into());
     if let Some(leaf) = function.find_input(Input::DynamicShared) {
         function.replace(leaf, start);
@@ -65,10 +64,10 @@ pub fn place_shared_parts(context: &Context, function: &mut Function) {
 
 /// Moves shared memory up to its variables' alignment, if a generic address could show that it
 /// lacks it. Gives the bytes that this may skip.
-pub fn align_shared_window(context: &Context, function: &mut Function) -> u32 {
-    let align = context.shared.align;
+pub fn align_shared_window(config: &Config, shared: &SharedLayout, function: &mut Function) -> u32 {
+    let align = shared.align;
     let is_needed = align > CPU_SHARED_ALIGN
-        && !context.config.has(Feature::ShortSharedPointers)
+        && !config.has(Feature::ShortSharedPointers)
         && takes_shared_address(function);
     let Some(leaf) = function.find_input(Input::SharedPointer).filter(|_| is_needed) else {
         return 0;

@@ -6,7 +6,6 @@
 use ptxe_intrinsics::{PtxType, TypeKind};
 use ptxe_syntax::{Operand, OperandKind};
 
-use super::NOT_DEFINED;
 use super::body::{Origin, Outcome, Translator};
 use super::scope::Binding;
 use crate::Argument;
@@ -178,7 +177,10 @@ impl<'a> Translator<'_, 'a, '_> {
             Some(_) => return Err(format!("`{name}` is a label, which has no address").into()),
             None if self.is_routine() => self.routine_place(name)?,
             None => {
-                match self.module_symbol(name).ok_or_else(|| format!("`{name}` is not declared"))? {
+                match self
+                    .module_symbol(name)
+                    .ok_or_else(|| Fault::undeclared(format!("`{name}`")))?
+                {
                     Symbol::Data { index, shape } => self.data_place(*index, shape.clone()),
                     Symbol::Shared(key, shape) => self.shared_place(name, *key, shape.clone())?,
                     Symbol::Function(id) => {
@@ -190,7 +192,7 @@ impl<'a> Translator<'_, 'a, '_> {
                         )));
                     }
                     Symbol::Missing => {
-                        return Err(Fault::unsupported(format!("`{name}` {NOT_DEFINED}")));
+                        return Err(Fault { is_unsupported: true, ..Fault::undefined(name) });
                     }
                 }
             }
@@ -198,7 +200,7 @@ impl<'a> Translator<'_, 'a, '_> {
     }
 
     fn data_place(&mut self, index: usize, shape: Shape) -> Place {
-        let variable = &self.context.module.data().variables[index];
+        let variable = &self.router.unit.module.data().variables[index];
         let base = self.function.input(Input::Hidden(Argument::ModuleData));
         let address = self.function.binary_constant(Spv::IAdd, base, variable.offset);
         Place {
@@ -208,8 +210,8 @@ impl<'a> Translator<'_, 'a, '_> {
     }
 
     fn routine_place(&mut self, name: &str) -> Result<Place, Fault> {
-        let variable = self.context.config.tables().routine_variable(name);
-        let variable = variable.ok_or_else(|| format!("`{name}` is not declared"))?;
+        let variable = self.router.unit.config.tables().routine_variable(name);
+        let variable = variable.ok_or_else(|| Fault::undeclared(format!("`{name}`")))?;
         let Some(offset) = variable.offset else {
             return self.shared_place(name, (0, 0), variable.shape.clone());
         };
@@ -219,13 +221,13 @@ impl<'a> Translator<'_, 'a, '_> {
     }
 
     fn shared_place(&mut self, name: &str, key: (u32, u64), shape: Shape) -> Result<Place, Fault> {
-        self.context.depend_on_kernel();
+        self.router.depend_on_kernel();
         let address = if self.is_routine() {
-            let offset = self.context.shared.place_in_routine(name, &shape)?;
+            let offset = self.router.shared.place_in_routine(name, &shape)?;
             let start = self.function.input(Input::RoutineShared);
             self.function.binary_constant(Spv::IAdd, start, offset.into())
         } else {
-            match self.context.shared.place(key, &shape)? {
+            match self.router.shared.place(key, &shape)? {
                 Some(offset) => self.function.constant(Type::I64, offset.into()),
                 None => self.function.input(Input::DynamicShared),
             }
@@ -235,7 +237,7 @@ impl<'a> Translator<'_, 'a, '_> {
 
     pub fn module_symbol(&self, name: &str) -> Option<&'a Symbol> {
         match self.origin {
-            Origin::User(source) => self.context.module.symbol(source, name),
+            Origin::User(source) => self.router.unit.module.symbol(source, name),
             Origin::Routine { .. } => None,
         }
     }

@@ -3,13 +3,13 @@
 use ptxe_syntax::{self as ast, Span, Statement};
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::Router;
 use super::scope::{Binding, Range, Register, Scopes};
-use crate::diagnostic::{Fault, Problem};
+use crate::diagnostic::{Fault, Lack, Problem};
 use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
 use crate::limits::{MAX_KERNEL_WEIGHT, MAX_LOCAL_BYTES, check_loop_depth, check_weight};
 use crate::module::{Shape, Signature};
-use crate::passes;
+use crate::ssa;
 
 /// What each variable of a declaration with a count adds to the kernel's weight.
 const COUNTED_WEIGHT: usize = 16;
@@ -26,7 +26,7 @@ pub enum Origin<'t> {
 }
 
 pub struct Translator<'c, 'a, 't> {
-    pub context: &'c mut Context<'a>,
+    pub router: &'c mut Router<'a>,
     pub function: Function,
     pub origin: Origin<'t>,
     pub scopes: Scopes<'t>,
@@ -42,10 +42,10 @@ pub struct Translator<'c, 'a, 't> {
     carry: Option<Var>,
 }
 
-impl Context<'_> {
+impl Router<'_> {
     /// Translates one of the user's functions.
     pub fn translate(&mut self, id: FunctionId) -> Result<Function, Vec<Problem>> {
-        let module = self.module;
+        let module = self.unit.module;
         let header = module.function(id);
         let (statements, mut problems) = module.body(header);
         let mut translator = Translator::new(self, Origin::User(header.source));
@@ -63,18 +63,18 @@ impl Context<'_> {
                 .err()
                 .into_iter()
                 .flatten()
-                .filter(|problem| !problem.fault.message.ends_with("is not declared")),
+                .filter(|problem| problem.fault.lacks != Some(Lack::Declaration)),
         );
         Err(problems)
     }
 }
 
 impl<'c, 'a, 't> Translator<'c, 'a, 't> {
-    pub fn new(context: &'c mut Context<'a>, origin: Origin<'t>) -> Self {
+    pub fn new(router: &'c mut Router<'a>, origin: Origin<'t>) -> Self {
         let mut function = Function::default();
         let epilogue = function.new_block();
         Self {
-            context,
+            router,
             function,
             origin,
             scopes: Scopes::default(),
@@ -120,8 +120,8 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
                     }
                 }
             }
-            if let Err(fault) = check_weight(self.context.weight + self.function.weight()) {
-                self.context.weight += self.function.weight();
+            if let Err(fault) = check_weight(self.router.weight + self.function.weight()) {
+                self.router.weight += self.function.weight();
                 problems.push(fault.at(self.function.location));
                 return Err(problems);
             }
@@ -136,12 +136,12 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         if !problems.is_empty() {
             return Err(problems);
         }
-        if self.context.only_validates {
+        if self.router.only_validates {
             return Ok(self.function);
         }
         check_loop_depth(&self.function)?;
         let at = self.function.location;
-        passes::build_ssa(&mut self.function).map_err(|fault| fault.at(at))?;
+        ssa::build_ssa(&mut self.function).map_err(|fault| fault.at(at))?;
         Ok(self.function)
     }
 
@@ -193,7 +193,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         let range = if variable.space == ast::Space::Reg {
             Range::Registers(self.new_register(&shape), count)
         } else {
-            self.context
+            self.router
                 .add_weight(count.min(MAX_KERNEL_WEIGHT as u64) as usize * COUNTED_WEIGHT)?;
             let each = (0..count).map(|number| self.new_variable(variable, shape.clone(), number));
             Range::Variables(each.collect::<Result<_, _>>()?)
@@ -211,7 +211,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         let location = self.locate(variable.name.span);
         Ok(match variable.space {
             ast::Space::Global | ast::Space::Const | ast::Space::Tex => {
-                let first = self.context.module.nested_data(location);
+                let first = self.router.unit.module.nested_data(location);
                 let first = first.filter(|_| !self.is_routine()).ok_or_else(|| {
                     let cure =
                         if self.is_routine() { "; declare it outside the routine" } else { "" };
@@ -248,7 +248,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
                 "a thread has at most {MAX_LOCAL_BYTES} bytes of local memory"
             )));
         }
-        let origin = self.context.new_slot_origin();
+        let origin = self.router.new_slot_origin();
         let slot = self.function.new_slot(SlotData {
             size: shape.size as u32,
             align: shape.align as u32,
@@ -309,7 +309,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         match self.scopes.find(name) {
             Some(Binding::Label(block)) => Ok(block),
             Some(_) => Err(self.error(span, format!("`{name}` is not a label"))),
-            None => Err(self.error(span, format!("the label `{name}` is not declared"))),
+            None => Err(self.error(span, Fault::undeclared(format!("the label `{name}`")))),
         }
     }
 
@@ -320,7 +320,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
     /// In a routine, this is the offset in its text.
     pub fn locate(&self, span: Span) -> Location {
         match self.origin {
-            Origin::User(source) => self.context.module.source(source).location(span),
+            Origin::User(source) => self.router.unit.module.source(source).location(span),
             Origin::Routine { .. } => Location(span.start),
         }
     }

@@ -46,9 +46,9 @@ impl<'t> Translator<'_, '_, 't> {
             }
             _ => return Ok(false),
         }
-        self.context.rows_used.insert(instance.row.index);
+        self.router.log.rows_used.insert(instance.row.index);
         if !self.is_routine() {
-            self.context.explain(instance, 0, None, self.locate(instruction.span), || {
+            self.router.explain(instance, 0, None, self.locate(instruction.span), || {
                 spelling(instruction)
             });
         }
@@ -85,7 +85,7 @@ impl<'t> Translator<'_, '_, 't> {
 
     /// Ends the thread with a fault, and leaves the cursor in a block that nothing reaches.
     pub(super) fn bad_target(&mut self) -> Result<(), Fault> {
-        self.context.call_routine(&mut self.function, "bad_target", &Groups::default(), &[])?;
+        self.router.call_routine(&mut self.function, "bad_target", &Groups::default(), &[])?;
         self.function.end_with(Flow::Exit, &[]);
         self.function.cursor = self.function.new_block();
         Ok(())

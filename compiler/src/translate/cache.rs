@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::routines::Routine;
 use super::trees::ActivePatterns;
-use super::{Context, instance};
+use super::{Router, instance};
 
 /// For one module, configuration and variant. Nothing in it depends on a kernel's facts.
 #[derive(Default)]
@@ -21,14 +21,17 @@ pub struct RouteCache<'a> {
     patterns: Option<Rc<ActivePatterns<'a>>>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     pub fn new_slot_origin(&mut self) -> u32 {
         self.cache.slot_origins += 1;
         self.cache.slot_origins
     }
 
     pub fn active_patterns(&mut self) -> Rc<ActivePatterns<'a>> {
-        self.cache.patterns.get_or_insert_with(|| Rc::new(ActivePatterns::new(self.config))).clone()
+        self.cache
+            .patterns
+            .get_or_insert_with(|| Rc::new(ActivePatterns::new(self.unit.config)))
+            .clone()
     }
 
     /// Must be called by code that reads the kernel's parameters or its shared memory's layout.
@@ -39,10 +42,6 @@ impl<'a> Context<'a> {
     /// The block's extents, for code that will rely on them.
     pub(super) fn depend_on_shape(&mut self) -> Option<[u32; 3]> {
         self.asked.shape = true;
-        self.block_shape()
-    }
-
-    pub fn take_cache(&mut self) -> RouteCache<'a> {
-        std::mem::take(&mut self.cache)
+        self.unit.kernel.required_block
     }
 }

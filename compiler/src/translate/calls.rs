@@ -39,13 +39,13 @@ impl<'t> Translator<'_, '_, 't> {
         };
         let at = self.locate(callee.span);
         if let Origin::Routine { groups, .. } = self.origin {
-            let routine = self.context.routine_named(name, groups).map_err(|fault| fault.at(at))?;
+            let routine = self.router.routine_named(name, groups).map_err(|fault| fault.at(at))?;
             let site = self.call_site(&routine.signature, results, arguments, callee)?;
             return self.finish_call(instruction, &site, |this| {
-                this.context.inline_routine(&mut this.function, &routine, &site.args)
+                this.router.inline_routine(&mut this.function, &routine, &site.args)
             });
         }
-        let module = self.context.module;
+        let module = self.router.unit.module;
         if let [targets] = rest {
             let (signature, candidates) = self.indirect_targets(targets)?;
             let pointer =
@@ -62,7 +62,9 @@ impl<'t> Translator<'_, '_, 't> {
                 self.finish_call(instruction, &site, |this| this.direct_call(id, &site))
             }
             Some(_) => Err(self.error(callee.span, format!("`{name}` is not a `.func`"))),
-            None => Err(self.error(callee.span, format!("the function `{name}` is not declared"))),
+            None => {
+                Err(self.error(callee.span, Fault::undeclared(format!("the function `{name}`"))))
+            }
         }
     }
 
@@ -82,7 +84,7 @@ impl<'t> Translator<'_, '_, 't> {
     }
 
     fn direct_call(&mut self, id: FunctionId, site: &CallSite) -> Result<Values, Fault> {
-        let header = self.context.module.function(id);
+        let header = self.router.unit.module.function(id);
         if header.body.is_some() {
             return Ok(self.function.push_with_results(
                 Op::Call(id),
@@ -98,7 +100,7 @@ impl<'t> Translator<'_, '_, 't> {
         &mut self,
         operand: &Operand,
     ) -> Outcome<(Arc<Signature>, Vec<FunctionId>)> {
-        let module = self.context.module;
+        let module = self.router.unit.module;
         let name = name_of(operand).unwrap_or_default();
         let (signature, mut candidates) = match (self.scopes.find(name), self.module_symbol(name)) {
             (Some(Binding::Prototype(signature)), _) => {
@@ -143,10 +145,10 @@ impl<'t> Translator<'_, '_, 't> {
             self.function.branch(is_target, call, next);
             self.function.cursor = call;
             // A virtual table may name a function that no file defines, such as the one for pure methods.
-            let header = self.context.module.function(id);
+            let header = self.router.unit.module.function(id);
             if header.body.is_none()
                 && row_names(&header.name).all(|name| {
-                    self.context.config.tables().table().functions(&name).next().is_none()
+                    self.router.unit.config.tables().table().functions(&name).next().is_none()
                 })
             {
                 self.bad_target()?;

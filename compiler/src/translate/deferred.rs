@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ptxe_intrinsics::{Effect, Route};
 
-use super::Context;
+use super::Router;
 use super::instance::{Instance, in_row};
 use super::route::Request;
 use crate::analysis::warp_observer;
@@ -57,7 +57,7 @@ impl Behaviour {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     /// Appends the operation that stands for a form.
     pub(super) fn defer(
         &mut self,
@@ -174,7 +174,7 @@ impl<'a> Context<'a> {
         }
         let inputs: Option<Values> =
             (0..constants.len()).map(|position| usual_input(&code, constants, position)).collect();
-        let explanation = self.explanation.take();
+        let explanation = self.log.explanation.take();
         self.route_depth += 1;
         let outcome = inputs.and_then(|inputs| {
             let results = self.route_form(&mut code, deferred, &inputs, facts).ok()?;
@@ -182,7 +182,7 @@ impl<'a> Context<'a> {
             self.route_deferred(&mut code, facts).ok()
         });
         self.route_depth -= 1;
-        self.explanation = explanation;
+        self.log.explanation = explanation;
         outcome?;
         let results = code.blocks.iter().find(|block| block.end.flow == Flow::Return);
         let results = results?.end.values.clone();
@@ -234,12 +234,12 @@ impl<'a> Context<'a> {
     }
 
     fn instance_of(&mut self, deferred: &Deferred) -> Result<Rc<Instance<'a>>, Fault> {
-        let row = &self.config.tables().table().rows()[deferred.row];
+        let row = &self.unit.config.tables().table().rows()[deferred.row];
         self.instance(row, deferred.groups.clone()).map_err(|fault| in_row(row, &fault.message))
     }
 }
 
-/// An input in the function that [`Context::try_routing`] makes: its constant, or its parameter.
+/// An input in the function that [`Router::try_routing`] makes: its constant, or its parameter.
 fn usual_input(code: &Function, constants: &[Option<u64>], position: usize) -> Option<Value> {
     let param = *code[Function::ENTRY].params.get(position)?;
     constants[position].map_or(Some(param), |bits| code.find_constant(code.ty(param), bits))

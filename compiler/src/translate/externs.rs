@@ -93,8 +93,8 @@ impl<'a> Translator<'_, 'a, '_> {
     ) -> Result<(Rc<Instance<'a>>, String, [Layout; 2]), Fault> {
         let mut misfit = None;
         for row_name in row_names(name) {
-            for (row, groups) in self.context.config.tables().table().functions(&row_name) {
-                let instance = self.context.instance(row, groups)?;
+            for (row, groups) in self.router.unit.config.tables().table().functions(&row_name) {
+                let instance = self.router.instance(row, groups)?;
                 let layouts = lay_out(&instance.types(false), taken)
                     .zip(lay_out(&instance.types(true), given));
                 match layouts {

@@ -50,7 +50,8 @@ pub fn passes_alike(left: &Signature, right: &Signature) -> bool {
 
 impl<'t> Translator<'_, '_, 't> {
     pub fn enter_kernel(&mut self, signature: &'t Signature) -> Outcome<Frame> {
-        for (formal, placed) in signature.parameters.iter().zip(&self.context.kernel.parameters) {
+        for (formal, placed) in signature.parameters.iter().zip(&self.router.unit.kernel.parameters)
+        {
             let (offset, shape) = (placed.offset, formal.shape.clone());
             self.declare_formal(formal, Binding::KernelParameter { offset, shape })?;
         }

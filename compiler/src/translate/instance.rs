@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Route, Row};
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::Router;
 use super::deferred::Behaviour;
 use super::lowering::Lowering;
 use super::obstacles::Obstacles;
@@ -64,7 +64,7 @@ pub struct Cache<'a> {
     spelling: String,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     /// The rows whose form fits an instruction, in the table's order.
     pub(super) fn candidates(
         &mut self,
@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
             return Ok(found.clone());
         }
         let spelling = spelling.clone();
-        let rows = self.config.tables().table().rows_of_opcode(opcode);
+        let rows = self.unit.config.tables().table().rows_of_opcode(opcode);
         let matching = rows.filter_map(|row| Some((row, row.matches(modifiers)?)));
         let found: Rc<[_]> =
             matching.map(|(row, groups)| self.instance(row, groups)).collect::<Result<_, _>>()?;

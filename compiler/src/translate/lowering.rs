@@ -9,7 +9,7 @@ use ptxe_visa_snippets::Snippet;
 
 use super::instance::{Instance, in_row};
 use super::routines::Routine;
-use super::{Context, builders};
+use super::{Router, builders};
 use crate::diagnostic::Fault;
 use crate::grammar::{opencl_named, rounding_named, spirv_named};
 use crate::ir::{Effects, Function, Op, Type, Value, Values};
@@ -22,7 +22,7 @@ pub enum Lowering {
     Builder(builders::Build),
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     pub(super) fn lowering<'i>(
         &mut self,
         instance: &'i Instance<'a>,
@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
             Lowering::Op(_) if !matches!(instance.row.subject, Subject::Pattern(_)) => {
                 // The table's own check stops at some thousand instances of a row.
                 let [inputs, outputs] = [false, true].map(|side| instance.values(side).count());
-                self.config.tables().check_action(
+                self.unit.config.tables().check_action(
                     action,
                     &text,
                     Some(Arity { inputs, outputs }),
@@ -130,7 +130,7 @@ impl<'a> Context<'a> {
                 .map_err(|fault| blame(instance.row, fault))?,
             Lowering::Builder(build) => {
                 let mut site = builders::Site {
-                    context: self,
+                    router: self,
                     function,
                     groups: &instance.groups,
                     inputs,
@@ -150,7 +150,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
-        let code = self.config.tables().table().snippet(name);
+        let code = self.unit.config.tables().table().snippet(name);
         let code = code.ok_or_else(|| format!("there is no snippet `{name}`"))?;
         Snippet::parse(name, &code.template.fill(groups)?)
             .map_err(|error| format!("{}:{}: {}", code.file, error.line, error.message))

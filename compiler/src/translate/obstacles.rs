@@ -4,7 +4,7 @@ use ptxe_intrinsics::{Condition, Feature, Groups, Requirement, Route, Template};
 use ptxe_visa_snippets::Snippet;
 use ptxe_workarounds::{Bug, Compiler};
 
-use super::Context;
+use super::Router;
 use super::instance::Instance;
 use super::reasons::describe;
 use crate::Prefer;
@@ -41,7 +41,7 @@ impl Obstacles {
     }
 }
 
-impl Context<'_> {
+impl Router<'_> {
     pub(super) fn obstacles<'i>(&self, instance: &'i Instance, index: usize) -> &'i Obstacles {
         instance.obstacles[index].get_or_init(|| self.find_obstacles(instance, index))
     }
@@ -99,18 +99,18 @@ impl Context<'_> {
         match route.action() {
             Route::Builtin(name)
                 if name.fill(groups).is_ok_and(|name| name.starts_with("__builtin_IB_"))
-                    && !self.config.is_for(Compiler::Igc) =>
+                    && !self.unit.config.is_for(Compiler::Igc) =>
             {
                 return never("the target has no IGC builtins".to_owned());
             }
-            Route::Visa(_) if !self.config.has(Feature::Visa) => {
+            Route::Visa(_) if !self.unit.config.has(Feature::Visa) => {
                 return never("the target has no vISA".to_owned());
             }
             // A snippet that does not load is reported when its route is taken.
             Route::Visa(name) => {
                 let Some(snippet) = self.snippet_of(name, groups) else { return obstacles };
                 for &feature in &snippet.header.features {
-                    match self.config.target().meets(feature) {
+                    match self.unit.config.target().meets(feature) {
                         Some(true) => {}
                         Some(false) => return never(format!("the target lacks `{feature}`")),
                         None => obstacles.of_snippet.push(Condition::Feature(feature)),
@@ -118,7 +118,7 @@ impl Context<'_> {
                 }
                 effects |= Effects::of_snippet(&snippet);
                 obstacles.needs_narrow_subgroups =
-                    snippet.is_per_lane() && self.config.has_bug(UPPER_LANES_BUG);
+                    snippet.is_per_lane() && self.unit.config.has_bug(UPPER_LANES_BUG);
                 if obstacles.needs_narrow_subgroups && effects.contains(Effects::USES_WARP) {
                     return never(too_wide());
                 }
@@ -142,8 +142,8 @@ impl Context<'_> {
     ) -> Option<bool> {
         match condition {
             Condition::Feature(Requirement::Kernel(feature)) => Some(facts?.has(*feature)),
-            Condition::Feature(feature) => self.config.target().meets(*feature),
-            Condition::Bug(id) => Some(self.config.applies(id)),
+            Condition::Feature(feature) => self.unit.config.target().meets(*feature),
+            Condition::Bug(id) => Some(self.unit.config.applies(id)),
             Condition::Is(terms) => Some(terms.hold(groups)),
             Condition::Not(inner) => self.holds(inner, groups, facts).map(|holds| !holds),
             Condition::Constant(_) | Condition::Equals(..) => None,
@@ -151,7 +151,7 @@ impl Context<'_> {
     }
 
     pub(super) fn dislike(&self, route: &Route) -> Option<&'static str> {
-        let config = self.config;
+        let config = self.unit.config;
         let is_mere_guess = |condition: &Condition| matches!(condition, Condition::Bug(id) if config.forced(id).is_none());
         match route.action() {
             Route::Visa(_) | Route::Builtin(_) if config.portable_only => {

@@ -28,11 +28,9 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         let opcode = instruction.opcode.text;
         let at = self.locate(instruction.span);
         let is_hidden = opcode.starts_with('_') && !self.is_routine();
-        let candidates = self
-            .context
-            .candidates(opcode, &instruction.modifiers)
-            .map_err(|fault| fault.at(at))?;
-        self.context.shared.is_named |= !self.is_routine()
+        let candidates =
+            self.router.candidates(opcode, &instruction.modifiers).map_err(|fault| fault.at(at))?;
+        self.router.shared.is_named |= !self.is_routine()
             && instruction.modifiers.iter().any(|modifier| modifier.starts_with("shared"));
         let mut best: Option<(usize, Problem)> = None;
         let mut passed_on: Option<Problem> = None;
@@ -75,7 +73,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                 // The row that came furthest explains the mistake best.
                 Err(problem) => {
                     let row = candidate.row;
-                    if self.context.config.tables().is_users(&row.file) {
+                    if self.router.unit.config.tables().is_users(&row.file) {
                         let Problem { fault, location } = &problem;
                         let message = format!(
                             "the row at {}:{} does not fit: {}",
@@ -93,7 +91,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             }
         }
         let is_known = !is_hidden
-            && self.context.config.tables().table().rows_of_opcode(opcode).next().is_some();
+            && self.router.unit.config.tables().table().rows_of_opcode(opcode).next().is_some();
         Err(passed_on.or(best.map(|(_, problem)| problem)).unwrap_or_else(|| {
             let cause = if is_known {
                 format!("`{opcode}` has no form with these modifiers and types")
@@ -119,7 +117,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         if instance.row.excludes(&groups) {
             return Ok(None);
         }
-        self.context.instance(instance.row, groups).map(Some)
+        self.router.instance(instance.row, groups).map(Some)
     }
 
     /// Runs `action` where the guard holds, and writes its results. Short pure code needs no branch.

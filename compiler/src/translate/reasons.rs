@@ -2,7 +2,7 @@
 
 use ptxe_intrinsics::{Condition, Groups, KernelFeature, Requirement, Route};
 
-use super::Context;
+use super::Router;
 use super::instance::Instance;
 use super::lowering::Lowering;
 use super::obstacles::{Operand, operand_obstacle};
@@ -19,7 +19,7 @@ pub struct Circumstances<'c> {
     pub facts: Option<&'c KernelFacts>,
 }
 
-impl Context<'_> {
+impl Router<'_> {
     /// Why the routes before `end` were not taken.
     pub(super) fn passed_over(
         &self,
@@ -55,7 +55,7 @@ impl Context<'_> {
         chosen: usize,
         seen: Circumstances,
     ) {
-        if self.explanation.is_none() {
+        if self.log.explanation.is_none() {
             return;
         }
         let uses_xmx = |route: &Route| match route.action() {
@@ -67,7 +67,7 @@ impl Context<'_> {
         if let Some(index) = instance.row.routes[..=chosen].iter().position(uses_xmx) {
             let reason =
                 (index != chosen).then(|| self.why_not(instance, index, Some(seen))).flatten();
-            self.matrix_notes.push((self.place, reason));
+            self.log.matrix_notes.push((self.log.place, reason));
         }
     }
 
@@ -79,7 +79,7 @@ impl Context<'_> {
         location: Location,
         form: impl Fn() -> String,
     ) {
-        if self.explanation.is_none() {
+        if self.log.explanation.is_none() {
             return;
         }
         let route = &instance.row.routes[index];
@@ -102,10 +102,10 @@ impl Context<'_> {
             _ => Vec::new(),
         };
         let (kind, name) = route_name(route, &instance.groups);
-        let (file, line) = self.module.place(location);
+        let (file, line) = self.unit.module.place(location);
         let choice =
             RouteChoice { file: file.to_owned(), line, form: form(), kind, name, reason, snippets };
-        self.explanation.get_or_insert_default().push((location, choice));
+        self.log.explanation.get_or_insert_default().push((location, choice));
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ptxe_intrinsics::{Groups, Pattern, Route, Subject, Wrapper};
 
-use super::Context;
+use super::Router;
 use super::body::Translator;
 use super::instance::Instance;
 use super::lowering::Lowering;
@@ -41,7 +41,7 @@ impl<'a> Translator<'_, 'a, '_> {
         inputs: &[Value],
         name: impl Fn() -> String,
     ) -> Result<Values, Fault> {
-        if self.context.only_validates && !instance.row.is_refusal() {
+        if self.router.only_validates && !instance.row.is_refusal() {
             let types = instance.types(true).into_iter();
             return Ok(types.map(|ty| self.function.leaf(Op::Undefined, ty)).collect());
         }
@@ -50,9 +50,9 @@ impl<'a> Translator<'_, 'a, '_> {
         match instance.row.subject {
             // Its next row may take the operands in another way, so the caller binds them again.
             Subject::Instruction(_) => {
-                self.context.route(&mut self.function, instance, inputs, request)
+                self.router.route(&mut self.function, instance, inputs, request)
             }
-            _ => self.context.route_or_pass_on(&mut self.function, instance, inputs, request),
+            _ => self.router.route_or_pass_on(&mut self.function, instance, inputs, request),
         }
     }
 }
@@ -61,7 +61,7 @@ pub(super) fn refusal(name: &str, reason: &str) -> Fault {
     Fault::unsupported(format!("`{name}` is not supported: {reason}"))
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     /// Chooses how a fragile pattern is lowered.
     pub fn route_pattern(
         &mut self,
@@ -69,7 +69,7 @@ impl<'a> Context<'a> {
         facts: &KernelFacts,
         pattern: Pattern,
     ) -> Result<Lowering, Fault> {
-        for row in self.config.tables().table().patterns(pattern) {
+        for row in self.unit.config.tables().table().patterns(pattern) {
             let instance = self.instance(row, Groups::default())?;
             let chosen = self.choose(function, &instance, &|_| None, false, Some(facts));
             let Some(index) = chosen.filter(|&index| *row.routes[index].action() != Route::Next)
@@ -77,7 +77,7 @@ impl<'a> Context<'a> {
                 continue;
             };
             let lowering = self.lowering(&instance, index)?;
-            self.rows_used.insert(row.index);
+            self.log.rows_used.insert(row.index);
             let seen =
                 Circumstances { function, inputs: &[], operand: &|_| None, facts: Some(facts) };
             self.explain(&instance, index, Some(seen), function.location, || row.title.clone());
@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
     ) -> Result<Vec<Rc<Instance<'a>>>, Fault> {
         let row = instance.row;
         if !matches!(row.subject, Subject::Instruction(_)) {
-            let rows = self.config.tables().table().rows_after(row, name);
+            let rows = self.unit.config.tables().table().rows_after(row, name);
             return rows.map(|(next, groups)| self.instance(next, groups)).collect();
         }
         let words: Vec<&str> = name.split('.').collect();
@@ -135,7 +135,7 @@ impl<'a> Context<'a> {
             return Err(refusal(&name(), reason));
         }
         if self.route_depth == 0 {
-            self.place = function.location;
+            self.log.place = function.location;
         }
         self.asked.constants |= instance.asks_for_constants;
         let wrapper = outermost_wrapper(instance);
@@ -167,7 +167,7 @@ impl<'a> Context<'a> {
                 let place = format!("{}:{}", row.file, row.line);
                 return Err(pass_on(&format!("no row follows the one at {place}")));
             }
-            _ => self.rows_used.insert(row.index),
+            _ => self.log.rows_used.insert(row.index),
         };
         let lowering = self.lowering(instance, index)?;
         self.note_matrix_route(instance, index, seen);

@@ -8,13 +8,13 @@ use ptxe_intrinsics::Groups;
 use ptxe_syntax::{Span, SyntaxError};
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::Router;
 use super::body::{Origin, Translator};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Callee, Function, Location, Value, Values};
 use crate::limits::MAX_ROUTE_DEPTH;
 use crate::module::Signature;
-use crate::passes;
+use crate::ssa;
 
 const ROUTINE_PRELUDE: &str = ".version 9.0\n.target sm_80\n";
 
@@ -50,7 +50,7 @@ struct Compiled {
     kernel: u32,
 }
 
-impl Context<'_> {
+impl Router<'_> {
     /// Appends a routine that the compiler itself needs.
     pub fn call_routine(
         &mut self,
@@ -97,6 +97,7 @@ impl Context<'_> {
         groups: &Groups,
     ) -> Result<Rc<Routine>, Fault> {
         let found = self
+            .unit
             .config
             .tables()
             .table()
@@ -131,7 +132,7 @@ impl Context<'_> {
             body,
             groups: key.0.clone(),
             place,
-            is_ours: !self.config.tables().is_users(file),
+            is_ours: !self.unit.config.tables().is_users(file),
             bodies: RefCell::default(),
         });
         self.cache.routines.insert(key, routine.clone());
@@ -139,7 +140,7 @@ impl Context<'_> {
     }
 
     fn compile_routine(&mut self, routine: &Routine, constants: Constants) -> (Body, Asked) {
-        let (shape, kernel) = (self.block_shape(), self.cache.kernels);
+        let (shape, kernel) = (self.unit.kernel.required_block, self.cache.kernels);
         if let Some(found) = routine.bodies.borrow().get(&constants)
             && (!found.asked.shape || found.shape == shape)
             && (!found.asked.kernel || found.kernel == kernel)
@@ -174,7 +175,7 @@ impl Context<'_> {
         let mut function = translator
             .translate(&routine.signature, false, &statements)
             .map_err(|mut problems| problems.swap_remove(0))?;
-        passes::simplify(&mut function);
+        ssa::simplify(&mut function);
         Ok(function)
     }
 }

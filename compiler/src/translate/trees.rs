@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ptxe_intrinsics::{Condition, Route, Row, Subject, Tree};
 use rustc_hash::FxHashMap;
 
-use super::Context;
+use super::Router;
 use super::instance::{Instance, in_row};
 use super::route::refusal;
 use crate::Config;
@@ -57,7 +57,7 @@ impl<'a> ActivePatterns<'a> {
     }
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     /// The first row's route that computes `root` anew.
     pub fn replacement_of(
         &mut self,
@@ -171,7 +171,7 @@ impl<'a> Context<'a> {
     }
 
     fn note_route(&mut self, instance: &Instance, route: usize, location: Location) {
-        self.rows_used.insert(instance.row.index);
+        self.log.rows_used.insert(instance.row.index);
         let title = || instance.row.title.split_whitespace().collect::<Vec<_>>().join(" ");
         self.explain(instance, route, None, location, title);
     }

@@ -91,7 +91,10 @@ impl Translator<'_, '_, '_> {
                     }
                 }
                 Some(_) => format!("`{name}` is not a register"),
-                None => format!("the register `{name}` is not declared"),
+                None => {
+                    return Err(self
+                        .error(operand.span, Fault::undeclared(format!("the register `{name}`"))));
+                }
             },
             _ => format!("expected a register for the result, {wanted}"),
         };
@@ -160,14 +163,16 @@ impl Translator<'_, '_, '_> {
         let name =
             selector.map_or_else(|| name.to_owned(), |selector| format!("{name}.{selector}"));
         let row = self
-            .context
+            .router
+            .unit
             .config
             .tables()
             .table()
             .register(&name)
             .filter(|_| self.is_routine() || !name.starts_with("%_"));
-        let (row, groups) = row.ok_or_else(|| format!("the register `{name}` is not declared"))?;
-        let instance = self.context.instance(row, groups)?;
+        let (row, groups) =
+            row.ok_or_else(|| Fault::undeclared(format!("the register `{name}`")))?;
+        let instance = self.router.instance(row, groups)?;
         let values = self.route(&instance, &[], || name.clone())?;
         // Old code reads the 32-bit ones as 16 bits.
         match (instance.values(true).next(), &values[..]) {

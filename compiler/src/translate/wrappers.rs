@@ -2,7 +2,7 @@
 
 use ptxe_intrinsics::{Groups, PtxType, TypeKind, Wrapper};
 
-use super::Context;
+use super::Router;
 use super::instance::{Instance, in_row};
 use super::route::Request;
 use crate::diagnostic::Fault;
@@ -16,7 +16,7 @@ pub fn outermost_wrapper(instance: &Instance) -> Option<Wrapper> {
     })
 }
 
-impl<'a> Context<'a> {
+impl<'a> Router<'a> {
     /// Runs the private instruction of a wrapper on the inputs and outputs that it concerns.
     pub(super) fn route_wrapped(
         &mut self,

@@ -1,4 +1,6 @@
-//! From the bytes of a file to PTX text with the same line numbers.
+//! From the bytes of a file to text with the same line numbers.
+
+use encoding_rs::UTF_8;
 
 const BINARY_FORMATS: [(&[u8], &str); 8] = [
     (b"\x7fELF", "an ELF file (a program, library, object or cubin)"),
@@ -11,56 +13,46 @@ const BINARY_FORMATS: [(&[u8], &str); 8] = [
     (b"\x93NUMPY", "a NumPy array"),
 ];
 
-/// How much of a file's start decides whether it is text.
+/// How much of a file's start decides what it is.
 const SAMPLE_BYTES: usize = 1024;
 
-/// The text of a file as people save it: in UTF-8, UTF-16 or an 8-bit code page, with any line
-/// ends, trailing NULs or the banners of `cuobjdump -ptx`. An error says what the file is instead.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    if let Some((_, format)) = BINARY_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        return Err(format!("this is {format}, not PTX text"));
-    }
-    let mut text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) => text.to_owned(),
-            Err(_) => String::from_utf8_lossy(rest).into_owned(),
-        },
-    };
+/// The text of a file in UTF-8 or, after a byte order mark, UTF-16, with any line ends and trailing
+/// NULs. The letters of an 8-bit code page become U+FFFD.
+pub fn decode_text(bytes: &[u8]) -> Result<String, &'static str> {
+    let mut text = UTF_8.decode(bytes).0.into_owned();
     let content = text.trim_end_matches(['\0', '\r', '\n']).len();
     if let Some(nul) = text[content..].find('\0') {
         text.truncate(content + nul);
     }
-    if is_binary(&text) || (text.is_empty() && bytes.len() > 4) {
-        return Err("this is a binary file, not PTX text".into());
+    if sample(text.as_bytes()).contains(&0) || (text.is_empty() && bytes.len() > 4) {
+        return Err("it is a binary file, or UTF-16 without a byte order mark. Save text as UTF-8");
     }
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace('\r', if text.contains('\n') { "" } else { "\n" });
     }
-    if text.trim_start().starts_with("Fatbin ") || text.trim_start().starts_with("member ") {
-        text = without_banners(&text);
-    }
     Ok(text)
 }
 
-/// As [`decode`], for a file whose own reader refuses what is not text, with its place.
-pub fn decode_lossy(bytes: &[u8]) -> String {
-    decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
+/// As [`decode_text`], without the banners of `cuobjdump -ptx`. An error says what the file is instead.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    if let Some((_, format)) = BINARY_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Err(format!("this is {format}, not PTX text"));
+    }
+    let text = decode_text(bytes).map_err(|cause| format!("this is not PTX text: {cause}"))?;
+    Ok(if is_dump(bytes) { without_banners(&text) } else { text })
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    char::decode_utf16(bytes.as_chunks().0.iter().map(|pair| unit(*pair)))
-        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
+/// Whether a file starts as the output of `cuobjdump -ptx` does.
+pub fn is_dump(bytes: &[u8]) -> bool {
+    decode_text(sample(bytes)).is_ok_and(|start| starts_with_heading(start.trim_start()))
 }
 
-fn is_binary(text: &str) -> bool {
-    let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
-    let controls = sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=31)).count();
-    sample.contains(&0) || controls * 32 > sample.len()
+fn sample(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.len().min(SAMPLE_BYTES)]
+}
+
+fn starts_with_heading(text: &str) -> bool {
+    text.starts_with("Fatbin ") || text.starts_with("member ")
 }
 
 /// Blanks each `Fatbin ptx code:` heading with the settings under it.
@@ -68,8 +60,7 @@ fn without_banners(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     let mut is_in_banner = false;
     for line in text.lines() {
-        let is_heading =
-            (line.starts_with("Fatbin ") || line.starts_with("member ")) && line.ends_with(':');
+        let is_heading = starts_with_heading(line) && line.ends_with(':');
         let ends_banner = line.trim().is_empty() || line.trim_start().starts_with(['.', '/']);
         is_in_banner = is_heading || (is_in_banner && !ends_banner);
         if !is_in_banner {

@@ -22,7 +22,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub use ast::*;
 pub use body::parse_body;
-pub use decode::{decode, decode_lossy};
+pub use decode::{decode, decode_text, is_dump};
 pub use module::parse_module;
 pub use numbers::NumberList;
 

@@ -171,13 +171,13 @@ pub fn convert_address(site: &mut Site, op: Spv) -> Built {
 pub fn is_space(site: &mut Site) -> Built {
     let address = site.address()?;
     if site.group("S")? == "const" {
-        let bytes = site.context.module.constant_bytes();
+        let bytes = site.router.unit.module.constant_bytes();
         return one(is_within(site, address, Argument::ModuleData, bytes));
     }
     match space(site) {
         Space::Param => {
-            site.context.depend_on_kernel();
-            let bytes = site.context.kernel.parameter_bytes.into();
+            site.router.depend_on_kernel();
+            let bytes = site.router.unit.kernel.parameter_bytes.into();
             one(is_within(site, address, Argument::ParameterBuffer, bytes))
         }
         space @ (Space::Shared | Space::Local) => Ok(Values::from_slice(&[site.function.push(

@@ -5,12 +5,12 @@ mod threads;
 
 use ptxe_intrinsics::{Builder, Groups};
 
-use super::Context;
+use super::Router;
 use crate::ir::{Function, Op, Spv, Type, Value, Values};
 
 /// One use of a builder.
 pub struct Site<'s, 'a> {
-    pub context: &'s mut Context<'a>,
+    pub router: &'s mut Router<'a>,
     pub function: &'s mut Function,
     pub groups: &'s Groups,
     pub inputs: &'s [Value],

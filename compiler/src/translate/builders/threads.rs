@@ -11,7 +11,9 @@ pub fn launch_value(site: &mut Site) -> Built {
         "thread_id" => return one(thread_id(site, axis)),
         "block_size" => return one(block_size(site, axis)),
         "stack_bytes" => {
-            return one(site.function.constant(Type::I64, site.context.variant.stack_bytes.into()));
+            return one(site
+                .function
+                .constant(Type::I64, site.router.unit.variant.stack_bytes.into()));
         }
         "block_id" => Input::BlockId(axis),
         "grid_size" => Input::GridSize(axis),
@@ -32,9 +34,9 @@ pub fn launch_value(site: &mut Site) -> Built {
 }
 
 fn block_size(site: &mut Site, axis: u8) -> Value {
-    match site.context.depend_on_shape() {
+    match site.router.depend_on_shape() {
         Some(shape) => site.function.constant(Type::I32, shape[usize::from(axis)].into()),
-        None if site.context.variant.flattened => {
+        None if site.router.unit.variant.flattened => {
             site.function.input(Input::Hidden(Argument::BlockExtent { axis }))
         }
         None => site.function.input(Input::BlockSize(axis)),
@@ -42,10 +44,10 @@ fn block_size(site: &mut Site, axis: u8) -> Value {
 }
 
 fn thread_id(site: &mut Site, axis: u8) -> Value {
-    if site.context.depend_on_shape().is_some_and(|shape| shape[usize::from(axis)] == 1) {
+    if site.router.depend_on_shape().is_some_and(|shape| shape[usize::from(axis)] == 1) {
         return site.function.constant(Type::I32, 0);
     }
-    if !site.context.variant.flattened {
+    if !site.router.unit.variant.flattened {
         return site.function.input(Input::ThreadId(axis));
     }
     let mut id = site.function.input(Input::ThreadId(0));

@@ -8,7 +8,7 @@ fn every_way_of_saving_gives_the_clean_text() {
     let windows = clean.replace('\n', "\r\n");
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let files: [Vec<u8>; 9] = [
+    let files: [Vec<u8>; 7] = [
         windows.clone().into(),
         clean.replace('\n', "\r").into(),
         format!("\u{feff}{clean}").into(),
@@ -16,8 +16,6 @@ fn every_way_of_saving_gives_the_clean_text() {
         format!("{clean}\0\n").into(),
         utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{windows}\0"), u16::to_be_bytes),
-        utf16(&windows, u16::to_le_bytes),
-        utf16(&windows, u16::to_be_bytes),
     ];
     for bytes in files {
         assert_eq!(decode(&bytes).as_ref(), Ok(&clean));
@@ -47,6 +45,8 @@ fn binary_files_are_named() {
         (&0x0723_0203_u32.to_le_bytes(), "SPIR-V"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
         (&[0; 64], "binary file"),
+        (b"/\0/\0\n\0", "UTF-16 without a byte order mark"),
+        (b"\0/\0/\0\n", "UTF-16 without a byte order mark"),
     ] {
         assert!(decode(bytes).unwrap_err().contains(name), "{name}");
     }

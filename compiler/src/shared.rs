@@ -58,7 +58,7 @@ impl SharedLayout {
     }
 
     /// The offset of a user's variable; none if it is the dynamic array.
-    pub(super) fn place(&mut self, key: (u32, u64), shape: &Shape) -> Result<Option<u32>, Fault> {
+    pub fn place(&mut self, key: (u32, u64), shape: &Shape) -> Result<Option<u32>, Fault> {
         self.align = self.align.max(shape.align as u32);
         if shape.size == 0 {
             self.dynamic_align = self.dynamic_align.max(Some(shape.align.max(16) as u32));
@@ -68,7 +68,7 @@ impl SharedLayout {
     }
 
     /// The offset of a routine's variable among those of routines.
-    pub(super) fn place_in_routine(&mut self, name: &str, shape: &Shape) -> Result<u32, Fault> {
+    pub fn place_in_routine(&mut self, name: &str, shape: &Shape) -> Result<u32, Fault> {
         self.align = self.align.max(shape.align as u32);
         self.in_routines.place(name.to_owned(), shape, self.declared.end, self.limit)
     }

@@ -3,9 +3,12 @@
 //! [`build_ssa`] assumes nothing, and leaves no variable and no unreachable code. A pass that
 //! rewires the graph calls [`demote_to_variables`] so that it need not mind dominance.
 
+mod simplify;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::simplify::simplify;
 use crate::analysis::Dominators;
 use crate::diagnostic::Fault;
 use crate::ir::{Block, BlockData, Edge, Function, Inst, Op, Rewrite, Value, Var};
