@@ -11,6 +11,8 @@ use crate::form::Expected;
 
 /// For each idiom. Each costs a further compilation.
 const EXAMPLES: usize = 2;
+/// Each is a compilation too.
+const SHRINKING_STEPS: usize = 24;
 const TITLES: usize = 12;
 
 #[derive(Default)]
@@ -34,7 +36,13 @@ pub struct Failures {
 
 impl Report {
     /// Notes a fault of `trial`, which ran in the kernel of `batch`.
-    pub fn add(&mut self, bench: &Bench, trial: &Trial<'_>, fault: &Fault, batch: &[&Trial<'_>]) {
+    pub fn add<'a>(
+        &mut self,
+        bench: &Bench,
+        trial: &Trial<'a>,
+        fault: &Fault,
+        batch: &[&Trial<'a>],
+    ) {
         let idiom = trial.recipe.idiom;
         let failures = self.failures.entry((idiom.file.clone(), idiom.name.clone())).or_default();
         *failures.counts.entry(bench.name.clone()).or_default() += 1;
@@ -44,22 +52,16 @@ impl Report {
         let summary = summary(trial, fault);
         let stem = format!("{}-{:x}", idiom.name, trial.recipe.seed);
         let alone = excerpts(trial, fault).find(|alone| bench.faults(&[alone])[0].is_some());
-        let place = match alone {
-            Some(alone) => {
-                let path = save(&stem, &case(&alone, &format!("On {}, {summary}", bench.name)));
-                failures.cases.push(path.clone());
-                format!("alone: {}", path.display())
-            }
-            None => {
-                let path = save(&format!("{stem}-batch"), &Kernel::new(batch).text);
-                format!("only among others: {}", path.display())
-            }
+        let company = alone.map_or_else(|| least_company(bench, trial, batch), |it| vec![it]);
+        let prose = format!("On {}, {summary}", bench.name);
+        let path = save(&stem, &case(&company.iter().collect::<Vec<_>>(), &prose));
+        let place = match company.len() - 1 {
+            0 => format!("alone: {}", path.display()),
+            others => format!("only beside {others} others: {}", path.display()),
         };
-        failures.examples.push(format!(
-            "{} on {}: {summary}\n      {place}",
-            trial.title(),
-            bench.name
-        ));
+        failures.cases.push(path);
+        let title = trial.title();
+        failures.examples.push(format!("{title} on {}: {summary}\n      {place}", bench.name));
     }
 
     pub fn is_clean(&self) -> bool {
@@ -111,17 +113,52 @@ fn excerpts<'a>(trial: &Trial<'a>, fault: &Fault) -> impl Iterator<Item = Trial<
         Fault::Error(_) => 0,
         Fault::Wrong(all) => all.iter().map(|it| it.thread).find(is_exact).unwrap_or(all[0].thread),
     };
-    let block = &trial.threads[thread - thread % trial.block..][..trial.block];
-    let pair = trial.program.is_solitary().then(|| vec![trial.threads[thread].clone(); 2]);
-    let excerpt = |threads: Vec<_>| Trial { block: threads.len(), threads, ..trial.clone() };
-    pair.into_iter().chain([block.to_vec()]).map(excerpt)
+    let pair = trial.program.is_solitary().then(|| Trial {
+        block: 2,
+        threads: vec![trial.threads[thread].clone(); 2],
+        ..trial.clone()
+    });
+    pair.into_iter().chain([trial.block_of(thread)])
+}
+
+fn first_thread(fault: &Fault) -> usize {
+    if let Fault::Wrong(all) = fault { all[0].thread } else { 0 }
+}
+
+/// A part of the batch in which `trial` still fails, cut down to one block.
+fn least_company<'a>(bench: &Bench, trial: &Trial<'a>, batch: &[&Trial<'a>]) -> Vec<Trial<'a>> {
+    let mut company = batch.to_vec();
+    let fault_in = |company: &[&Trial<'_>]| {
+        let position = company.iter().position(|other| std::ptr::eq(*other, trial))?;
+        bench.faults(company).swap_remove(position)
+    };
+    let (mut length, mut start) = (company.len().div_ceil(2), 0);
+    let mut thread = 0;
+    for _ in 0..SHRINKING_STEPS {
+        let stays = |(index, other): &(usize, &Trial<'_>)| {
+            !(start..start + length).contains(index) || std::ptr::eq(*other, trial)
+        };
+        let fewer: Vec<_> =
+            company.iter().copied().enumerate().filter(stays).map(|it| it.1).collect();
+        match (fewer.len() < company.len()).then(|| fault_in(&fewer)).flatten() {
+            Some(fault) => (company, thread) = (fewer, first_thread(&fault)),
+            None => start += length,
+        }
+        if start >= company.len() {
+            (length, start) = (length / 2, 0);
+        }
+    }
+    company.into_iter().map(|other| other.block_of(thread)).collect()
 }
 
 /// A file in the form of `tests/cases`. What the ISA leaves open is overwritten with zero.
-fn case(trial: &Trial<'_>, prose: &str) -> String {
-    let Kernel { text, inputs, .. } = Kernel::new(&[trial]);
+fn case(trials: &[&Trial<'_>], prose: &str) -> String {
+    let Kernel { text, inputs, .. } = Kernel::new(trials);
     let (mut results, mut erasures) = (Vec::new(), String::new());
-    for (output, name) in trial.program.listing.outputs.iter().enumerate() {
+    let rows = trials.iter().flat_map(|trial| {
+        trial.program.listing.outputs.iter().enumerate().map(move |output| (trial, output))
+    });
+    for (trial, (output, name)) in rows {
         for thread in &trial.threads {
             let (expected, place) =
                 (&thread.expected[output], format!("[%in+{}]", 8 * results.len()));
@@ -156,7 +193,7 @@ fn case(trial: &Trial<'_>, prose: &str) -> String {
     let list = |words: &[u64]| words.iter().map(|word| format!(" {word:#x}")).collect::<String>();
     format!(
         "// threads: {}\n// in: u64{}\n// out: u64{}\n// {prose}\n{}",
-        trial.block,
+        trials[0].block,
         if inputs.is_empty() { list(&[0]) } else { list(&inputs) },
         list(&results),
         text.replace("    ret;\n", &ending)

@@ -109,6 +109,12 @@ impl<'a> Trial<'a> {
         Ok(Self { recipe, changes, program, block, threads })
     }
 
+    /// The trial with only the block that holds `thread`.
+    pub fn block_of(&self, thread: usize) -> Self {
+        let threads = self.threads[thread - thread % self.block..][..self.block].to_vec();
+        Self { threads, ..self.clone() }
+    }
+
     pub fn title(&self) -> String {
         let parts = [self.recipe.bindings()].into_iter().chain(self.changes.iter().cloned());
         let parts: Vec<String> = parts.filter(|part| !part.is_empty()).collect();
