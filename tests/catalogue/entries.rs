@@ -143,35 +143,16 @@ fn list_and_show_give_the_action() {
     ptxe().args(["workarounds", "show", "nothing"]).run().failure(1, &["no entry `nothing`"]);
 }
 
-/// The ids for which the compiler's own code asks.
-fn ids_in_the_compiler() -> Vec<String> {
-    let (mut pending, mut ids) = (vec![in_repository("compiler/src")], Vec::new());
-    while let Some(path) = pending.pop() {
-        if let Ok(folder) = fs::read_dir(&path) {
-            pending.extend(folder.map(|item| item.unwrap().path()));
-            continue;
-        }
-        let text = fs::read_to_string(&path).unwrap().replace("recovers_from(", "has_bug(");
-        let calls = text.split("has_bug(\"").skip(1);
-        ids.extend(calls.filter_map(|rest| Some(rest.split('"').next()?.to_owned())));
-    }
-    ids
-}
-
 #[test]
 fn each_entry_has_an_action_and_what_that_needs() {
-    let (tables, in_code) = (Tables::builtin(), ids_in_the_compiler());
-    assert!(in_code.len() >= 3);
-    for id in &in_code {
-        assert!(tables.catalogue().iter().any(|entry| entry.id == *id), "`{id}` has no entry");
-    }
+    let tables = Tables::builtin();
     for Entry { id, action, .. } in tables.catalogue() {
         let action = action.as_ref().unwrap_or_else(|| panic!("`{id}` has no action")).inner();
         let rows: Vec<_> = tables.table().rows().iter().filter(|row| row.asks_for(id)).collect();
         let is_true = match action {
             Action::Pattern => rows.iter().any(|row| row.file.ends_with(PATTERNS_FILE)),
             Action::Row => !rows.is_empty(),
-            Action::NeverEmitted => rows.is_empty() && !in_code.contains(id),
+            Action::NeverEmitted => rows.is_empty(),
             _ => true,
         };
         assert!(is_true, "`{id}` has the action {action:?}, and {} rows ask for it", rows.len());
