@@ -8,9 +8,7 @@ use ptxe_runtime::image::architecture_rank;
 
 /// The modules of a dump that has several. `None` for any other text.
 pub fn modules(name: &str, bytes: &[u8]) -> Option<Vec<Result<Module>>> {
-    // Without its zeros, UTF-16 reads as ASCII.
-    let start: Vec<u8> = bytes.iter().take(4096).copied().filter(|&byte| byte != 0).collect();
-    if !String::from_utf8_lossy(&start).contains("\nFatbin ") && !start.starts_with(b"Fatbin ") {
+    if !ptxe_syntax::is_dump(bytes) {
         return None;
     }
     let text = ptxe_syntax::decode(bytes).ok()?;

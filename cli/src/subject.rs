@@ -29,7 +29,7 @@ impl Subject {
         let text = match bytes.starts_with(&SPIRV_MAGIC) {
             true => disassemble(&bytes).with_context(|| name.clone())?,
             false => ptxe_syntax::decode(&bytes)
-                .ok()
+                .map_err(anyhow::Error::msg)
                 .with_context(|| format!("{name} is neither PTX nor SPIR-V"))?,
         };
         Ok(Self { name, is_ptx: !text.contains("OpMemoryModel"), text })

@@ -18,7 +18,6 @@ fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("bom", windows.clone().into_bytes()),
         ("utf16le", windows.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("utf16be", windows.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("utf16 with no mark", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("nul", format!("{text}\0").into_bytes()),
         ("unended", text.trim_end().into()),
         ("latin1", [text.as_bytes(), b"// caf\xe9\n"].concat()),
@@ -118,6 +117,20 @@ fn saved_forms_of_an_entry_are_found_at_any_depth_and_read_alike() {
         }
         let shown = folder.ptxe("workarounds show mine --table").arg(name).run().success();
         assert_eq!(without_files(&shown), without_files(&clean), "{name}");
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused_by_name() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("table")).unwrap();
+    for (file, text, command) in [
+        ("k.ptx", PREAMBLE, "explain k.ptx"),
+        ("k.ptx", PREAMBLE, "reduce k.ptx -o out --test true"),
+        ("table/rows.ron", "[]", "explain saxpy.ptx --table table"),
+    ] {
+        folder.write(file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        folder.ptxe(command).run().failure(1, &[file, "UTF-16 without a byte order mark"]);
     }
 }
 

@@ -58,7 +58,7 @@ fn unreadable(path: &Path) -> String {
 
 fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| unreadable(path))?;
-    Ok(ptxe_syntax::decode_lossy(&bytes))
+    ptxe_syntax::decode_text(&bytes).map_err(anyhow::Error::msg).with_context(|| unreadable(path))
 }
 
 fn parse(path: &Path, text: &str) -> Result<Entry> {

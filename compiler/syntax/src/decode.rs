@@ -18,14 +18,18 @@ const SAMPLE_BYTES: usize = 1024;
 
 /// The text of a file in UTF-8 or, after a byte order mark, UTF-16, with any line ends and trailing
 /// NULs. The letters of an 8-bit code page become U+FFFD.
-pub fn decode_text(bytes: &[u8]) -> Result<String, &'static str> {
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     let mut text = UTF_8.decode(bytes).0.into_owned();
     let content = text.trim_end_matches(['\0', '\r', '\n']).len();
-    if let Some(nul) = text[content..].find('\0') {
+    if let Some(nul) = text[content..].find('\0').filter(|_| content > 0) {
         text.truncate(content + nul);
     }
-    if sample(text.as_bytes()).contains(&0) || (text.is_empty() && bytes.len() > 4) {
-        return Err("it is a binary file, or UTF-16 without a byte order mark. Save text as UTF-8");
+    if let Some(nul) = memchr::memchr(0, sample(text.as_bytes())) {
+        return Err(format!(
+            "line {} has a NUL byte, as in a binary file or UTF-16 without a byte order mark. \
+             Save text as UTF-8",
+            text[..nul].split('\n').count()
+        ));
     }
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace('\r', if text.contains('\n') { "" } else { "\n" });

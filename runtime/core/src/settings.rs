@@ -170,7 +170,9 @@ fn read_table_files(folder: &Path, files: &mut Vec<(String, String)>) -> Result<
             read_table_files(&path, files)?;
         } else if matches!(extension, Some("ron" | "visa" | "ptx")) {
             let bytes = fs::read(&path).map_err(|cause| unreadable(&path, cause))?;
-            files.push((path.display().to_string(), ptxe_syntax::decode_lossy(&bytes)));
+            let text = ptxe_syntax::decode_text(&bytes)
+                .map_err(|cause| error!(InvalidPtx, "{}: {cause}", path.display()))?;
+            files.push((path.display().to_string(), text));
         }
     }
     Ok(())

@@ -45,6 +45,7 @@ fn binary_files_are_named() {
         (&0x0723_0203_u32.to_le_bytes(), "SPIR-V"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
         (&[0; 64], "binary file"),
+        (b"//\n// \0 x\n", "line 2 has a NUL"),
         (b"/\0/\0\n\0", "UTF-16 without a byte order mark"),
         (b"\0/\0/\0\n", "UTF-16 without a byte order mark"),
     ] {
