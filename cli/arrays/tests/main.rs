@@ -93,9 +93,15 @@ fn npy_files_of_either_byte_order_and_layout_give_the_same_array() {
 }
 
 #[test]
+fn an_npy_file_may_have_as_many_axes_as_numpy_allows() {
+    let array = Array { shape: vec![1; 64], ..Array::parse("u8:7").unwrap() };
+    assert_eq!(npy::read(&npy::write(&array)).unwrap(), array);
+}
+
+#[test]
 fn written_npy_files_follow_the_format() {
     let written = npy::write(&Array::parse("bf16:1").unwrap());
-    assert_eq!(written, npy_file("'<f4'", "False", "(1,)", &1f32.to_le_bytes()));
+    assert_eq!(written, npy_file("'<f4'", "False", "(1, )", &1f32.to_le_bytes()));
 }
 
 #[test]
@@ -105,6 +111,9 @@ fn bad_npy_files_are_refused_by_cause() {
         (npy_file("[('x', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
         (npy_file("'<f4'", "False", "(2,)", &[0; 7]), "truncated"),
         (npy_file("'<f4'", "False", "(9999999999, 9999999999)", &[]), "too large"),
+        (npy_file("'<f4'", "False", &"[".repeat(60), &[]), "damaged"),
+        ([&b"\x93NUMPY\x01\x00\xff\xff"[..], &[b'('; 0xffff]].concat(), "damaged"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "truncated within its header"),
         (b"1,2,3".to_vec(), "not an .npy file"),
         (Vec::new(), "empty"),
     ] {
