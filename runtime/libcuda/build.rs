@@ -8,6 +8,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use quote::ToTokens;
+use syn::{FnArg, Item, ItemFn, Visibility};
+
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 macro_rules! names {
@@ -17,11 +20,12 @@ const SYMBOLS: &[&str] = cuda_abi::for_each_driver_symbol!(names);
 
 macro_rules! signatures {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
-        &[$((stringify!($name), stringify!($($parameter: $type),*))),*]
+        &[$((stringify!($name), &[$((stringify!($parameter), stringify!($type))),*])),*]
     };
 }
 /// Older versions of a function are not here, and take the signature of their implementation.
-const HEADER_SIGNATURES: &[(&str, &str)] = cuda_abi::for_each_driver_function!(signatures);
+const HEADER_SIGNATURES: &[(&str, &[(&str, &str)])] =
+    cuda_abi::for_each_driver_function!(signatures);
 
 /// Older versions that have the signature of `_v2`, and that we treat alike.
 const SAME_AS_V2: &str = "cuCtxDestroy cuCtxPopCurrent cuCtxPushCurrent cuDeviceGetUuid \
@@ -36,7 +40,8 @@ const BEFORE_INIT: &str = "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorSt
 
 struct Implementation {
     module: String,
-    parameters: String,
+    /// The name and the type of each.
+    parameters: Vec<(String, String)>,
 }
 
 fn main() -> Result<()> {
@@ -60,18 +65,21 @@ fn main() -> Result<()> {
             continue;
         };
         let in_header = HEADER_SIGNATURES.iter().find(|(function, _)| *function == name);
-        let parameters = in_header.map_or(parameters.as_str(), |(_, parameters)| parameters);
-        let names = parameters.split(',').filter_map(|parameter| parameter.split_once(':'));
-        let arguments: Vec<_> = names.map(|(name, _)| format!("{name}.into()")).collect();
+        let parameters = match in_header {
+            Some((_, parameters)) => parameters.to_vec(),
+            None => parameters.iter().map(|(name, ty)| (name.as_str(), ty.as_str())).collect(),
+        };
+        let arguments: Vec<_> =
+            parameters.iter().map(|(name, _)| format!("{name}.into()")).collect();
+        for (name, ty) in parameters {
+            write!(code, "{name}: {ty}, ")?;
+        }
         let mut call = format!("unsafe {{ {module}::{name}({}) }}", arguments.join(", "));
         if plain != *symbol {
             call = format!("with_per_thread_stream(|| {call})");
         }
         let needs_init = !is_in(BEFORE_INIT, plain);
-        writeln!(
-            code,
-            "{parameters}) -> CUresult {{ guard(\"{symbol}\", {needs_init}, || {call}) }}"
-        )?;
+        writeln!(code, ") -> CUresult {{ guard(\"{symbol}\", {needs_init}, || {call}) }}")?;
     }
     writeln!(code, "const EXPORTS: &[(&str, *const c_void)] = &[\n{table}];")?;
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("exports.rs"), code)?)
@@ -88,15 +96,22 @@ fn scan(path: &Path, module: &str, found: &mut BTreeMap<String, Implementation>)
         }
         return Ok(());
     }
-    let text = fs::read_to_string(path)?.replace("\npub unsafe fn ", "\npub fn ");
-    for rest in text.split("\npub fn ").skip(1) {
-        if let Some((name, rest)) = rest.split_once('(')
-            && let Some((parameters, _)) = rest.split_once(')')
-            && SYMBOLS.contains(&name)
-        {
-            let (module, parameters) = (module.to_owned(), parameters.to_owned());
-            found.insert(name.to_owned(), Implementation { module, parameters });
+    // A file that does not parse is left to rustc, whose message is better.
+    let Ok(file) = syn::parse_file(&fs::read_to_string(path)?) else { return Ok(()) };
+    for item in file.items {
+        if let Item::Fn(ItemFn { vis: Visibility::Public(_), sig, .. }) = item {
+            let parameters = sig.inputs.iter().enumerate().filter_map(parameter).collect();
+            found.insert(
+                sig.ident.to_string(),
+                Implementation { module: module.to_owned(), parameters },
+            );
         }
     }
     Ok(())
+}
+
+/// Named by its position, as the implementation may have a pattern such as `_` there.
+fn parameter((position, input): (usize, &FnArg)) -> Option<(String, String)> {
+    let FnArg::Typed(input) = input else { return None };
+    Some((format!("argument_{position}"), input.ty.to_token_stream().to_string()))
 }
