@@ -1,5 +1,6 @@
 //! What, apart from its kernels, can keep a compiled program from running on ptxe.
 
+use cuda_abi::UNSUPPORTED_DRIVER_FUNCTIONS;
 use ptxe_runtime::image::{HostBinary, RELINK_ADVICE};
 
 /// NVIDIA's libraries that have its runtime linked in, by the start of their names.
@@ -20,15 +21,11 @@ const CLOSED_LIBRARIES: [&str; 10] = [
 const OTHER_NVIDIA_LIBRARIES: [&str; 5] =
     ["libcuda.so", "libcudart.so", "libnvrtc", "libnvJitLink", "libnvvm"];
 
-/// One name a line, with no version.
-const UNSUPPORTED_DRIVER_CALLS: &str = include_str!("../../runtime/libcuda/unsupported.txt");
-
-macro_rules! unsupported {
+macro_rules! names {
     ($($name:ident)*) => { &[$(stringify!($name)),*] };
 }
 
-const UNSUPPORTED_RUNTIME_CALLS: &[&str] =
-    include!("../../runtime/libcudart/src/unsupported_names.rs");
+const UNSUPPORTED_RUNTIME_CALLS: &[&str] = cuda_abi::for_each_unsupported_runtime_symbol!(names);
 
 /// Whether the name alone says all that matters about a shared library.
 pub fn is_nvidias_library(name: &str) -> bool {
@@ -60,7 +57,7 @@ pub fn unsupported_imports(binary: &HostBinary) -> Vec<&str> {
     let is_lacking = |name: &&str| {
         let unversioned = name.split('_').next();
         UNSUPPORTED_RUNTIME_CALLS.contains(name)
-            || UNSUPPORTED_DRIVER_CALLS.lines().any(|call| Some(call) == unversioned)
+            || UNSUPPORTED_DRIVER_FUNCTIONS.lines().any(|call| Some(call) == unversioned)
     };
     binary.imports.iter().map(String::as_str).filter(is_lacking).collect()
 }

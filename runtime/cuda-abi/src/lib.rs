@@ -10,8 +10,10 @@ mod declare;
 mod errors;
 #[cfg(test)]
 mod tests;
+mod unsupported;
 
 pub use errors::{describe_error, driver_error_name, runtime_error_name};
+pub use unsupported::UNSUPPORTED_DRIVER_FUNCTIONS;
 
 /// `cuda.h`
 pub mod driver {

@@ -19,4 +19,4 @@ macro_rules! unsupported {
     };
 }
 
-include!("unsupported_names.rs");
+cuda_abi::for_each_unsupported_runtime_symbol!(unsupported);

@@ -95,7 +95,7 @@ fn the_manual_lists_what_is_implemented() {
     // `ptxe check` reads this.
     let lacking = newest.iter().filter(|(_, (_, is_implemented))| !is_implemented);
     let lacking: String = lacking.map(|(name, _)| format!("{name}\n")).collect();
-    check_generated("runtime/libcuda/unsupported.txt", &lacking);
+    check_generated("runtime/cuda-abi/src/unsupported_driver.txt", &lacking);
     const MARKER: &str = "<!-- The rest is generated: PTXE_UPDATE=1 cargo test -p ptxe-tests --test runtime manual -->\n";
     let page = std::fs::read_to_string(in_repository("docs/cuda-api.md")).unwrap();
     check_generated(

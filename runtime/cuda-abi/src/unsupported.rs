@@ -1,0 +1,122 @@
+//! The functions that ptxe's libraries export only to refuse.
+
+/// One driver function on each line, with no version. A test of libcuda writes the file.
+pub const UNSUPPORTED_DRIVER_FUNCTIONS: &str = include_str!("unsupported_driver.txt");
+
+/// Calls a macro with each symbol of the runtime API that libcudart refuses.
+#[macro_export]
+macro_rules! for_each_unsupported_runtime_symbol {
+    ($callback:ident) => {
+        $callback! {
+            cudaArrayGetMemoryRequirements
+            cudaArrayGetPlane
+            cudaArrayGetSparseProperties
+            cudaDestroyExternalMemory
+            cudaDestroyExternalSemaphore
+            cudaDevResourceGenerateDesc
+            cudaDevSmResourceSplit
+            cudaDevSmResourceSplitByCount
+            cudaDeviceFlushGPUDirectRDMAWrites
+            cudaDeviceGetDevResource
+            cudaDeviceGetExecutionCtx
+            cudaDeviceGetHostAtomicCapabilities
+            cudaDeviceGetNvSciSyncAttributes
+            cudaDeviceGetP2PAtomicCapabilities
+            cudaDeviceRegisterAsyncNotification
+            cudaDeviceUnregisterAsyncNotification
+            cudaEGLStreamConsumerAcquireFrame
+            cudaEGLStreamConsumerConnect
+            cudaEGLStreamConsumerConnectWithFlags
+            cudaEGLStreamConsumerDisconnect
+            cudaEGLStreamConsumerReleaseFrame
+            cudaEGLStreamProducerConnect
+            cudaEGLStreamProducerDisconnect
+            cudaEGLStreamProducerPresentFrame
+            cudaEGLStreamProducerReturnFrame
+            cudaEventCreateFromEGLSync
+            cudaExecutionCtxDestroy
+            cudaExecutionCtxGetDevResource
+            cudaExecutionCtxGetDevice
+            cudaExecutionCtxGetId
+            cudaExecutionCtxRecordEvent
+            cudaExecutionCtxStreamCreate
+            cudaExecutionCtxSynchronize
+            cudaExecutionCtxWaitEvent
+            cudaExternalMemoryGetMappedBuffer
+            cudaExternalMemoryGetMappedMipmappedArray
+            cudaGLGetDevices
+            cudaGLMapBufferObject
+            cudaGLMapBufferObjectAsync
+            cudaGLRegisterBufferObject
+            cudaGLSetBufferObjectMapFlags
+            cudaGLSetGLDevice
+            cudaGLUnmapBufferObject
+            cudaGLUnmapBufferObjectAsync
+            cudaGLUnregisterBufferObject
+            cudaGetExportTable
+            cudaGraphAddExternalSemaphoresSignalNode
+            cudaGraphAddExternalSemaphoresWaitNode
+            cudaGraphConditionalHandleCreate
+            cudaGraphConditionalHandleCreate_v2
+            cudaGraphExecExternalSemaphoresSignalNodeSetParams
+            cudaGraphExecExternalSemaphoresWaitNodeSetParams
+            cudaGraphExternalSemaphoresSignalNodeGetParams
+            cudaGraphExternalSemaphoresSignalNodeSetParams
+            cudaGraphExternalSemaphoresWaitNodeGetParams
+            cudaGraphExternalSemaphoresWaitNodeSetParams
+            cudaGraphNodeGetToolsId
+            cudaGraphicsEGLRegisterImage
+            cudaGraphicsGLRegisterBuffer
+            cudaGraphicsGLRegisterImage
+            cudaGraphicsMapResources
+            cudaGraphicsResourceGetMappedEglFrame
+            cudaGraphicsResourceGetMappedMipmappedArray
+            cudaGraphicsResourceGetMappedPointer
+            cudaGraphicsResourceSetMapFlags
+            cudaGraphicsSubResourceGetMappedArray
+            cudaGraphicsUnmapResources
+            cudaGraphicsUnregisterResource
+            cudaGraphicsVDPAURegisterOutputSurface
+            cudaGraphicsVDPAURegisterVideoSurface
+            cudaGreenCtxCreate
+            cudaImportExternalMemory
+            cudaImportExternalSemaphore
+            cudaIpcCloseMemHandle
+            cudaIpcGetEventHandle
+            cudaIpcGetMemHandle
+            cudaIpcOpenEventHandle
+            cudaIpcOpenMemHandle
+            cudaLaunchCooperativeKernelMultiDevice
+            cudaLibraryGetUnifiedFunction
+            cudaLogsCurrent
+            cudaLogsDumpToFile
+            cudaLogsDumpToMemory
+            cudaLogsRegisterCallback
+            cudaLogsUnregisterCallback
+            cudaMemGetLocationInfo
+            cudaMemPoolExportPointer
+            cudaMemPoolExportToShareableHandle
+            cudaMemPoolImportFromShareableHandle
+            cudaMemPoolImportPointer
+            cudaMipmappedArrayGetMemoryRequirements
+            cudaMipmappedArrayGetSparseProperties
+            cudaOccupancyMaxActiveClusters
+            cudaOccupancyMaxPotentialClusterSize
+            cudaSignalExternalSemaphoresAsync
+            cudaSignalExternalSemaphoresAsync_ptsz
+            cudaSignalExternalSemaphoresAsync_v2
+            cudaSignalExternalSemaphoresAsync_v2_ptsz
+            cudaStreamBeginRecaptureToGraph
+            cudaStreamBeginRecaptureToGraph_ptsz
+            cudaStreamGetDevResource
+            cudaStreamGetDevResource_ptsz
+            cudaVDPAUGetDevice
+            cudaVDPAUSetVDPAUDevice
+            cudaWGLGetDevice
+            cudaWaitExternalSemaphoresAsync
+            cudaWaitExternalSemaphoresAsync_ptsz
+            cudaWaitExternalSemaphoresAsync_v2
+            cudaWaitExternalSemaphoresAsync_v2_ptsz
+        }
+    };
+}
