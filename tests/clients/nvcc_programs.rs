@@ -143,6 +143,28 @@ fn check_follows_a_programs_shared_libraries() {
 }
 
 #[test]
+fn check_finds_the_library_that_the_loader_would() {
+    let folder = tempfile::tempdir().unwrap();
+    // Only `mine/libinner.so` imports something that `check` reports.
+    let script = r#"mkdir own mine
+        library() { cc -xc - -shared -Wl,--no-as-needed -o "$@"; }
+        echo 'int cuIpcCloseMemHandle(long); int f(void) { return cuIpcCloseMemHandle(0); }' |
+            library mine/libinner.so
+        echo 'int f;' | library own/libinner.so
+        echo 'int g;' | library mine/libouter.so -Lmine -linner
+        echo 'int h;' | library runpath -Lown -linner -Wl,--enable-new-dtags,-rpath,'$ORIGIN/own'
+        echo 'int h;' | library rpath -Lmine -louter -Wl,--disable-new-dtags,-rpath,'$ORIGIN/mine'"#;
+    Command::new("sh").args(["-ec", script]).current_dir(&folder).run().success();
+    // `LD_LIBRARY_PATH` comes before a `RUNPATH`, and an `RPATH` serves indirect needs too.
+    for (file, search_path) in [("runpath", "mine"), ("rpath", "own")] {
+        let mut check = ptxe_tests::ptxe();
+        check.args(["check", file]).env("LD_LIBRARY_PATH", search_path).current_dir(&folder);
+        let report = check.run().success();
+        assert!(report.contains("mine/libinner.so"), "{file}: {report}");
+    }
+}
+
+#[test]
 fn compile_takes_executables_libraries_and_fatbins() {
     let library = [&SHARED[..], &["-shared", "-Xcompiler", "-fPIC"]].concat();
     let fatbin = ["-fatbin", "-arch=compute_80"];
