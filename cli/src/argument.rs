@@ -8,7 +8,7 @@ use ptxe_arrays::{Array, Element, Kind, npy};
 use ptxe_runtime::compiler::KernelSignature;
 
 use crate::files;
-use crate::terminal::{complain, counted};
+use crate::terminal::{counted, warning};
 
 pub const SYNTAX: &str = "\
 Arguments, one for each of the kernel's parameters:
@@ -78,8 +78,8 @@ pub fn check(arguments: &[Argument], kernel: &KernelSignature) -> Result<()> {
         }
         let (given, declared) = (argument.values.element, &parameter.declared_type);
         if !argument.is_buffer && declared.parse().is_ok_and(|wanted| is_misread(given, wanted)) {
-            complain(&format!(
-                "warning: argument {index} is {given}, and the kernel takes its bits as {declared}; \
+            warning(format_args!(
+                "argument {index} is {given}, and the kernel takes its bits as {declared}; \
                  write {declared}=VALUE, or b{}=BITS",
                 8 * size
             ));

@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
         // libcuda reports this one, when that runtime first calls it.
         linkage.has_nvidia_runtime = false;
         for problem in binary::linkage_problems(&linkage) {
-            terminal::complain(&format!("warning: {}: {problem}", program.display()));
+            terminal::warning(format_args!("{}: {problem}", program.display()));
         }
         // The loader tries an RPATH before our folder, but what is loaded already comes first.
         let is_linked =
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     }
 
     let error = command.exec();
-    terminal::complain(&format!("error: cannot run {}: {error}", program.display()));
+    terminal::error(format_args!("cannot run {}: {error}", program.display()));
     // As shells have it, and so apart from any status that programs commonly give.
     process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use ptxe_runtime::ErrorKind;
 use ptxe_runtime::compiler::Diagnostics;
 
-use crate::terminal::complain;
+use crate::terminal;
 
 /// A mistake in the command line, which exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -29,10 +29,8 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     }
     let runtime_error = error.downcast_ref::<ptxe_runtime::Error>();
     match error.downcast_ref::<Diagnostics>().or_else(|| runtime_error?.diagnostics()) {
-        Some(diagnostics) => {
-            diagnostics.0.iter().for_each(|each| complain(&format!("error: {each}")))
-        }
-        None => complain(&format!("error: {error:#}")),
+        Some(diagnostics) => diagnostics.0.iter().for_each(terminal::error),
+        None => terminal::error(format_args!("{error:#}")),
     }
     let is_bad_setting =
         runtime_error.is_some_and(|error| error.kind() == ErrorKind::InvalidSetting);

@@ -7,7 +7,7 @@ use ptxe_igc::{Igc, Version};
 use ptxe_runtime::compiler::{Config, Prefer};
 use ptxe_runtime::{Device, ErrorKind, Settings};
 
-use crate::terminal::complain;
+use crate::terminal::warning;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -69,12 +69,10 @@ pub fn config_for_target(settings: &Settings, target: &str) -> Result<Config> {
         // Translating for a version does not need it to be installed.
         let version = installed.or_else(|| {
             let version = Version::parse(prefix?)?;
-            complain(&format!(
-                "warning: no such IGC is installed; translating for version {version}"
-            ));
+            warning(format_args!("no such IGC is installed; translating for version {version}"));
             Some(version)
         });
-        config.compiler_version = version.and_then(Version::known);
+        config.compiler_version = version.as_ref().and_then(Version::known);
     }
     Ok(config)
 }

@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         "the test command does not exit with 0 for {}",
         subject.name
     );
-    terminal::complain(&format!("reducing {}, for which {failure}", subject.name));
+    terminal::remark(&format!("reducing {}, for which {failure}", subject.name));
 
     let save = |text: &str| match arguments.output.extension().is_some_and(|it| it == "spv")
         && !subject.is_ptx
@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         witnesses::with_true_values(&subject, &reduced, failure.witnesses(), &options.settings()?)?;
     save(&reduced)?;
     let after = reduced.lines().count();
-    terminal::complain(&format!("{before} lines reduced to {after} in {tries} tries"));
+    terminal::remark(&format!("{before} lines reduced to {after} in {tries} tries"));
     if options.json && arguments.output != Path::new("-") {
         let failure = failure.to_string();
         terminal::say_json(

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use ptxe_arrays::{Array, npy, parse_count};
+use anyhow::Result;
+use ptxe_arrays::{Array, npy, parse_count, parse_extents};
 use ptxe_runtime::{Arg, Context, Device, Kernel, Launch};
 use serde_json::{Value, json};
 
@@ -25,10 +25,10 @@ pub struct Arguments {
     #[arg(long, value_name = "K")]
     kernel: Option<String>,
     /// Blocks in the grid
-    #[arg(long, value_name = "X[,Y,Z]", value_parser = extents, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = parse_extents, allow_negative_numbers = true)]
     grid: [u32; 3],
     /// Threads in a block
-    #[arg(long, value_name = "X[,Y,Z]", value_parser = extents, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = parse_extents, allow_negative_numbers = true)]
     block: [u32; 3],
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = parse_count::<u32>)]
@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     (launch.shared_bytes, launch.cooperative) = (arguments.shared, arguments.cooperative);
     let outcome = execute(&kernel, &launch, &mut values, &wanted);
     let output = context.take_output();
-    terminal::complain(&String::from_utf8_lossy(&output.stderr));
+    terminal::remark(&String::from_utf8_lossy(&output.stderr));
     outcome?;
 
     for (index, path) in &arguments.save {
@@ -196,16 +196,6 @@ fn buffer_as_json(index: usize, array: &Array) -> Value {
     let values: Vec<_> =
         array.texts().map(|text| text.parse().unwrap_or(Value::String(text))).collect();
     json!({ "argument": index, "type": array.element.to_string(), "shape": array.shape, "values": values })
-}
-
-fn extents(text: &str) -> Result<[u32; 3]> {
-    let mut extents = [1; 3];
-    ensure!(text.split(',').count() <= extents.len(), "there are at most three extents");
-    for (extent, number) in extents.iter_mut().zip(text.split(',')) {
-        *extent = parse_count(number.trim())?;
-        ensure!(*extent >= 1, "each extent is at least 1");
-    }
-    Ok(extents)
 }
 
 fn destination(text: &str) -> Result<(usize, PathBuf)> {

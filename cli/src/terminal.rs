@@ -1,5 +1,6 @@
 //! What the user sees: results on standard output, messages on standard error.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -32,20 +33,20 @@ pub fn say_json(value: &impl serde::Serialize) -> Result<()> {
     write_stdout(&json(value)?)
 }
 
-/// Prints a message, colouring the word `error` or `warning` wherever a diagnostic has it.
-pub fn complain(message: &str) {
-    let mut text = String::new();
-    for line in message.trim_end().lines() {
-        let label = [("error", BAD), ("warning", WARNING)].into_iter().find_map(|(word, style)| {
-            let (place, cause) = line.split_once(&format!("{word}: "))?;
-            let is_label = place.is_empty() || place.ends_with(": ");
-            is_label.then(|| format!("{place}{style}{word}{style:#}: {cause}"))
-        });
-        text += label.as_deref().unwrap_or(line);
-        text.push('\n');
+pub fn error(message: impl Display) {
+    remark(&format!("{BAD}error{BAD:#}: {message}"));
+}
+
+pub fn warning(message: impl Display) {
+    remark(&format!("{WARNING}warning{WARNING:#}: {message}"));
+}
+
+/// Prints a message, if there is one, on standard error.
+pub fn remark(message: &str) {
+    if !message.trim_end().is_empty() {
+        // There is nowhere left to report a failure.
+        let _ = anstream::stderr().write_all(format!("{}\n", message.trim_end()).as_bytes());
     }
-    // There is nowhere left to report a failure.
-    let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
 /// `1 kernel`, `2 kernels`.

@@ -70,7 +70,7 @@ pub fn with_true_values(
         agreed_output(subject, text, witnesses)
     };
     if output.is_none() {
-        terminal::complain("no two devices agree on the result's values, so it has no `out:`");
+        terminal::remark("no two devices agree on the result's values, so it has no `out:`");
     }
     with_expected(text, output.as_deref())
 }

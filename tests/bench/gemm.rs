@@ -1,6 +1,6 @@
 //! An f16 matrix product through `dpas`, beside the portable route and a kernel in OpenCL C.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use half::f16;
 use ptxe_igc::{Igc, Job, Source};
 use ptxe_runtime::Launch;
@@ -28,15 +28,12 @@ fn through_ptxe(prefer: Option<Prefer>, [a, b]: [&[u8]; 2]) -> Result<Vec<u8>> {
 fn through_opencl([a, b]: [&[u8]; 2]) -> Result<Vec<u8>> {
     let job = Job::new(Source::OpenClC(include_str!("gemm.cl")), "bmg", crate::OPENCL_FLAGS);
     let binary = Igc::select(None)?.compile(&job)?;
-    let run = || {
-        let gpu = Gpu::open(DEVICE)?;
-        let buffers = [gpu.upload(&vec![0; 4 * SIZE * SIZE])?, gpu.upload(a)?, gpu.upload(b)?];
-        let mut arguments = Vec::from(buffers.map(Argument::Buffer));
-        arguments.push(Argument::Value((SIZE as u32).to_le_bytes().into()));
-        gpu.run(&gpu.prepare(gpu.load(&binary)?, "gemm", GRID, [16, 1, 1], &arguments)?)?;
-        gpu.download(buffers[0])
-    };
-    run().map_err(|text: String| anyhow!(text))
+    let gpu = Gpu::open(DEVICE)?;
+    let buffers = [gpu.upload(&vec![0; 4 * SIZE * SIZE])?, gpu.upload(a)?, gpu.upload(b)?];
+    let mut arguments = Vec::from(buffers.map(Argument::Buffer));
+    arguments.push(Argument::Value((SIZE as u32).to_le_bytes().into()));
+    gpu.run(&gpu.prepare(gpu.load(&binary)?, "gemm", GRID, [16, 1, 1], &arguments)?)?;
+    Ok(gpu.download(buffers[0])?)
 }
 
 pub fn run(targets: &mut Targets) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::ptr::null_mut;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ptxe_tests::level_zero::{Argument, Gpu};
 use ptxe_tests::{Run, built};
 
@@ -110,13 +110,12 @@ pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<(
         Ok(())
     };
 
-    let failed = |text: String| anyhow!(text);
-    let gpu = Gpu::open(&std::env::var("PTXE_DEVICE")?).map_err(failed)?;
-    let module = gpu.compile(&std::fs::read(twin)?, crate::OPENCL_FLAGS).map_err(failed)?;
-    let data = gpu.upload(&[0; 128]).map_err(failed)?;
+    let gpu = Gpu::open(&std::env::var("PTXE_DEVICE")?)?;
+    let module = gpu.compile(&std::fs::read(twin)?, crate::OPENCL_FLAGS)?;
+    let data = gpu.upload(&[0; 128])?;
     let mut arguments = Vec::from([data; 3].map(Argument::Buffer));
     arguments.extend([0u32, 32].map(|value| Argument::Value(value.to_le_bytes().into())));
-    let call = gpu.prepare(module, "saxpy", [1; 3], [32, 1, 1], &arguments).map_err(failed)?;
+    let call = gpu.prepare(module, "saxpy", [1; 3], [32, 1, 1], &arguments)?;
     let mut bare = || {
         for turn in 0..LAUNCHES {
             if let Argument::Value(factor) = &mut arguments[3] {
@@ -131,7 +130,7 @@ pub fn time_in_this_process(libcuda: &Path, ptx: &Path, twin: &Path) -> Result<(
     let mut least = [Time::NEVER; 2];
     for _ in 0..TURNS {
         least[0].improve(through_cuda)?;
-        least[1].improve(&mut bare).map_err(failed)?;
+        least[1].improve(&mut bare)?;
     }
     // The milliseconds of a thousand launches are the microseconds of one.
     let (wall, cells) = least[0].beside(least[1]);

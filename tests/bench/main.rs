@@ -14,7 +14,7 @@ mod workloads;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use ptxe_igc::{Igc, Job, Source};
 use ptxe_runtime::compiler::Prefer;
@@ -120,7 +120,7 @@ fn opencl_to_spirv(source: &str) -> Result<Vec<u8>> {
 
 /// Builds OpenCL C for a device, through the SPIR-V that Intel's front end makes of it.
 fn build_opencl(device: &str, source: &str, more_flags: &str) -> Result<(Gpu, Module)> {
-    let gpu = Gpu::open(device).map_err(|text| anyhow!(text))?;
+    let gpu = Gpu::open(device)?;
     let module = gpu.compile(&opencl_to_spirv(source)?, &format!("{OPENCL_FLAGS} {more_flags}"));
-    Ok((gpu, module.map_err(|text| anyhow!(text))?))
+    Ok((gpu, module?))
 }

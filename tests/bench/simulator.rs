@@ -1,6 +1,6 @@
 //! The simulator's speed beside the `cpu` device, and its memory.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ptxe_tests::level_zero::Argument;
 
 use crate::report::{Targets, print_table};
@@ -38,15 +38,12 @@ fn launch(
     turns: usize,
 ) -> Result<(Time, Vec<u8>)> {
     let (gpu, module) = crate::build_opencl(device, SOURCE, "")?;
-    let measure = || {
-        let output = gpu.upload(&vec![0; 4 * THREADS as usize])?;
-        let arguments = [Argument::Buffer(output), Argument::Value(rounds.to_le_bytes().into())];
-        let call = gpu.prepare(module, kernel, [threads / 256, 1, 1], [256, 1, 1], &arguments)?;
-        let mut times = Time::NEVER;
-        (0..turns).try_for_each(|_| times.improve(|| gpu.run(&call)))?;
-        Ok((times, gpu.download(output)?))
-    };
-    measure().map_err(|text: String| anyhow!(text))
+    let output = gpu.upload(&vec![0; 4 * THREADS as usize])?;
+    let arguments = [Argument::Buffer(output), Argument::Value(rounds.to_le_bytes().into())];
+    let call = gpu.prepare(module, kernel, [threads / 256, 1, 1], [256, 1, 1], &arguments)?;
+    let mut times = Time::NEVER;
+    (0..turns).try_for_each(|_| times.improve(|| gpu.run(&call)))?;
+    Ok((times, gpu.download(output)?))
 }
 
 fn peak_memory_kib() -> Result<f64> {

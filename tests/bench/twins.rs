@@ -53,10 +53,7 @@ impl Builds {
         for input in [&zeros].into_iter().chain(&workload.inputs) {
             match input {
                 Input::Buffer(bytes) => {
-                    let (own, twins) = (
-                        self.context.upload(bytes)?,
-                        self.gpu.upload(bytes).map_err(|text| anyhow!(text))?,
-                    );
+                    let (own, twins) = (self.context.upload(bytes)?, self.gpu.upload(bytes)?);
                     arguments.push(own.address().into());
                     twin_arguments.push(Argument::Buffer(twins));
                     buffers.push((own, twins));
@@ -69,27 +66,23 @@ impl Builds {
         }
         let (kernel, stream) = (self.cuda.kernel(name)?, self.context.stream()?);
         let call =
-            self.gpu.prepare(self.twin, name, workload.grid, workload.block, &twin_arguments);
-        let call = call.map_err(|text| anyhow!(text))?;
+            self.gpu.prepare(self.twin, name, workload.grid, workload.block, &twin_arguments)?;
         let turn = |[cuda, twin]: &mut [Time; 2]| -> Result<()> {
             cuda.improve(|| {
                 stream.launch(&kernel, &Launch::new(workload.grid, workload.block), &arguments)?;
                 stream.synchronize()
             })?;
-            twin.improve(|| self.gpu.run(&call)).map_err(|text| anyhow!(text))
+            Ok(twin.improve(|| self.gpu.run(&call))?)
         };
 
         let mut least = [Time::NEVER; 2];
         turn(&mut least)?;
-        let twins_output = self.gpu.download(buffers[0].1).map_err(|text| anyhow!(text))?;
+        let twins_output = self.gpu.download(buffers[0].1)?;
         let twins_output: Vec<_> =
             twins_output.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
         compare(&buffers[0].0.to_vec()?, &twins_output, workload.output_is_float)?;
         (0..timed_runs).try_for_each(|_| turn(&mut least))?;
-        buffers
-            .iter()
-            .try_for_each(|(_, twins)| self.gpu.free(*twins))
-            .map_err(|text| anyhow!(text))?;
+        buffers.iter().try_for_each(|(_, twins)| self.gpu.free(*twins))?;
         Ok(least)
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ptxe_arrays::{Array, parse_count};
+use ptxe_lab::directive::{LaunchLine, key_and_value, opening_comments};
 
 #[derive(Clone, Default)]
 pub struct Case {
@@ -46,9 +47,9 @@ impl Case {
     /// The header is the run of comment lines with which `text` starts.
     pub fn with_header(path: &Path, text: &str) -> Result<Self> {
         let mut case = Self { name: crate::stem(path), path: path.to_owned(), ..Self::default() };
-        let header_lines = text.lines().take_while(|line| line.starts_with("//")).count();
+        let header_lines = opening_comments(text).count();
         for (index, line) in text.lines().enumerate() {
-            let Some((key, value)) = directive(line) else { continue };
+            let Some((key, value)) = key_and_value(line) else { continue };
             let place = format!("{}:{}", path.display(), index + 1);
             if index < header_lines {
                 case.apply(key, value).context(place)?;
@@ -76,6 +77,9 @@ impl Case {
     }
 
     fn apply(&mut self, key: &str, value: &str) -> Result<()> {
+        if let Some(line) = LaunchLine::parse(key, value)? {
+            return self.apply_launch_line(key, line);
+        }
         let words = || value.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
         match (key, self.launches.last_mut()) {
             ("options", _) => self.options.extend(words()),
@@ -88,21 +92,9 @@ impl Case {
                 self.devices = Some(words());
             }
             ("run", _) => self.launches.push(Launch { arguments: words(), ..Launch::default() }),
-            ("threads", _) => {
-                let arguments = ["--grid", "1", "--block", value].map(str::to_owned).to_vec();
-                self.launches.push(Launch { arguments, ..Launch::default() });
-            }
             ("error", None) => self.refusal.push(value.to_owned()),
             ("error", Some(launch)) => launch.failure.push(value.to_owned()),
             ("prints", Some(launch)) => launch.printed.push(value.to_owned()),
-            ("in", Some(launch)) => launch.arguments.push(spaced_list(value)?),
-            ("out", Some(launch)) => {
-                let values = Array::parse(&spaced_list(value)?)?;
-                // The first four words are the launch's shape.
-                let argument = launch.arguments.len() - 4;
-                launch.arguments.push(format!("zeros:{}:{}", values.element, values.shape[0]));
-                launch.buffers.push(ExpectedBuffer { argument, values, ulps: 0 });
-            }
             ("expect", Some(launch)) => {
                 let (argument, list) = value.split_once(' ').context("expected `N TYPE:VALUES`")?;
                 let (argument, values) = (parse_count(argument)?, Array::parse(list.trim())?);
@@ -121,11 +113,30 @@ impl Case {
                 launch.buffers.last_mut().context("no values precede it")?.ulps =
                     parse_count(value)?;
             }
-            ("prints" | "in" | "out" | "expect" | "ulps", None) => {
+            ("prints" | "expect" | "ulps", None) => {
                 bail!("`{key}:` comes before any launch")
             }
             ("source", _) => {}
             _ => bail!(Unknown(key.to_owned())),
+        }
+        Ok(())
+    }
+
+    fn apply_launch_line(&mut self, key: &str, line: LaunchLine) -> Result<()> {
+        match (line, self.launches.last_mut()) {
+            (LaunchLine::Threads([x, y, z]), _) => {
+                let block = format!("{x},{y},{z}");
+                let arguments = ["--grid", "1", "--block", &block].map(str::to_owned).to_vec();
+                self.launches.push(Launch { arguments, ..Launch::default() });
+            }
+            (LaunchLine::In { word, .. }, Some(launch)) => launch.arguments.push(word),
+            (LaunchLine::Out(values), Some(launch)) => {
+                // The first four words are the launch's shape.
+                let argument = launch.arguments.len() - 4;
+                launch.arguments.push(format!("zeros:{}:{}", values.element, values.shape[0]));
+                launch.buffers.push(ExpectedBuffer { argument, values, ulps: 0 });
+            }
+            (_, None) => bail!("`{key}:` comes before any launch"),
         }
         Ok(())
     }
@@ -157,14 +168,3 @@ impl Case {
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}:` is no directive; prose may not start with one lower-case word and a colon")]
 struct Unknown(String);
-
-fn directive(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.strip_prefix("//")?.trim().split_once(':')?;
-    key.bytes().all(|letter| letter.is_ascii_lowercase()).then_some((key, value.trim()))
-}
-
-/// `u32 1 2` as `u32:1,2`.
-fn spaced_list(text: &str) -> Result<String> {
-    let (element, values) = text.split_once(' ').context("expected a type and values")?;
-    Ok(format!("{element}:{}", values.split_whitespace().collect::<Vec<_>>().join(",")))
-}

@@ -51,6 +51,11 @@ fn invalid_spirv_from_a_users_row_reaches_no_compiler() {
     let message = round_down(&settings).unwrap_err().to_string();
     assert!(message.contains("`round_down` becomes invalid SPIR-V"), "{message}");
     assert!(compiler.runs().is_empty());
+
+    // The validator was started, and PATH is still the one with which this process began.
+    let path = format!("PATH={}", std::env::var("PATH").unwrap());
+    let first_environment = fs::read("/proc/self/environ").unwrap();
+    assert!(first_environment.split(|byte| *byte == 0).any(|it| it == path.as_bytes()), "{path}");
 }
 
 #[test]

@@ -1,17 +1,13 @@
 //! Each kind of mistake becomes a launch error that names its place.
 
-use ptxe_tests::level_zero::{Argument, Buffer, Gpu};
+use ptxe_tests::level_zero::{Argument, Buffer, Gpu, Result};
 
 use crate::{BMG, DG2, TARGETS, Target};
 
 const GUILTY: &str = "block (2, 0, 0), thread (37, 0, 0)";
 
 /// Runs a kernel of faults.cl on 512 bytes, and on the number that `second` gives.
-fn launch(
-    target: Target,
-    kernel: &str,
-    second: impl FnOnce(&Gpu) -> i64,
-) -> (Result<(), String>, Buffer) {
+fn launch(target: Target, kernel: &str, second: impl FnOnce(&Gpu) -> i64) -> (Result<()>, Buffer) {
     let (gpu, module) = target.build(include_str!("kernels/faults.cl"), "");
     let data = gpu.upload(&[0; 512]).unwrap();
     let arguments = [Argument::Buffer(data), Argument::Value(second(&gpu).to_le_bytes().into())];
@@ -20,8 +16,8 @@ fn launch(
 }
 
 #[track_caller]
-fn assert_says(outcome: Result<(), String>, pieces: &[&str]) {
-    let error = outcome.expect_err("the launch fails");
+fn assert_says(outcome: Result<()>, pieces: &[&str]) {
+    let error = outcome.expect_err("the launch fails").to_string();
     assert!(pieces.iter().all(|piece| error.contains(piece)), "{error}\nlacks one of {pieces:?}");
 }
 

@@ -141,7 +141,7 @@ fn a_software_exception_stops_the_launch() {
     for target in TARGETS {
         run(target, "trap", &[1], &[1]);
         let error = run_with(target, FEATURES, "trap", 1, &[&[1], &[2]], Vec::new()).unwrap_err();
-        assert!(error.contains("software exception"), "{error}");
+        assert!(error.to_string().contains("software exception"), "{error}");
     }
 }
 

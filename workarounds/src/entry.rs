@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ptxe_version::Version;
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
@@ -142,8 +143,7 @@ impl Entry {
         if self.id.is_empty() || !self.id.chars().all(is_id_part) {
             return Err((&self.id, "is no id: use letters, digits and hyphens"));
         }
-        let is_version = |text: &str| text.split('.').all(|part| part.parse::<u64>().is_ok());
-        if let Some(version) = self.versions().find(|version| !is_version(version)) {
+        if let Some(version) = self.versions().find(|version| Version::parse(version).is_none()) {
             return Err((version, "is no version: write numbers and dots, such as 2.40.14"));
         }
         self.action.iter().try_for_each(Action::validate)?;
@@ -162,7 +162,7 @@ impl Entry {
     pub fn applies(&self, compiler: Compiler, platform: &str, version: Option<&str>) -> bool {
         let versions = self.fixed_in.as_deref().zip(version);
         let is_fixed =
-            versions.is_some_and(|(fixed, used)| version_order(used) >= version_order(fixed));
+            versions.is_some_and(|(fixed, used)| Version::of(used) >= Version::of(fixed));
         self.compiler == compiler
             && (self.platforms.is_empty() || self.platforms.iter().any(|name| name == platform))
             && !is_fixed
@@ -177,11 +177,6 @@ impl EntryError {
         let (line, column) = place.unwrap_or((1, 1));
         Self { line, column, message }
     }
-}
-
-/// A key by which versions sort.
-pub fn version_order(version: &str) -> Vec<u64> {
-    version.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
 }
 
 impl fmt::Display for Compiler {

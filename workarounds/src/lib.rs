@@ -9,7 +9,7 @@ mod print;
 use include_dir::{Dir, include_dir};
 
 pub use action::{Action, Need, is_compiler_variable};
-pub use entry::{Compiler, Entry, EntryError, Remedy, Symptom, version_order};
+pub use entry::{Compiler, Entry, EntryError, Remedy, Symptom};
 
 pub const ENTRY_FILE: &str = "entry.ron";
 pub const PATTERNS_FILE: &str = "patterns.ron";

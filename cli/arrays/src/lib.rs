@@ -7,7 +7,7 @@ mod number;
 use anyhow::{Context, Result, anyhow};
 
 pub use element::{Element, Kind};
-pub use number::parse_count;
+pub use number::{parse_count, parse_extents};
 
 /// Little-endian elements in row-major order.
 #[derive(Clone, Debug, PartialEq, Eq)]

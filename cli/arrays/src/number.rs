@@ -1,10 +1,21 @@
 //! Numbers as people type them: decimal, hex, negative, or with an exponent.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 /// A size or a count, such as `1024`, `0x400` or `1e6`.
 pub fn parse_count<T: TryFrom<i128>>(text: &str) -> Result<T> {
     T::try_from(parse_integer(text)?).ok().with_context(|| format!("{text} is out of range"))
+}
+
+/// The size of a grid or a block: `X[,Y,Z]`.
+pub fn parse_extents(text: &str) -> Result<[u32; 3]> {
+    let mut extents = [1; 3];
+    ensure!(text.split(',').count() <= extents.len(), "there are at most three extents");
+    for (extent, number) in extents.iter_mut().zip(text.split(',')) {
+        *extent = parse_count(number.trim())?;
+        ensure!(*extent >= 1, "each extent is at least 1");
+    }
+    Ok(extents)
 }
 
 pub(crate) fn parse_integer(text: &str) -> Result<i128> {

@@ -9,15 +9,16 @@ use std::process::{Command, ExitCode};
 use std::ptr::null;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Context, Result, bail};
 use level_zero_sys::{
     ZE_RESULT_ERROR_DEVICE_LOST, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
     ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
 };
+use ptxe_tools::child::Excuse;
 use ptxe_workarounds::Symptom;
 use serde::{Deserialize, Serialize};
 
-use crate::level_zero::{self, Buffer, Gpu, Module, description_of};
+use crate::level_zero::{self, Buffer, Gpu, Module};
 use crate::program::{Argument, Launch, Relocation};
 use crate::site::{Fault, Run};
 
@@ -53,16 +54,18 @@ pub(crate) fn run(
         let input = [&serde_json::to_vec(&request)?[..], b"\n", code].concat();
         let mut command = Command::new(std::env::current_exe()?);
         command.envs(request.environment.clone()).env("PTXE_SIM_SEED", request.seed.to_string());
+        // glibc then overwrites freed memory, so that a compiler that uses it fails each time.
+        command.envs((request.device == "cpu").then_some(("MALLOC_PERTURB_", "165")));
         let child = ptxe_tools::child::run(command.arg(SUBCOMMAND), &input, limit)?;
         let output = String::from_utf8_lossy(&child.stdout);
         let steps = output.lines().filter_map(|line| Some(line.split_once(MARK)?.1));
         let mut steps = steps.map(serde_json::from_str).collect::<Result<Vec<Run>, _>>()?;
-        let log = String::from_utf8_lossy(&child.stderr);
-        if child.status.is_some_and(|status| status.code() == Some(SETUP_FAILED.into())) {
-            bail!("{}", log.trim());
+        let log = child.reason();
+        if child.excuse() == Some(Excuse::NotStarted) {
+            bail!(log);
         }
         if !child.success() {
-            let first_line = log.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            let first_line = log.lines().next().unwrap_or_default();
             steps.push(Err(match child.status {
                 Some(status) if status.signal() != Some(libc::SIGPROF) => Fault::new(
                     Symptom::Crash,
@@ -85,13 +88,9 @@ pub(crate) fn run(
     }
 }
 
-const SETUP_FAILED: u8 = 78;
-
 /// The child's whole work.
 pub fn serve() -> ExitCode {
-    let Err(error) = serve_request() else { return ExitCode::SUCCESS };
-    eprintln!("{error:#}");
-    SETUP_FAILED.into()
+    serve_request().map_or_else(|error| Excuse::NotStarted.give(error), |()| ExitCode::SUCCESS)
 }
 
 fn answer(step: &Run) -> Result<()> {
@@ -103,35 +102,34 @@ fn serve_request() -> Result<()> {
     std::io::stdin().read_to_end(&mut input)?;
     let end = input.iter().position(|byte| *byte == b'\n').context("the request has no header")?;
     let request: Request = serde_json::from_slice(&input[..end])?;
-    let (gpu, code) = (Gpu::open(&request.device).map_err(Error::msg)?, &input[end + 1..]);
+    let (gpu, code) = (Gpu::open(&request.device)?, &input[end + 1..]);
     let loaded = match &request.flags {
         Some(flags) => gpu.compile(code, flags),
         None => gpu.load(code),
     };
     let module = match loaded {
         Ok(module) => module,
-        Err(error) => {
-            let refusals =
-                [ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY];
-            let cause = refusals.into_iter().find_map(|code| description_of(code, &error));
-            let Some(cause) = cause else { bail!(error) };
-            return answer(&Err(Fault::new(Symptom::Refusal, cause)));
-        }
+        Err(level_zero::Error::Call {
+            code: ZE_RESULT_ERROR_MODULE_BUILD_FAILURE | ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
+            description,
+            ..
+        }) => return answer(&Err(Fault::new(Symptom::Refusal, description))),
+        Err(error) => bail!(error),
     };
     answer(&Ok(Vec::new()))?;
-    gpu.upload(&vec![0; 1 + 1024 * request.seed as usize]).map_err(Error::msg)?;
+    gpu.upload(&vec![0; 1 + 1024 * request.seed as usize])?;
     for wanted in &request.launches {
         limit_processor_time(request.launch_seconds);
         match launch(&gpu, module, wanted) {
             Ok(output) => answer(&Ok(output))?,
-            Err(error) => {
-                let Some(cause) = description_of(ZE_RESULT_ERROR_DEVICE_LOST, &error) else {
-                    bail!(error)
-                };
-                let symptom =
-                    if cause.contains("deadlock") { Symptom::Hang } else { Symptom::WrongValue };
-                return answer(&Err(Fault::new(symptom, cause)));
+            Err(level_zero::Error::Call {
+                code: ZE_RESULT_ERROR_DEVICE_LOST, description, ..
+            }) => {
+                let hangs = ptxe_software_driver::sim::has_deadlocked();
+                let symptom = if hangs { Symptom::Hang } else { Symptom::WrongValue };
+                return answer(&Err(Fault::new(symptom, description)));
             }
+            Err(error) => bail!(error),
         }
     }
     Ok(())
@@ -175,7 +173,7 @@ fn launch(gpu: &Gpu, module: Module, launch: &Launch) -> level_zero::Result<Vec<
             }
         });
     }
-    let output = output.ok_or("the launch has no output")?;
+    let output = output.ok_or(level_zero::Error::Request("the launch has no output".into()))?;
     let grid = [launch.blocks, 1, 1];
     gpu.run(&gpu.prepare(module, &launch.kernel, grid, launch.threads, &arguments)?)?;
     gpu.download(output)

@@ -1,6 +1,6 @@
 //! Runs SPIR-V and native binaries through bare Level Zero, with no part of ptxe above the driver.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString, NulError, c_void};
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
@@ -36,14 +36,19 @@ pub struct Call {
     groups: ze_group_count_t,
 }
 
-/// An error names the function and its result, and gives the driver's description.
-pub type Result<T> = std::result::Result<T, String>;
-
-/// The driver's own words in an error, if the call failed with `code`.
-pub(crate) fn description_of(code: ze_result_t, error: &str) -> Option<&str> {
-    let (_function, rest) = error.split_once(": ")?;
-    rest.strip_prefix(result_name(code)?)?.strip_prefix(": ")
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// `description` is in the driver's own words.
+    #[error("{function}: {}: {description}", result_name(*code).unwrap_or("an unknown error"))]
+    Call { function: &'static str, code: ze_result_t, description: String },
+    /// What was asked for never reached a driver.
+    #[error("{0}")]
+    Request(String),
+    #[error(transparent)]
+    Nul(#[from] NulError),
 }
+
+pub type Result<T> = std::result::Result<T, Error>;
 
 macro_rules! call {
     ($gpu:expr, $function:ident($($argument:expr),*)) => {
@@ -68,7 +73,8 @@ impl Gpu {
             .map(|index| index.trim_start_matches(':').parse().unwrap_or(0));
         let api = match real {
             // SAFETY: that library is a Level Zero loader.
-            Some(_) => unsafe { Api::load(SYSTEM_LOADER) }.map_err(|error| error.to_string())?,
+            Some(_) => unsafe { Api::load(SYSTEM_LOADER) }
+                .map_err(|error| Error::Request(error.to_string()))?,
             None => ptxe_software_driver::api(),
         };
         let mut gpu = Gpu {
@@ -85,9 +91,9 @@ impl Gpu {
         let mut devices = devices.into_iter().take(count as usize);
         let found = match real {
             Some(index) => devices.nth(index),
-            None => devices.find(|device| gpu.name_of(*device).as_deref() == Ok(name)),
+            None => devices.find(|device| gpu.name_of(*device).is_ok_and(|own| own == name)),
         };
-        gpu.device = found.ok_or(format!("there is no device `{name}`"))?;
+        gpu.device = found.ok_or_else(|| Error::Request(format!("there is no device `{name}`")))?;
         let context =
             ze_context_desc_t { stype: ZE_STRUCTURE_TYPE_CONTEXT_DESC, ..Default::default() };
         gpu.context = make!(gpu, zeContextCreate(gpu.driver, &context))?;
@@ -115,7 +121,7 @@ impl Gpu {
             .collect())
     }
 
-    fn checked(&self, function: &str, result: ze_result_t) -> Result<()> {
+    fn checked(&self, function: &'static str, result: ze_result_t) -> Result<()> {
         if result == ZE_RESULT_SUCCESS {
             return Ok(());
         }
@@ -127,10 +133,7 @@ impl Gpu {
             }
             if text.is_null() { "".into() } else { CStr::from_ptr(text).to_string_lossy() }
         };
-        Err(format!(
-            "{function}: {}: {description}",
-            result_name(result).unwrap_or("an unknown error")
-        ))
+        Err(Error::Call { function, code: result, description: description.into_owned() })
     }
 
     pub fn compile(&self, spirv: &[u8], flags: &str) -> Result<Module> {
@@ -142,7 +145,7 @@ impl Gpu {
     }
 
     fn module(&self, format: ze_module_format_t, input: &[u8], flags: &str) -> Result<Module> {
-        let flags = CString::new(flags).map_err(|error| error.to_string())?;
+        let flags = CString::new(flags)?;
         let description = ze_module_desc_t {
             stype: ZE_STRUCTURE_TYPE_MODULE_DESC,
             format,
@@ -215,7 +218,7 @@ impl Gpu {
         block: [u32; 3],
         arguments: &[Argument],
     ) -> Result<Call> {
-        let name = CString::new(name).map_err(|error| error.to_string())?;
+        let name = CString::new(name)?;
         let description = ze_kernel_desc_t {
             stype: ZE_STRUCTURE_TYPE_KERNEL_DESC,
             pKernelName: name.as_ptr(),

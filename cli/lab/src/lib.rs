@@ -3,6 +3,7 @@
 
 pub mod catalogue;
 pub mod child;
+pub mod directive;
 pub mod level_zero;
 pub mod page;
 pub mod program;

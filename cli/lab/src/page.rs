@@ -1,6 +1,7 @@
 //! The catalogue as text: `docs/workarounds.md`, and one entry for a terminal.
 
-use ptxe_workarounds::{Action, Compiler, Entry, Need, version_order};
+use ptxe_tools::Version;
+use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::catalogue::Folder;
 
@@ -10,7 +11,7 @@ pub fn symptoms(entry: &Entry) -> String {
 
 fn broken(entry: &Entry) -> Vec<(&String, &Vec<String>)> {
     let mut versions: Vec<_> = entry.broken.iter().collect();
-    versions.sort_by_key(|(version, _)| version_order(version));
+    versions.sort_by_key(|(version, _)| Version::of(version));
     versions
 }
 

@@ -2,8 +2,12 @@
 
 use anyhow::{Context, Result, ensure};
 use ptxe_arrays::{Array, parse_count};
-use ptxe_workarounds::{is_compiler_variable, version_order};
+use ptxe_tools::Version;
+use ptxe_workarounds::is_compiler_variable;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use crate::directive::opening_comments;
+use crate::directive::{LaunchLine, key_and_value};
 
 /// Global access is 64-bit in all that ptxe emits, so it is in reproducers too.
 const LARGE_BUFFERS: &str = "-cl-intel-greater-than-4GB-buffer-required";
@@ -72,32 +76,32 @@ pub struct Header {
     pub shared: Option<usize>,
 }
 
-/// The comment lines with which PTX or SPIR-V text starts.
-pub fn opening_comments(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().take_while(|line| line.starts_with("//") || line.starts_with(';'))
-}
-
 impl Header {
     pub fn parse(text: &str) -> Result<Self> {
         let mut header = Self { blocks: 1, threads: [1; 3], ..Self::default() };
         for (line, comment) in (1..).zip(opening_comments(text)) {
-            if let Some((key, value)) =
-                comment.trim_start_matches(['/', ';']).trim().split_once(':')
-            {
-                header.apply(key, value.trim()).with_context(|| format!("line {line}"))?;
+            if let Some((key, value)) = key_and_value(comment) {
+                header.apply(key, value).with_context(|| format!("line {line}"))?;
             }
         }
         Ok(header)
     }
 
     fn apply(&mut self, key: &str, value: &str) -> Result<()> {
-        let array = || {
-            let (element, values) = value.split_once(' ').context("write a type, then values")?;
-            Array::parse(&format!(
-                "{element}:{}",
-                values.split_whitespace().collect::<Vec<_>>().join(",")
-            ))
-        };
+        match LaunchLine::parse(key, value)? {
+            Some(LaunchLine::Threads(extents)) => self.threads = extents,
+            // A long list goes on in further lines.
+            Some(LaunchLine::In { values, .. }) => self.input.extend(values.bytes),
+            Some(LaunchLine::Out(values)) => match &mut self.expected {
+                Some(expected) => expected.bytes.extend(values.bytes),
+                None => self.expected = Some(values),
+            },
+            None => self.apply_other(key, value)?,
+        }
+        Ok(())
+    }
+
+    fn apply_other(&mut self, key: &str, value: &str) -> Result<()> {
         match key {
             "flags" => self.flags = value.into(),
             "needs" => self.needs = value.split_whitespace().map(Into::into).collect(),
@@ -117,20 +121,8 @@ impl Header {
             "ulps" => self.ulps = parse_count(value)?,
             "kernel" => self.kernel = Some(value.into()),
             "blocks" => self.blocks = parse_count(value)?,
-            "threads" => {
-                ensure!(value.split(',').count() <= 3, "a block has at most three dimensions");
-                for (extent, text) in self.threads.iter_mut().zip(value.split(',')) {
-                    *extent = parse_count(text.trim())?;
-                }
-            }
             "shared" => self.shared = Some(parse_count(value)?),
             "resident" => self.resident = value == "yes",
-            // A long list goes on in further lines.
-            "in" => self.input.extend(array()?.bytes),
-            "out" => match &mut self.expected {
-                Some(expected) => expected.bytes.extend(array()?.bytes),
-                None => self.expected = Some(array()?),
-            },
             _ => {}
         }
         Ok(())
@@ -143,7 +135,7 @@ impl Header {
 
     /// Whether the file is meant for this platform, and this version of its compiler.
     pub fn allows(&self, platform: &str, version: &str) -> bool {
-        let is_chosen = |prefix| version_order(version).starts_with(&version_order(prefix));
+        let is_chosen = |prefix| Version::of(version).has_prefix(prefix);
         (self.needs.is_empty() || self.needs.iter().any(|needed| needed == platform))
             && (platform == "cpu" || self.values_of("--igc").all(is_chosen))
     }

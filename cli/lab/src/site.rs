@@ -77,10 +77,9 @@ impl Site {
     }
 
     pub fn cpu() -> Result<Self> {
-        let library = ptxe_tools::cpu_runtime()?.canonicalize()?;
-        let name = library.file_name().unwrap_or_default().to_string_lossy();
-        let version = name.split_once(".so.").map_or("0", |(_, version)| version);
-        Ok(Self { version: version.into(), platform: "cpu".into(), igc: None })
+        let version = ptxe_tools::library_version(&ptxe_tools::cpu_runtime()?);
+        let version = version.map_or_else(|| "0".into(), |version| version.to_string());
+        Ok(Self { version, platform: "cpu".into(), igc: None })
     }
 
     /// Each installed compiler, oldest first, on each of `platforms` that it knows.

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use ptxe_lab::catalogue::{self, Folder};
-use ptxe_lab::program::{Argument, Program, opening_comments};
+use ptxe_lab::directive::opening_comments;
+use ptxe_lab::program::{Argument, Program};
 use ptxe_lab::site::{Fault, Outcome, Site};
 use ptxe_lab::verify::{Cell, Report, in_doubt, verify};
 use ptxe_lab::witness::{names, wrong_everywhere};

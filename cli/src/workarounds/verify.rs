@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         let before = folder.entry.clone();
         report.record(folder)?;
         if folder.entry != before {
-            terminal::complain(&format!("updated {}", folder.save(table)?.display()));
+            terminal::remark(&format!("updated {}", folder.save(table)?.display()));
         }
     }
     let wrong: Vec<_> =

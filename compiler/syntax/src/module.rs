@@ -30,7 +30,8 @@ pub fn parse_module(text: &str) -> (Module<'_>, Vec<SyntaxError>) {
         };
         if let Err(mut error) = result {
             let is_last_word = error.span.end as usize == text.len() && text.ends_with(is_in_word);
-            if is_last_word && !error.message.contains("truncated") {
+            // An error at the end itself, which covers no text, asks that already.
+            if is_last_word && error.span.start < error.span.end {
                 error.message += "; the file ends here: is it truncated?";
             }
             reader.report(error);

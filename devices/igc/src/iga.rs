@@ -30,7 +30,7 @@ impl Iga {
 
     /// The version of the IGC that it came with.
     pub fn version(&self) -> Version {
-        self.version
+        self.version.clone()
     }
 
     /// Disassembles `code`, a kernel's text section, for a platform such as `bmg`.
@@ -56,7 +56,7 @@ impl Iga {
             if finished.success() {
                 return Ok(finished.stdout);
             }
-            let log = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
+            let log = finished.reason();
             let failure = Failure::of(&finished, &log, TIME_LIMIT);
             Err(Error::Failed { tool: tool.clone(), failure, log })
         })?;

@@ -1,49 +1,11 @@
 //! The installed copies of IGC, and choosing among them.
 
-use std::cmp::Reverse;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use ptxe_tools::Package;
+use ptxe_tools::{Package, Version};
 
 use crate::Error;
-
-/// An IGC version: major, minor and patch or build number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version(pub [u32; 3]);
-
-impl Version {
-    /// Older than every fix, so that it is taken to have every bug.
-    pub const UNKNOWN: Self = Self([0; 3]);
-
-    /// The text that the compiler's configuration takes.
-    pub fn known(self) -> Option<String> {
-        (self != Self::UNKNOWN).then(|| self.to_string())
-    }
-
-    /// Missing parts are zero.
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut parts = [0; 3];
-        for (part, digits) in parts.iter_mut().zip(text.split('.')) {
-            *part = digits.parse().ok()?;
-        }
-        Some(Self(parts))
-    }
-
-    /// Compares whole parts: `2.4` is no prefix of `2.40.14`.
-    pub fn has_prefix(self, prefix: &str) -> bool {
-        format!("{self}.").starts_with(&format!("{prefix}."))
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::UNKNOWN => f.write_str("of unknown version"),
-            Self([major, minor, patch]) => write!(f, "{major}.{minor}.{patch}"),
-        }
-    }
-}
 
 /// One installed copy of Intel's graphics compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,13 +20,9 @@ impl Igc {
     pub fn installed() -> Vec<Self> {
         let mut all: Vec<_> = ptxe_tools::igc_installations()
             .into_iter()
-            .map(|found| {
-                let version = found.version.as_deref().and_then(Version::parse);
-                let version = version.unwrap_or(Version::UNKNOWN);
-                Self { version, ocloc: found.ocloc, iga: found.iga }
-            })
+            .map(|found| Self { version: found.version, ocloc: found.ocloc, iga: found.iga })
             .collect();
-        all.sort_by_key(|igc| Reverse(igc.version));
+        all.sort_by(|a, b| b.version.cmp(&a.version));
         all
     }
 
@@ -82,7 +40,7 @@ impl Igc {
     }
 
     pub fn version(&self) -> Version {
-        self.version
+        self.version.clone()
     }
 
     pub fn ocloc(&self) -> &Path {

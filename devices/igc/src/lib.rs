@@ -22,8 +22,9 @@ pub mod words;
 
 pub use checks::{Maker, SilentFault, check_output};
 pub use compile::{Job, Source};
-pub use ptxe_intrinsics::builtin_targets;
 pub use environment::inherited_switches;
 pub use error::{Error, Failure};
 pub use iga::Iga;
-pub use installed::{Igc, Version};
+pub use installed::Igc;
+pub use ptxe_intrinsics::builtin_targets;
+pub use ptxe_tools::Version;

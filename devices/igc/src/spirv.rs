@@ -1,17 +1,20 @@
 //! Validation, assembly and disassembly of SPIR-V, by the installed SPIRV-Tools.
 //!
-//! The `spirv-tools` crate finds its programs only through `PATH`, so the first call puts their
-//! folder there. Call these from ptxe's own processes, never inside a user's program.
+//! The `spirv-tools` crate's own runners find their programs only through `PATH`, which a library
+//! must not change. So the programs are started by their paths, with that crate's types.
 
-use std::env;
+use std::path::PathBuf;
+use std::process::Command;
 use std::sync::OnceLock;
+use std::time::Duration;
 
-use ptxe_tools::MissingTool;
+use ptxe_tools::{MissingTool, child};
 use spirv_tools::TargetEnv;
-use spirv_tools::assembler::tool::ToolAssembler;
-use spirv_tools::assembler::{Assembler, AssemblerOptions, DisassembleOptions};
-use spirv_tools::val::Validator;
-use spirv_tools::val::tool::ToolValidator;
+use spirv_tools::binary::Binary;
+
+use crate::Failure;
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 #[derive(Debug, thiserror::Error)]
 pub enum SpirvError {
@@ -21,37 +24,24 @@ pub enum SpirvError {
     Invalid(String),
 }
 
-impl From<spirv_tools::Error> for SpirvError {
-    fn from(error: spirv_tools::Error) -> Self {
-        Self::Invalid(match error.diagnostic {
-            Some(found) => format!("{}\n{}", found.message, found.notes).trim().to_owned(),
-            None => error.inner.to_string(),
-        })
-    }
-}
-
 /// Checks a binary module with `spirv-val`.
 pub fn validate(module: &[u8]) -> Result<(), SpirvError> {
-    put_tools_on_path()?;
-    let words = to_words(module)?;
-    let version = words.get(1).map_or(0, |word| word >> 8 & 0xff);
-    Ok(ToolValidator::with_env(environment(version)).validate(words, None)?)
+    let binary = whole_words(module.to_vec())?;
+    let minor_version = module.get(5).copied().unwrap_or(0);
+    run("spirv-val", Some(environment(minor_version)), &[], binary.as_bytes()).map(drop)
 }
 
 /// Assembles text to a binary module, of the version in its `; Version: 1.N` line, or else 1.2.
 pub fn assemble(text: &str) -> Result<Vec<u8>, SpirvError> {
-    put_tools_on_path()?;
     let stated =
         text.lines().find_map(|line| line.strip_prefix("; Version: 1.")?.trim().parse().ok());
-    let assembler = ToolAssembler::with_env(environment(stated.unwrap_or(2)));
-    Ok(assembler.assemble(text, AssemblerOptions::default())?.as_bytes().to_vec())
+    run("spirv-as", Some(environment(stated.unwrap_or(2))), &["-o", "-"], text.as_bytes())
 }
 
 /// Disassembles a binary module to text that [`assemble`] reads back.
 pub fn disassemble(module: &[u8]) -> Result<String, SpirvError> {
-    put_tools_on_path()?;
-    let options = DisassembleOptions { color: false, comment: false, ..Default::default() };
-    Ok(ToolAssembler::default().disassemble(to_words(module)?, options)?.unwrap_or_default())
+    let text = run("spirv-dis", None, &[], whole_words(module.to_vec())?.as_bytes())?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
 /// A module's words as the bytes of a `.spv` file.
@@ -59,14 +49,12 @@ pub fn to_bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-fn to_words(module: &[u8]) -> Result<Vec<u32>, SpirvError> {
-    match module.len().is_multiple_of(4) {
-        true => Ok(crate::words::from_bytes(module)),
-        false => Err(SpirvError::Invalid("its size is not a multiple of 4 bytes".to_owned())),
-    }
+fn whole_words(module: Vec<u8>) -> Result<Binary, SpirvError> {
+    Binary::try_from(module)
+        .map_err(|_| SpirvError::Invalid("its size is not a multiple of 4 bytes".to_owned()))
 }
 
-fn environment(minor_version: u32) -> TargetEnv {
+fn environment(minor_version: u8) -> TargetEnv {
     match minor_version {
         0 => TargetEnv::Universal_1_0,
         1 => TargetEnv::Universal_1_1,
@@ -78,17 +66,29 @@ fn environment(minor_version: u32) -> TargetEnv {
     }
 }
 
-fn put_tools_on_path() -> Result<(), MissingTool> {
-    static OUTCOME: OnceLock<Result<(), MissingTool>> = OnceLock::new();
-    *OUTCOME.get_or_init(|| {
-        let mut path = ptxe_tools::spirv_tools_dir()?.into_os_string();
-        if let Some(rest) = env::var_os("PATH").filter(|rest| !rest.is_empty()) {
-            path.push(":");
-            path.push(rest);
-        }
-        // SAFETY: Rust's own readers take a lock. For C readers on other threads, glibc replaces
-        // a variable by storing one pointer and never frees the old string.
-        unsafe { env::set_var("PATH", path) };
-        Ok(())
-    })
+/// Gives what `tool` makes of `input`.
+fn run(
+    tool: &str,
+    environment: Option<TargetEnv>,
+    arguments: &[&str],
+    input: &[u8],
+) -> Result<Vec<u8>, SpirvError> {
+    static FOLDER: OnceLock<Result<PathBuf, MissingTool>> = OnceLock::new();
+    let mut command =
+        Command::new(FOLDER.get_or_init(ptxe_tools::spirv_tools_dir).clone()?.join(tool));
+    if let Some(environment) = environment {
+        command.arg("--target-env").arg(environment.to_string());
+    }
+    let finished = child::run(command.args(arguments).arg("-"), input, TIME_LIMIT)
+        .map_err(|cause| SpirvError::Invalid(format!("cannot run {tool}: {cause}")))?;
+    let log = finished.reason();
+    // In a program that ignores SIGCHLD the status is lost, and only the log tells.
+    if log.lines().any(|line| line.starts_with("error: ")) {
+        return Err(SpirvError::Invalid(log));
+    }
+    if !finished.success() {
+        let failure = Failure::of(&finished, &log, TIME_LIMIT);
+        return Err(SpirvError::Invalid(format!("{tool} {failure}\n{log}").trim().to_owned()));
+    }
+    Ok(finished.stdout)
 }

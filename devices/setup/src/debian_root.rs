@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use ptxe_tools::Package;
+use ptxe_tools::{Package, Version};
 
 use crate::apt::Apt;
 use crate::staging::{Stage, run_quietly};
@@ -42,8 +42,10 @@ fn install(stage: &Stage, release: &str, packages: &[&str], programs: &[&str]) -
         .iter()
         .find_map(|file| file.file_name()?.to_str()?.strip_prefix(&prefix))
         .with_context(|| format!("apt delivered no {}", packages[0]))?;
-    let numbers: Vec<_> = version.split(|c: char| !c.is_ascii_digit()).take(3).collect();
-    fs::write(stage.contents.join(Package::IGC_VERSION_FILE), numbers.join(".") + "\n")?;
+    let version = Version::of(version);
+    let version =
+        version.parts().get(..3).map(Version::new).context("IGC's package has no version")?;
+    fs::write(stage.contents.join(Package::IGC_VERSION_FILE), format!("{version}\n"))?;
 
     let loader = LIBRARY_DIRS
         .iter()

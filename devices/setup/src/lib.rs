@@ -18,7 +18,7 @@ use ptxe_tools::{IgcInstallation, Package};
 
 /// Whether the tools that users need from `package` are here, fetched or the system's own.
 pub fn is_available(package: Package) -> bool {
-    let is_old = |igc: &IgcInstallation| Some(igc.version.as_ref()?.starts_with("1."));
+    let is_old = |igc: &IgcInstallation| igc.version.known().map(|_| igc.version.has_prefix("1"));
     match package {
         _ if package.fetched().is_some() => true,
         Package::CpuRuntime => ptxe_tools::cpu_runtime().is_ok(),
@@ -103,16 +103,15 @@ fn licence_notice(package: Package) -> Option<&'static str> {
 
 /// Installs Python packages for tests, once, and returns the folder to put on `PYTHONPATH`.
 ///
-/// `arguments` go to `pip install`: pinned requirements, and flags such as `--no-deps`.
-pub fn python_packages(name: &str, arguments: &[&str]) -> Result<PathBuf> {
-    install_python_packages(name, Key::of(arguments), |stage| pip::install(stage, arguments))
-}
-
-/// As [`python_packages`], for exactly the wheels in `requirements`, which pins each by hash.
+/// They are exactly the wheels in `requirements`, which pins each by hash.
 pub fn pinned_python_packages(name: &str, requirements: &str) -> Result<PathBuf> {
-    install_python_packages(name, Key::of([requirements]), |stage| {
-        pip::install_pinned(stage, requirements)
+    let folder = ptxe_tools::home().join(format!("python-{name}"));
+    staging::install(&folder, &Key::of([requirements]).to_hex(), Existing::Keep, |stage| {
+        eprintln!("Fetching the Python packages for {name} into {}", folder.display());
+        pip::install(stage, requirements)
     })
+    .with_context(|| format!("cannot fetch the Python packages for {name}"))?;
+    Ok(folder)
 }
 
 /// Unpacks Debian packages for tests, once, and returns their root. They suit this system, and
@@ -124,19 +123,5 @@ pub fn system_packages(name: &str, packages: &[&str]) -> Result<PathBuf> {
         apt::Apt::for_this_system(stage)?.unpack(packages, &stage.contents).map(drop)
     })
     .with_context(|| format!("cannot fetch the packages for {name}"))?;
-    Ok(folder)
-}
-
-fn install_python_packages(
-    name: &str,
-    key: Key,
-    install: impl FnOnce(&staging::Stage) -> Result<()>,
-) -> Result<PathBuf> {
-    let folder = ptxe_tools::home().join(format!("python-{name}"));
-    staging::install(&folder, &key.to_hex(), Existing::Keep, |stage| {
-        eprintln!("Fetching the Python packages for {name} into {}", folder.display());
-        install(stage)
-    })
-    .with_context(|| format!("cannot fetch the Python packages for {name}"))?;
     Ok(folder)
 }

@@ -21,20 +21,14 @@ pub fn download(stage: &Stage, requirements: &str) -> Result<Vec<PathBuf>> {
     Ok(files_with_extension(&folder, "whl")?)
 }
 
-pub fn install(stage: &Stage, arguments: &[&str]) -> Result<()> {
-    let mut pip = pip(stage)?;
-    pip.args(["install", "--no-user", "--target"]).arg(&stage.contents).args(arguments);
-    run_showing_progress(&mut pip, "pip")
-}
-
 /// Installs exactly the wheels in `requirements`, which pins each by hash.
-pub fn install_pinned(stage: &Stage, requirements: &str) -> Result<()> {
+pub fn install(stage: &Stage, requirements: &str) -> Result<()> {
     // pip runs in the scratch folder.
     fs::write(stage.scratch.join("requirements.txt"), requirements)?;
-    install(
-        stage,
-        &["--no-deps", "--only-binary=:all:", "--require-hashes", "--requirement=requirements.txt"],
-    )
+    let mut pip = pip(stage)?;
+    pip.args(["install", "--no-user", "--no-deps", "--only-binary=:all:", "--require-hashes"]);
+    pip.args(["--requirement=requirements.txt", "--target"]).arg(&stage.contents);
+    run_showing_progress(&mut pip, "pip")
 }
 
 /// The system's pip, or one from Python's `venv`, or the distribution's package unpacked privately.

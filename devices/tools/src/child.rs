@@ -1,9 +1,10 @@
 //! Child processes that end when their time is up, or when we do.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitCode, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,7 +19,36 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+/// How a child of ptxe's own says that it gave up: by its exit status, with the reason on standard
+/// error. Any other failure is that of the compiler or the kernel inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excuse {
+    /// It could not do its work at all, so that other input cannot help.
+    NotStarted = 78,
+    /// The compiler ran in a child of the child. The reason names it, and says how it failed.
+    CompilerFailed = 65,
+}
+
+impl Excuse {
+    /// The child's side.
+    pub fn give(self, reason: impl fmt::Display) -> ExitCode {
+        eprintln!("{reason:#}");
+        ExitCode::from(self as u8)
+    }
+}
+
 impl Finished {
+    /// The parent's side of an [`Excuse`].
+    pub fn excuse(&self) -> Option<Excuse> {
+        let code = self.status?.code()?;
+        [Excuse::NotStarted, Excuse::CompilerFailed].into_iter().find(|it| *it as i32 == code)
+    }
+
+    /// Standard error as text.
+    pub fn reason(&self) -> String {
+        String::from_utf8_lossy(&self.stderr).trim().to_owned()
+    }
+
     pub fn success(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }

@@ -11,8 +11,8 @@ use std::time::Duration;
 use std::{env, fs};
 
 use crate::cache::{Cache, Key};
-use crate::locate::{numbers_after, output_of};
-use crate::{ScratchFolder, child};
+use crate::locate::{library_version, output_of};
+use crate::{ScratchFolder, Version, child};
 
 const LIBRARY: &str = "libigc.so.";
 
@@ -26,7 +26,7 @@ pub fn empty_module() -> Vec<u8> {
 }
 
 /// None if this process has loaded no IGC, or several, or one whose name gives no version.
-pub fn of_this_process() -> Option<String> {
+pub fn of_this_process() -> Option<Version> {
     let maps = fs::read("/proc/self/maps").ok()?;
     let maps = String::from_utf8_lossy(&maps);
     of_library(&only_igc(maps.lines().filter_map(|line| line.get(line.find('/')?..)))?)
@@ -34,7 +34,7 @@ pub fn of_this_process() -> Option<String> {
 
 /// As [`of_this_process`], for `ocloc`. The answer is kept for as long as nothing changes that
 /// chooses its libraries.
-pub(crate) fn of_ocloc(ocloc: &Path) -> Option<String> {
+pub(crate) fn of_ocloc(ocloc: &Path) -> Option<Version> {
     let [search_path, preloaded] =
         ["LD_LIBRARY_PATH", "LD_PRELOAD"].map(|name| env::var_os(name).unwrap_or_default());
     let names = ["libocloc.so", "libigc.so.1", "libigc.so.2"];
@@ -47,7 +47,7 @@ pub(crate) fn of_ocloc(ocloc: &Path) -> Option<String> {
     if let [version, library, known] = entry.lines().collect::<Vec<_>>()[..]
         && identity(library.as_ref()).as_deref() == Some(known)
     {
-        return Some(version.to_owned());
+        return Version::parse(version);
     }
     let library = loaded_by(ocloc)?;
     let version = of_library(&library)?;
@@ -79,19 +79,19 @@ fn only_igc<'a>(files: impl Iterator<Item = &'a str>) -> Option<PathBuf> {
     found.pop_first().filter(|_| found.is_empty()).map(PathBuf::from)
 }
 
-fn of_library(library: &Path) -> Option<String> {
-    let file = fs::canonicalize(library).ok()?;
-    let mut version = numbers_after(file.file_name()?.to_str()?, LIBRARY)?;
+fn of_library(library: &Path) -> Option<Version> {
+    let mut version = library_version(library)?;
     // Debian's IGC 1.0 builds all call themselves 1.0.1.
-    if version == [1, 0, 1] {
-        version = debian_version(&file).unwrap_or(version);
+    if version.parts() == [1, 0, 1] {
+        version = debian_version(library).unwrap_or(version);
     }
-    Some(version.get(..3)?.iter().map(u32::to_string).collect::<Vec<_>>().join("."))
+    version.parts().get(..3).map(Version::new)
 }
 
-fn debian_version(file: &Path) -> Option<Vec<u32>> {
+fn debian_version(library: &Path) -> Option<Version> {
+    let file = fs::canonicalize(library).ok()?;
     let listing = output_of("dpkg-query", &["--listfiles", "libigc1"])?;
     listing.lines().find(|line| fs::canonicalize(line).is_ok_and(|owned| owned == file))?;
     let packaged = output_of("dpkg-query", &["--show", "--showformat=v${Version}", "libigc1"])?;
-    numbers_after(&packaged, "v")
+    Version::after(&packaged, "v")
 }

@@ -12,12 +12,15 @@ pub mod igc_version;
 mod locate;
 mod package;
 mod scratch;
+mod walk;
 
 pub use files::{create_private_dir, write_atomically};
 pub use folders::{cache_dir, home};
 pub use locate::{
-    CudaToolkit, IgcInstallation, LevelZero, cpu_runtime, cuda_toolkit, igc_installations, linter,
-    on_path, spirv_tools_dir,
+    CudaToolkit, IgcInstallation, LevelZero, cpu_runtime, cuda_toolkit, igc_installations,
+    library_version, linter, on_path, spirv_tools_dir,
 };
 pub use package::{MissingTool, Package};
+pub use ptxe_version::Version;
 pub use scratch::ScratchFolder;
+pub use walk::{Unreadable, files_under};

@@ -10,10 +10,10 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use crate::{MissingTool, Package, child, igc_version};
+use crate::{MissingTool, Package, Version, child, igc_version};
 
 /// The first SPIRV-Tools known to accept inline assembly; 2025.3 rejects it.
-const OLDEST_SPIRV_TOOLS: [u32; 2] = [2026, 4];
+const OLDEST_SPIRV_TOOLS: [u64; 2] = [2026, 4];
 
 /// The path of `libintelocl.so`, Intel's OpenCL CPU runtime, ready for `dlopen`.
 pub fn cpu_runtime() -> Result<PathBuf, MissingTool> {
@@ -43,8 +43,7 @@ fn is_cpu_runtime(path: &Path) -> bool {
 /// One copy of Intel's graphics compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IgcInstallation {
-    /// Such as `2.40.14`, if it is known.
-    pub version: Option<String>,
+    pub version: Version,
     pub ocloc: PathBuf,
     /// The disassembler, which distributions package apart.
     pub iga: Option<PathBuf>,
@@ -56,13 +55,13 @@ pub fn igc_installations() -> Vec<IgcInstallation> {
         let folder = package.fetched()?;
         let version = fs::read_to_string(folder.join(Package::IGC_VERSION_FILE)).ok()?;
         Some(IgcInstallation {
-            version: Some(version.trim().to_owned()),
+            version: Version::of(version.trim()),
             ocloc: folder.join("bin/ocloc"),
             iga: Some(folder.join("bin/iga64")),
         })
     });
     let system = on_path("ocloc").map(|ocloc| IgcInstallation {
-        version: igc_version::of_ocloc(&ocloc),
+        version: igc_version::of_ocloc(&ocloc).unwrap_or_default(),
         ocloc,
         iga: on_path("iga64"),
     });
@@ -73,8 +72,9 @@ pub fn igc_installations() -> Vec<IgcInstallation> {
 pub fn spirv_tools_dir() -> Result<PathBuf, MissingTool> {
     let system = || {
         let validator = on_path("spirv-val")?;
-        let version = numbers_after(&output_of(&validator, &["--version"])?, "SPIRV-Tools v")?;
-        (version[..] >= OLDEST_SPIRV_TOOLS[..]).then(|| validator.parent().map(Path::to_owned))?
+        let version = Version::after(&output_of(&validator, &["--version"])?, "SPIRV-Tools v")?;
+        (version >= Version::new(&OLDEST_SPIRV_TOOLS))
+            .then(|| validator.parent().map(Path::to_owned))?
     };
     Package::NewIgc
         .fetched()
@@ -106,8 +106,8 @@ impl CudaToolkit {
 pub fn cuda_toolkit() -> Result<CudaToolkit, MissingTool> {
     let system = || {
         let nvcc = fs::canonicalize(on_path("nvcc")?).ok()?;
-        let release = numbers_after(&output_of(&nvcc, &["--version"])?, "release ")?;
-        (release[0] == 13).then(|| nvcc.ancestors().nth(2).map(Path::to_owned))?
+        let release = Version::after(&output_of(&nvcc, &["--version"])?, "release ")?;
+        release.has_prefix("13").then(|| nvcc.ancestors().nth(2).map(Path::to_owned))?
     };
     let root = Package::Cuda.fetched().or_else(system).ok_or(Package::Cuda.missing("nvcc 13"))?;
     Ok(CudaToolkit { root })
@@ -199,22 +199,7 @@ pub(crate) fn output_of(program: impl AsRef<OsStr>, arguments: &[&str]) -> Optio
     finished.success().then(|| finished.log())
 }
 
-/// The dotted numbers, at least one, that follow `marker` in `text`.
-pub(crate) fn numbers_after(text: &str, marker: &str) -> Option<Vec<u32>> {
-    let rest = text.split_once(marker)?.1;
-    let dotted = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-    dotted.split('.').map(|number| number.parse().ok()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::numbers_after;
-
-    #[test]
-    fn versions_are_read_as_the_tools_print_them() {
-        assert_eq!(numbers_after("libigc.so.2.40.14+0", "libigc.so."), Some(vec![2, 40, 14]));
-        assert_eq!(numbers_after("v1.0.12504.6-1+deb12u1", "v"), Some(vec![1, 0, 12504, 6]));
-        assert_eq!(numbers_after("tools, release 13.5, V13.5.37", "release "), Some(vec![13, 5]));
-        assert_eq!(numbers_after("SPIRV-Tools vnext", "SPIRV-Tools v"), None);
-    }
+/// The version in the name of the file behind `library`, as in `libigc.so.2.40.14`.
+pub fn library_version(library: &Path) -> Option<Version> {
+    Version::after(fs::canonicalize(library).ok()?.file_name()?.to_str()?, ".so.")
 }

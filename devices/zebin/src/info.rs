@@ -49,7 +49,6 @@ impl KernelInfo {
 pub struct ExecutionEnv {
     pub simd_size: u32,
     pub grf_count: u32,
-    pub barrier_count: u32,
     pub slm_size: u32,
     pub slm_alloc_mode: u32,
     pub private_size: u32,
@@ -57,12 +56,9 @@ pub struct ExecutionEnv {
     pub inline_data_payload_size: u32,
     pub indirect_stateless_count: u32,
     pub has_stack_calls: bool,
-    pub has_indirect_calls: bool,
-    pub require_iab: bool,
     pub required_sub_group_size: u32,
     pub required_work_group_size: [u32; 3],
     pub work_group_walk_order_dimensions: Option<[usize; 3]>,
-    pub generate_local_id: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

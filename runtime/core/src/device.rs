@@ -100,9 +100,7 @@ impl Device {
         let compiler = if name == "cpu" {
             let library =
                 ptxe_tools::cpu_runtime().map_err(|cause| error!(MissingTool, "{cause}"))?;
-            let library = library.canonicalize().unwrap_or(library);
-            let file_name = library.file_name().unwrap_or_default().to_string_lossy();
-            let version = file_name.split_once(".so.").map(|(_, version)| version.to_owned());
+            let version = ptxe_tools::library_version(&library).map(|it| it.to_string());
             NativeCompiler { is_igc: false, version }
         } else {
             let igc = Igc::select(settings.igc.as_deref());

@@ -14,7 +14,7 @@ pub use ptx::PTX;
 pub use ptx::reads_only_written_registers;
 pub use spirv::SPIRV;
 
-use crate::program::opening_comments;
+use crate::directive::opening_comments;
 
 pub struct Language {
     split: fn(&str) -> Vec<String>,

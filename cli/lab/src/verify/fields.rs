@@ -1,15 +1,16 @@
 //! Claims that no compiler is needed to refute.
 
-use ptxe_workarounds::{Action, Entry, REPRODUCER_FILE, TRIGGER_FILE, version_order};
+use ptxe_tools::Version;
+use ptxe_workarounds::{Action, Entry, REPRODUCER_FILE, TRIGGER_FILE};
 
 use crate::catalogue::Folder;
 use crate::site;
 
 /// The first version that passed after the last broken one.
 pub fn first_fixed(entry: &Entry) -> Option<&String> {
-    let last_broken = entry.broken.keys().map(|version| version_order(version)).max()?;
+    let last_broken = entry.broken.keys().map(|version| Version::of(version)).max()?;
     let passed = entry.sound.iter().chain(&entry.fixed_in);
-    passed.filter(|version| version_order(version) > last_broken).min_by_key(|it| version_order(it))
+    passed.filter(|version| Version::of(version) > last_broken).min_by_key(|it| Version::of(it))
 }
 
 pub fn contradictions(folder: &Folder, has_rows: bool) -> Vec<String> {

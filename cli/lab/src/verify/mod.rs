@@ -6,7 +6,8 @@ mod trigger;
 
 use anyhow::{Context, Result};
 use ptxe_igc::spirv::SpirvError;
-use ptxe_workarounds::{Entry, REPRODUCER_FILE, Remedy, TRIGGER_FILE, version_order};
+use ptxe_tools::Version;
+use ptxe_workarounds::{Entry, REPRODUCER_FILE, Remedy, TRIGGER_FILE};
 use serde::Serialize;
 
 use crate::catalogue::Folder;
@@ -186,9 +187,9 @@ impl Report {
     }
 
     fn find_mended(&mut self, entry: &Entry) {
-        let Some(newest) = entry.versions().map(version_order).max() else { return };
+        let Some(newest) = entry.versions().map(Version::of).max() else { return };
         let is_new = |cell: &&Cell| {
-            version_order(&cell.version) > newest
+            Version::of(&cell.version) > newest
                 && was_broken_on(entry, &cell.platform)
                 && entry.applies(entry.compiler, &cell.platform, Some(&cell.version))
         };

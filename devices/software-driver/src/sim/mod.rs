@@ -9,6 +9,7 @@ use ptxe_igc::{Igc, Job};
 use xe_sim::Platform;
 
 use self::program::SimProgram;
+pub use self::program::has_deadlocked;
 pub use self::settings::{LaunchReport, Settings, configure, take_reports};
 use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
 use crate::error::{Result, error};

@@ -2,10 +2,11 @@
 
 use std::io::{BufWriter, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ptxe_igc::Iga;
 use ptxe_zebin::Zebin;
-use xe_sim::{DISASSEMBLER_FLAGS, Kernel, Module, Options, Platform};
+use xe_sim::{Cause, DISASSEMBLER_FLAGS, Kernel, Module, Options, Platform};
 
 use super::alignment::LeastAlignments;
 use super::memory::LaunchMemory;
@@ -94,7 +95,19 @@ impl SimProgram {
     }
 }
 
+static HAS_DEADLOCKED: AtomicBool = AtomicBool::new(false);
+
+/// Whether a launch of this process has ended in a deadlock. Level Zero has no code for that.
+pub fn has_deadlocked() -> bool {
+    HAS_DEADLOCKED.load(Ordering::Acquire)
+}
+
 fn device_lost(cause: xe_sim::Error) -> Error {
+    if let xe_sim::Error::Fault(fault) = &cause
+        && let Cause::BarrierDeadlock { .. } | Cause::SpinDeadlock { .. } = fault.cause
+    {
+        HAS_DEADLOCKED.store(true, Ordering::Release);
+    }
     error!(ZE_RESULT_ERROR_DEVICE_LOST, "{cause}")
 }
 

@@ -12,6 +12,7 @@ use std::process::{Command, ExitCode};
 
 use ptxe_igc::spirv::SpirvError;
 use ptxe_igc::{Failure, Version};
+use ptxe_tools::child::Excuse;
 use ptxe_tools::igc_version;
 
 use super::Translation;
@@ -23,8 +24,6 @@ pub const COMPILER_SUBCOMMAND: &str = "__compile-native";
 const PROTOCOL: &str = "1";
 /// In place of the flags: the child writes the version of the IGC that it has loaded, if it can tell.
 const ASK_FOR_VERSION: &str = "igc-version";
-/// The child's status when it never reached the compiler, so that other SPIR-V cannot help.
-const NOT_STARTED: u8 = 78;
 
 pub(crate) fn program(settings: &Settings) -> Result<PathBuf> {
     settings.compiler.clone().or_else(find_program).ok_or_else(|| {
@@ -45,7 +44,7 @@ pub(crate) fn igc_version(device: &Device) -> Option<String> {
     let finished =
         ptxe_tools::child::run(&mut command, &igc_version::empty_module(), limit).ok()?;
     let version = Version::parse(str::from_utf8(&finished.stdout).ok()?);
-    let version = version.filter(|_| finished.success()).and_then(Version::known);
+    let version = version.filter(|_| finished.success()).as_ref().and_then(Version::known);
     let name = version.as_deref().unwrap_or("of unknown version, so every remedy is on");
     log::info!("{} compiles with IGC {name}", device.name());
     version
@@ -88,15 +87,13 @@ pub(super) fn compile(device: &Device, translation: &Translation, spirv: &[u8]) 
     if finished.success() && !finished.stdout.is_empty() {
         return Ok(finished.stdout);
     }
-    let reason = String::from_utf8_lossy(&finished.stderr).trim().to_owned();
-    if finished.status.and_then(|status| status.code()) == Some(NOT_STARTED.into()) {
-        return Err(error!(MissingTool, "{reason}"));
+    let reason = finished.reason();
+    match finished.excuse() {
+        Some(Excuse::NotStarted) => return Err(error!(MissingTool, "{reason}")),
+        Some(Excuse::CompilerFailed) => return Err(error!(CompilerFailed, "{reason}")),
+        None => {}
     }
     let compiler = device.native_compiler();
-    // The simulated devices run IGC in a child of their own, and have said how it failed.
-    if reason.starts_with(&format!("{compiler} ")) {
-        return Err(error!(CompilerFailed, "{reason}"));
-    }
     let failure = Failure::of(&finished, &reason, limit);
     let quoted: String = reason.lines().map(|line| format!("\n    {line}")).collect();
     Err(error!(CompilerFailed, "{compiler} {failure}{quoted}"))
@@ -128,13 +125,20 @@ fn this_library() -> Option<PathBuf> {
 
 /// The child's whole work, given the arguments after [`COMPILER_SUBCOMMAND`].
 pub fn serve_compiler(arguments: impl Iterator<Item = OsString>) -> ExitCode {
-    let Err(error) = serve(arguments.collect()) else { return ExitCode::SUCCESS };
-    eprintln!("{error}");
+    let arguments: Vec<_> = arguments.collect();
+    // The simulated devices run IGC in a child of their own.
+    let is_simulated =
+        arguments.get(1).is_some_and(|device| device.as_bytes().starts_with(b"sim:"));
+    let Err(error) = serve(arguments) else { return ExitCode::SUCCESS };
     match error.kind() {
         ErrorKind::InvalidSetting | ErrorKind::NoDevice | ErrorKind::MissingTool => {
-            NOT_STARTED.into()
+            Excuse::NotStarted.give(error)
         }
-        _ => ExitCode::FAILURE,
+        ErrorKind::CompilerFailed if is_simulated => Excuse::CompilerFailed.give(error),
+        _ => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
     }
 }
 
@@ -157,7 +161,7 @@ fn serve(arguments: Vec<OsString>) -> Result<()> {
     if flags.as_bytes() == ASK_FOR_VERSION.as_bytes() {
         // Even a build that fails has loaded the compiler.
         let _module = ze::Module::compile(&context, &spirv, c"");
-        let version = igc_version::of_this_process().unwrap_or_default();
+        let version = igc_version::of_this_process().and_then(|it| it.known()).unwrap_or_default();
         return output.write_all(version.as_bytes()).map_err(io_error);
     }
     let module = ze::Module::compile(&context, &spirv, &flags).map_err(|error| {
