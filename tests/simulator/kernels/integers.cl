@@ -86,6 +86,12 @@ KERNEL(ulong, negated_sources) {
            11 * max(narrow, (short)5) + 17 * ((int)abs(y) < 9);
 }
 
+// The least integer is its own absolute value, also beside a 64-bit source.
+KERNEL(ulong, absolute_before_widening) {
+    int x = a[i] >> 32, negated = -(uint)x;
+    o[i] = b[i] + (long)max(x, negated);
+}
+
 // Here the value is widened first, and then must not wrap.
 KERNEL(ulong, negated_after_widening) {
     int x = a[i] >> 32;

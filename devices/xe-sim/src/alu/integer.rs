@@ -100,11 +100,11 @@ fn modified<W: Word, const N: usize>(alu: &Alu, operand: &Operand, values: [W; N
     use Opcode::*;
     let zero = W::from_bits(0);
     let is_logic = matches!(alu.opcode, And | Or | Xor | Not | TruthTable(_));
-    // Signed sources wrap at the width of the widest, and bytes count as words. Unsigned ones
-    // become true negatives.
+    // Signed sources wrap at the width of the widest, and bytes count as words. None is widened to
+    // 64 bits first. Unsigned ones become true negatives.
     let [first, second, third] = alu.sources.each_ref().map(|source| source.ty.bits());
-    let unused =
-        if operand.ty.is_signed() { W::BITS - first.max(second).max(third).max(16) } else { 0 };
+    let width = first.max(second).max(third).clamp(16, 32).max(operand.ty.bits());
+    let unused = if operand.ty.is_signed() { W::BITS - width } else { 0 };
     let flip = if operand.negate { !zero } else { zero };
     let one = W::from_bits((operand.negate && !is_logic).into());
     each(|i| {
