@@ -101,12 +101,20 @@ pub fn unknown_name<'k>(
         name.chars().take(MAX_COMPARED_CHARACTERS).collect::<String>().to_ascii_lowercase()
     };
     let wanted = folded(name);
-    let distance = |known: &&'k str| {
-        let other = folded(known);
-        let unlikeness = 1.0 - strsim::jaro_winkler(&wanted, &other);
-        (strsim::osa_distance(&wanted, &other), unlikeness.to_bits(), *known)
-    };
-    match known.into_iter().min_by_key(distance) {
+    let (mut least, mut nearest) = (usize::MAX, Vec::new());
+    for name in known {
+        if name.len().min(MAX_COMPARED_CHARACTERS).abs_diff(wanted.len()) > least {
+            continue;
+        }
+        let distance = strsim::osa_distance(&wanted, &folded(name));
+        if distance < least {
+            (least, nearest) = (distance, vec![name]);
+        } else if distance == least {
+            nearest.push(name);
+        }
+    }
+    let unlikeness = |name: &str| (1.0 - strsim::jaro_winkler(&wanted, &folded(name))).to_bits();
+    match nearest.into_iter().min_by_key(|name| (unlikeness(name), *name)) {
         Some(nearest) => format!("{message} `{name}`; the nearest is `{nearest}`"),
         None => format!("{message} `{name}`"),
     }
