@@ -65,7 +65,8 @@ pub fn bless() -> Result<()> {
     if goldens.exists() {
         std::fs::remove_dir_all(goldens)?;
     }
-    tests.args(["--test", "cases", "--test", "referee", "--", "::golden"]);
+    tests.args(["--lib", "--test", "cases", "--test", "referee"]);
+    tests.args(["--", "::golden", "gives_the_golden_text"]);
     execute(tests.env("INSTA_UPDATE", "always"))
 }
 
