@@ -7,25 +7,38 @@ use std::ptr::{null, null_mut};
 use std::sync::{Mutex, OnceLock};
 
 use libloading::Library;
-use opencl_sys::cl_function_types::*;
-use opencl_sys::*;
 
 use crate::error::{Result, ensure, error};
 use crate::lock;
 
-/// The function in one of opencl-sys's pointer types, which may be null.
-pub trait Nullable {
-    type Function;
-}
+/// Any OpenCL object. All are thread-safe but for a kernel's arguments.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Handle(pub *mut c_void);
 
-impl<F> Nullable for Option<F> {
-    type Function = F;
-}
+// SAFETY: see above; kernels are kept behind a lock.
+unsafe impl Send for Handle {}
+unsafe impl Sync for Handle {}
+
+pub const NULL: Handle = Handle(null_mut());
+
+const CL_DEVICE_TYPE_CPU: u64 = 2;
+const CL_DEVICE_NAME: u32 = 0x102B;
+const CL_DRIVER_VERSION: u32 = 0x102D;
+const CL_DEVICE_SVM_CAPABILITIES: u32 = 0x1053;
+const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: u64 = 1 << 2;
+pub const CL_PROGRAM_BINARY_SIZES: u32 = 0x1165;
+pub const CL_PROGRAM_BINARIES: u32 = 0x1166;
+pub const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
+pub const CL_KERNEL_LOCAL_MEM_SIZE: u32 = 0x11B2;
+pub const CL_KERNEL_PRIVATE_MEM_SIZE: u32 = 0x11B4;
+pub const CL_EVENT_COMMAND_EXECUTION_STATUS: u32 = 0x11D3;
+pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: u32 = 0x2033;
 
 macro_rules! functions {
-    ($($name:ident: $type:ty,)*) => {
+    ($(fn $name:ident($($type:ty),*) -> $result:ty;)*) => {
         pub struct Functions {
-            $(pub $name: <$type as Nullable>::Function,)*
+            $(pub $name: unsafe extern "C" fn($($type),*) -> $result,)*
         }
 
         impl Functions {
@@ -37,46 +50,41 @@ macro_rules! functions {
 }
 
 functions! {
-    clGetPlatformIDs: clGetPlatformIDs_t,
-    clGetExtensionFunctionAddressForPlatform: clGetExtensionFunctionAddressForPlatform_t,
-    clGetDeviceIDs: clGetDeviceIDs_t,
-    clGetDeviceInfo: clGetDeviceInfo_t,
-    clCreateContext: clCreateContext_t,
-    clCreateCommandQueueWithProperties: clCreateCommandQueueWithProperties_t,
-    clCreateProgramWithIL: clCreateProgramWithIL_t,
-    clCreateProgramWithBinary: clCreateProgramWithBinary_t,
-    clBuildProgram: clBuildProgram_t,
-    clGetProgramInfo: clGetProgramInfo_t,
-    clGetProgramBuildInfo: clGetProgramBuildInfo_t,
-    clReleaseProgram: clReleaseProgram_t,
-    clCreateKernel: clCreateKernel_t,
-    clGetKernelWorkGroupInfo: clGetKernelWorkGroupInfo_t,
-    clGetKernelSubGroupInfo: clGetKernelSubGroupInfo_t,
-    clSetKernelArg: clSetKernelArg_t,
-    clSetKernelArgSVMPointer: clSetKernelArgSVMPointer_t,
-    clReleaseKernel: clReleaseKernel_t,
-    clEnqueueNDRangeKernel: clEnqueueNDRangeKernel_t,
-    clFinish: clFinish_t,
-    clGetEventInfo: clGetEventInfo_t,
-    clReleaseEvent: clReleaseEvent_t,
+    fn clGetPlatformIDs(u32, *mut Handle, *mut u32) -> i32;
+    fn clGetExtensionFunctionAddressForPlatform(Handle, *const c_char) -> Option<GetGlobal>;
+    fn clGetDeviceIDs(Handle, u64, u32, *mut Handle, *mut u32) -> i32;
+    fn clGetDeviceInfo(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clCreateContext(*const isize, u32, *const Handle, *const c_void, *mut c_void, *mut i32) -> Handle;
+    fn clCreateCommandQueueWithProperties(Handle, Handle, *const u64, *mut i32) -> Handle;
+    fn clCreateProgramWithIL(Handle, *const u8, usize, *mut i32) -> Handle;
+    fn clCreateProgramWithBinary(Handle, u32, *const Handle, *const usize, *const *const u8, *mut i32, *mut i32) -> Handle;
+    fn clBuildProgram(Handle, u32, *const Handle, *const c_char, *const c_void, *mut c_void) -> i32;
+    fn clGetProgramInfo(Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clGetProgramBuildInfo(Handle, Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clReleaseProgram(Handle) -> i32;
+    fn clCreateKernel(Handle, *const c_char, *mut i32) -> Handle;
+    fn clGetKernelWorkGroupInfo(Handle, Handle, u32, usize, *mut c_void, *mut usize) -> i32;
+    fn clGetKernelSubGroupInfo(Handle, Handle, u32, usize, *const usize, usize, *mut usize, *mut usize) -> i32;
+    fn clSetKernelArg(Handle, u32, usize, *const u8) -> i32;
+    fn clSetKernelArgSVMPointer(Handle, u32, *const c_void) -> i32;
+    fn clReleaseKernel(Handle) -> i32;
+    fn clEnqueueNDRangeKernel(Handle, Handle, u32, *const usize, *const usize, *const usize, u32, *const Handle, *mut Handle) -> i32;
+    fn clFinish(Handle) -> i32;
+    fn clGetEventInfo(Handle, u32, usize, *mut i32, *mut usize) -> i32;
+    fn clReleaseEvent(Handle) -> i32;
 }
 
 /// `clGetDeviceGlobalVariablePointerINTEL`.
-type GetGlobal =
-    unsafe extern "C" fn(cl_device_id, cl_program, *const c_char, *mut usize, *mut u64) -> i32;
+type GetGlobal = unsafe extern "C" fn(Handle, Handle, *const c_char, *mut usize, *mut u64) -> i32;
 
 pub struct Runtime {
     pub cl: Functions,
     pub get_global: Option<GetGlobal>,
-    pub device: cl_device_id,
-    pub context: cl_context,
+    pub device: Handle,
+    pub context: Handle,
     /// Its version and the processor, which together decide the machine code.
     pub identity: String,
 }
-
-// SAFETY: OpenCL's devices and contexts are thread-safe.
-unsafe impl Send for Runtime {}
-unsafe impl Sync for Runtime {}
 
 /// The runtime's search path has empty entries, which mean the current directory. What it needs
 /// from the system is loaded first, so that it never searches there.
@@ -121,7 +129,7 @@ impl Runtime {
         let library = Box::leak(Box::new(unsafe { Library::new(path) }.map_err(unloadable)?));
         let cl = unsafe { Functions::resolve(library) }.map_err(unloadable)?;
 
-        let (mut platform, mut device) = (null_mut(), null_mut());
+        let (mut platform, mut device) = (NULL, NULL);
         unsafe {
             check("start", (cl.clGetPlatformIDs)(1, &mut platform, null_mut()))?;
             let found =
@@ -137,7 +145,7 @@ impl Runtime {
                 "this OpenCL CPU runtime lacks fine-grain system SVM; run `ptxe setup cpu --force`"
             );
             let context = create("make a context", |status| {
-                (cl.clCreateContext)(null(), 1, &device, None, null_mut(), status)
+                (cl.clCreateContext)(null(), 1, &device, null(), null_mut(), status)
             })?;
             let describe = |query| {
                 read_text(|size, text, length| {
@@ -148,7 +156,6 @@ impl Runtime {
                 format!("{} on {}", describe(CL_DRIVER_VERSION), describe(CL_DEVICE_NAME));
             let name = c"clGetDeviceGlobalVariablePointerINTEL";
             let get_global = (cl.clGetExtensionFunctionAddressForPlatform)(platform, name.as_ptr());
-            let get_global = std::mem::transmute::<*mut c_void, Option<GetGlobal>>(get_global);
             super::exit::watch();
             Ok(Runtime { cl, get_global, device, context, identity })
         }
@@ -200,8 +207,8 @@ pub fn action_of(signal: i32) -> libc::sigaction {
 
 pub fn check(task: &str, status: i32) -> Result<()> {
     let cause = match status {
-        CL_OUT_OF_RESOURCES => " (out of resources)",
-        CL_OUT_OF_HOST_MEMORY => " (out of memory)",
+        -5 => " (out of resources)",
+        -6 => " (out of memory)",
         _ => "",
     };
     ensure!(
@@ -213,7 +220,7 @@ pub fn check(task: &str, status: i32) -> Result<()> {
 }
 
 /// Calls a function that returns an object, and its status through a pointer.
-pub fn create<T>(task: &str, call: impl FnOnce(*mut i32) -> T) -> Result<T> {
+pub fn create(task: &str, call: impl FnOnce(*mut i32) -> Handle) -> Result<Handle> {
     let mut status = 0;
     let handle = call(&mut status);
     check(task, status).map(|()| handle)

@@ -4,8 +4,6 @@ use std::ffi::CString;
 use std::ptr::{null, null_mut};
 use std::sync::Mutex;
 
-use opencl_sys::*;
-
 use super::binary::Header;
 use super::opencl::*;
 use super::stack::{self, Room};
@@ -32,24 +30,13 @@ const CHATTER: [&str; 7] = [
 /// A built `cl_program`.
 pub struct Built {
     runtime: &'static Runtime,
-    program: cl_program,
+    program: Handle,
 }
-
-// SAFETY: OpenCL's objects are thread-safe but for a kernel's arguments, so a kernel is not `Sync`.
-unsafe impl Send for Built {}
-unsafe impl Sync for Built {}
-unsafe impl Send for Kernel {}
-unsafe impl Send for Queue {}
 
 impl Built {
     pub fn from_spirv(runtime: &'static Runtime, spirv: &[u8], options: &str) -> Result<Built> {
         Built::build(runtime, options, |status| unsafe {
-            (runtime.cl.clCreateProgramWithIL)(
-                runtime.context,
-                spirv.as_ptr().cast(),
-                spirv.len(),
-                status,
-            )
+            (runtime.cl.clCreateProgramWithIL)(runtime.context, spirv.as_ptr(), spirv.len(), status)
         })
     }
 
@@ -61,7 +48,7 @@ impl Built {
                 1,
                 device,
                 &code.len(),
-                &mut code.as_ptr(),
+                &code.as_ptr(),
                 null_mut(),
                 status,
             )
@@ -71,7 +58,7 @@ impl Built {
     fn build(
         runtime: &'static Runtime,
         options: &str,
-        source: impl FnOnce(*mut i32) -> cl_program,
+        source: impl FnOnce(*mut i32) -> Handle,
     ) -> Result<Built> {
         // The runtime's compiler may call `exit`, so a build must not delay the exit.
         drop(exit::enter()?);
@@ -84,7 +71,7 @@ impl Built {
                     1,
                     &runtime.device,
                     options.as_ptr(),
-                    None,
+                    null(),
                     null_mut(),
                 )
             };
@@ -177,11 +164,9 @@ impl Drop for Built {
     }
 }
 
-struct Queue(cl_command_queue);
-
 struct Kernel {
     runtime: &'static Runtime,
-    handle: cl_kernel,
+    handle: Handle,
     room: Room,
 }
 
@@ -189,16 +174,16 @@ impl Kernel {
     /// For its required group, or else the largest.
     fn subgroup_size(&self, group: Option<[u32; 3]>) -> Result<u32> {
         let group = group.unwrap_or([super::MAX_GROUP_SIZE, 1, 1]).map(|extent| extent as usize);
-        let mut size = 0usize;
+        let mut size = 0;
         let status = unsafe {
             (self.runtime.cl.clGetKernelSubGroupInfo)(
                 self.handle,
                 self.runtime.device,
                 CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
                 size_of_val(&group),
-                group.as_ptr().cast(),
+                group.as_ptr(),
                 size_of_val(&size),
-                (&raw mut size).cast(),
+                &mut size,
                 null_mut(),
             )
         };
@@ -206,13 +191,13 @@ impl Kernel {
     }
 
     /// Gives the launch's event.
-    fn enqueue(&self, queue: cl_command_queue, launch: &Launch) -> Result<cl_event> {
+    fn enqueue(&self, queue: Handle, launch: &Launch) -> Result<Handle> {
         let cl = &self.runtime.cl;
         for (index, argument) in (0..).zip(&launch.arguments) {
             let status = unsafe {
                 match argument {
                     Argument::Value(bytes) => {
-                        (cl.clSetKernelArg)(self.handle, index, bytes.len(), bytes.as_ptr().cast())
+                        (cl.clSetKernelArg)(self.handle, index, bytes.len(), bytes.as_ptr())
                     }
                     Argument::Pointer(address) => {
                         (cl.clSetKernelArgSVMPointer)(self.handle, index, *address as _)
@@ -228,7 +213,7 @@ impl Kernel {
         let local = launch.group_size.map(|extent| extent as usize);
         let global: [usize; 3] =
             std::array::from_fn(|axis| launch.group_count[axis] as usize * local[axis]);
-        let mut event = null_mut();
+        let mut event = NULL;
         let status = unsafe {
             (cl.clEnqueueNDRangeKernel)(
                 queue,
@@ -291,7 +276,7 @@ impl Program for CpuProgram {
 
     fn launch(&self, launch: &Launch, _: &MemoryMap) -> Result<()> {
         /// Each launch in progress has an OpenCL queue of its own, so none waits for another.
-        static IDLE_QUEUES: Mutex<Vec<Queue>> = Mutex::new(Vec::new());
+        static IDLE_QUEUES: Mutex<Vec<Handle>> = Mutex::new(Vec::new());
         /// Two cooperative kernels could each hold half the cores, and wait for the other half.
         static ALL_CORES: Mutex<()> = Mutex::new(());
 
@@ -299,7 +284,7 @@ impl Program for CpuProgram {
         let Runtime { cl, context, device, .. } = self.built.runtime;
         let idle = lock(&IDLE_QUEUES).pop();
         let queue = match idle {
-            Some(Queue(queue)) => queue,
+            Some(queue) => queue,
             None => create("make a queue", |status| unsafe {
                 (cl.clCreateCommandQueueWithProperties)(*context, *device, null(), status)
             })?,
@@ -316,24 +301,18 @@ impl Program for CpuProgram {
         if info.prints {
             flush_c_output();
         }
-        lock(&IDLE_QUEUES).push(Queue(queue));
+        lock(&IDLE_QUEUES).push(queue);
         result
     }
 }
 
 /// Waits for a launch, and releases its event. `clFinish` succeeds even if the launch has not.
-fn finish(cl: &Functions, queue: cl_command_queue, event: cl_event) -> Result<()> {
-    let (query, mut outcome) = (CL_EVENT_COMMAND_EXECUTION_STATUS, 0i32);
+fn finish(cl: &Functions, queue: Handle, event: Handle) -> Result<()> {
+    let (query, mut outcome) = (CL_EVENT_COMMAND_EXECUTION_STATUS, 0);
     let statuses = unsafe {
         [
             (cl.clFinish)(queue),
-            (cl.clGetEventInfo)(
-                event,
-                query,
-                size_of::<i32>(),
-                (&raw mut outcome).cast(),
-                null_mut(),
-            ),
+            (cl.clGetEventInfo)(event, query, size_of::<i32>(), &mut outcome, null_mut()),
             (cl.clReleaseEvent)(event),
         ]
     };
