@@ -65,8 +65,7 @@ pub fn bless() -> Result<()> {
     if goldens.exists() {
         std::fs::remove_dir_all(goldens)?;
     }
-    tests.args(["--lib", "--test", "cases", "--test", "referee"]);
-    tests.args(["--", "::golden", "gives_the_golden_text"]);
+    tests.args(["--lib", "--test", "cases", "--test", "referee", "--", "golden"]);
     execute(tests.env("INSTA_UPDATE", "always"))
 }
 
