@@ -28,27 +28,26 @@ const PASSES: [(&str, Pass); 18] = [
         Ok(())
     }),
     ("ssa", |_, ir| placed(build_ssa(ir))),
-    ("simplify", |_, ir| done(simplify(ir))),
+    ("simplify", |_, ir| done(|| simplify(ir))),
     ("spaces", |_, ir| placed(passes::spaces::resolve_spaces(ir))),
     ("slots", |_, ir| placed(passes::slots::promote_slots(ir))),
     ("parameters", |router, ir| passes::parameters::lower_parameters(router.unit, ir)),
-    ("constants", |router, ir| {
-        done(passes::constants::resolve_constant_addresses(router.unit, ir))
-    }),
+    ("constants", |router, ir| passes::constants::resolve_constant_addresses(router.unit, ir)),
     ("reducible", |router, ir| placed(make_reducible_for(router.unit.config, ir))),
     ("deferred", |router, ir| route_deferred(router, ir, &facts(router.unit.config, ir))),
-    ("subnormals", |router, ir| done(lower_flushes(router.unit.config, ir, true))),
+    ("subnormals", |router, ir| done(|| lower_flushes(router.unit.config, ir, true))),
     ("scheduler", |router, ir| placed(schedule_waits(router, ir, &facts(router.unit.config, ir)))),
-    ("barrier_fences", |_, ir| done(narrow_barrier_fences(ir))),
-    ("contraction", |_, ir| done(fuse_multiply_adds(ir))),
-    ("coherence", |router, ir| done(bypass_caches(router.unit.config, ir))),
-    ("remedies", |router, ir| done(apply_remedies(router.unit.config, ir))),
+    ("barrier_fences", |_, ir| done(|| narrow_barrier_fences(ir))),
+    ("contraction", |_, ir| done(|| fuse_multiply_adds(ir))),
+    ("coherence", |router, ir| done(|| bypass_caches(router.unit.config, ir))),
+    ("remedies", |router, ir| done(|| apply_remedies(router.unit.config, ir))),
     ("pointers", |router, ir| placed(recover_pointers(router.unit.config, &router.shared, ir))),
     ("patterns", |router, ir| route_fragile_patterns(router, ir, &facts(router.unit.config, ir))),
     ("trees", |router, ir| route_trees(router, ir, &facts(router.unit.config, ir))),
 ];
 
-fn done<T>(_: T) -> Result<(), Problem> {
+fn done<T>(pass: impl FnOnce() -> T) -> Result<(), Problem> {
+    pass();
     Ok(())
 }
 

@@ -6,7 +6,6 @@ use super::*;
 use crate::analysis::reverse_postorder;
 
 /// The numbers of a function's values and blocks.
-
 struct Printer<'f> {
     function: &'f Function,
     values: FxHashMap<Value, Value>,

@@ -55,9 +55,8 @@ pub fn verify(folder: &Folder, ptxe: &dyn Ptxe, report: &mut Report) -> Result<(
     let (name, text) = (folder.place(TRIGGER_FILE), folder.file(TRIGGER_FILE)?);
     let header = Header::parse(text).map_err(|error| Mistake(format!("{name}: {error:#}")).into());
     let trigger = header.map(|header| Trigger { entry: &folder.entry, name, text, header, ptxe });
-    match trigger.and_then(|trigger| trigger.verify(report)) {
-        Err(error) => report.false_claims.push(error.downcast::<Mistake>()?.0),
-        Ok(()) => {}
+    if let Err(error) = trigger.and_then(|trigger| trigger.verify(report)) {
+        report.false_claims.push(error.downcast::<Mistake>()?.0);
     }
     Ok(())
 }
