@@ -1,13 +1,13 @@
 //! The entries with their files: ptxe's own, under those of a user's folder.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use ptxe_workarounds::{ENTRY_FILE, Entry, PATTERNS_FILE};
 
-use crate::program::opening_comments;
+use crate::directive::opening_comments;
 
 pub struct Folder {
     pub entry: Entry,
@@ -25,29 +25,17 @@ pub fn load(table: Option<&Path>) -> Result<Vec<Folder>> {
         let files = files.map(|(name, text)| (name.into(), text.into())).collect();
         folders.insert(entry.id.clone(), Folder { entry, files, path: None });
     }
-    let mut pending: Vec<_> = table.into_iter().map(Path::to_owned).collect();
-    let mut visited = HashSet::new();
-    while let Some(path) = pending.pop() {
-        // Links may form a cycle.
-        if !visited.insert(path.canonicalize().with_context(|| unreadable(&path))?) {
-            continue;
+    let paths = table.map(ptxe_tools::files_under).transpose()?.unwrap_or_default();
+    for entry_file in paths.iter().filter(|path| path.ends_with(ENTRY_FILE)) {
+        let mut entry = parse(entry_file, &read_text(entry_file)?)?;
+        let (folder, mut files) = (entry_file.parent(), BTreeMap::new());
+        for path in paths.iter().filter(|path| path.parent() == folder && path.is_file()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            files.insert(name, read_text(path)?);
         }
-        let (mut files, is_entry) = (BTreeMap::new(), path.join(ENTRY_FILE).exists());
-        for item in fs::read_dir(&path).with_context(|| unreadable(&path))? {
-            let item = item.with_context(|| unreadable(&path))?;
-            if item.path().is_dir() {
-                pending.push(item.path());
-            } else if is_entry && item.path().is_file() {
-                let name = item.file_name().to_string_lossy().into_owned();
-                files.insert(name, read_text(&item.path())?);
-            }
-        }
-        if let Some(text) = files.get(ENTRY_FILE) {
-            let mut entry = parse(&path.join(ENTRY_FILE), text)?;
-            let replaced = folders.get(&entry.id).filter(|ours| ours.path.is_none());
-            entry.action = entry.action.or_else(|| replaced?.entry.action.clone());
-            folders.insert(entry.id.clone(), Folder { entry, files, path: Some(path) });
-        }
+        let replaced = folders.get(&entry.id).filter(|ours| ours.path.is_none());
+        entry.action = entry.action.or_else(|| replaced?.entry.action.clone());
+        folders.insert(entry.id.clone(), Folder { entry, files, path: folder.map(Path::to_owned) });
     }
     Ok(folders.into_values().collect())
 }

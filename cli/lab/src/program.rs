@@ -6,8 +6,7 @@ use ptxe_tools::Version;
 use ptxe_workarounds::is_compiler_variable;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use crate::directive::opening_comments;
-use crate::directive::{LaunchLine, key_and_value};
+use crate::directive::{LaunchLine, key_and_value, opening_comments};
 
 /// Global access is 64-bit in all that ptxe emits, so it is in reproducers too.
 const LARGE_BUFFERS: &str = "-cl-intel-greater-than-4GB-buffer-required";

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use ptxe_compiler::{Config, Prefer, Tables};
+use ptxe_tools::Unreadable;
 
 use crate::error::{Result, error};
 
@@ -131,10 +132,7 @@ impl Settings {
     /// The built-in tables, under those of [`table`](Self::table).
     pub fn tables(&self) -> Result<Arc<Tables>> {
         let Some(folder) = &self.table else { return Ok(Tables::builtin()) };
-        let mut files = Vec::new();
-        read_table_files(folder, &mut files)?;
-        files.sort();
-        Ok(Tables::with_overlay(&files)?)
+        Ok(Tables::with_overlay(&read_table_files(folder)?)?)
     }
 
     /// The compiler's configuration for a target and a version of its native compiler.
@@ -158,22 +156,19 @@ impl Settings {
     }
 }
 
-fn read_table_files(folder: &Path, files: &mut Vec<(String, String)>) -> Result<()> {
-    let unreadable =
-        |path: &Path, cause| error!(InvalidSetting, "cannot read {}: {cause}", path.display());
-    for entry in fs::read_dir(folder).map_err(|cause| unreadable(folder, cause))? {
-        let entry = entry.map_err(|cause| unreadable(folder, cause))?;
-        let path = entry.path();
-        let extension = path.extension().and_then(|extension| extension.to_str());
-        // Links to folders are not followed: they could form a loop.
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            read_table_files(&path, files)?;
-        } else if matches!(extension, Some("ron" | "visa" | "ptx")) {
-            let bytes = fs::read(&path).map_err(|cause| unreadable(&path, cause))?;
+/// The path and text of each file.
+fn read_table_files(folder: &Path) -> Result<Vec<(String, String)>> {
+    let invalid = |cause: Unreadable| error!(InvalidSetting, "{cause}");
+    let mut files = Vec::new();
+    for path in ptxe_tools::files_under(folder).map_err(invalid)? {
+        if matches!(path.extension().and_then(|it| it.to_str()), Some("ron" | "visa" | "ptx")) {
+            let name = path.display().to_string();
+            let bytes = fs::read(&path).map_err(|cause| invalid(Unreadable { path, cause }))?;
             let text = ptxe_syntax::decode_text(&bytes)
-                .map_err(|cause| error!(InvalidPtx, "{}: {cause}", path.display()))?;
-            files.push((path.display().to_string(), text));
+                .map_err(|cause| error!(InvalidPtx, "{name}: {cause}"))?;
+            files.push((name, text));
         }
     }
-    Ok(())
+    files.sort();
+    Ok(files)
 }
