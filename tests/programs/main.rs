@@ -41,6 +41,7 @@ fn matches_host(program: &str, build: Build) {
     for device in devices().iter().filter(|device| is_selected(device, program, build)) {
         let mut run = ptxe();
         run.arg("run").arg(&ptx).args(["--device", device]).args(launch.split_whitespace());
+        run.args(["--kernel", "kernel"]);
         run.arg("--save").arg(format!("1={}", outputs.display())).arg(&inputs).arg(OUTPUTS);
         let output = run.run();
         // A warning means that a compiler broke and the runtime went round it.

@@ -12,6 +12,7 @@ use crate::values::mask;
 const WARP: usize = 32;
 /// How many steps a thread may take.
 const FUEL: usize = 20_000;
+pub const ENDLESS: &str = "does not end";
 
 /// Why a thread has no defined behaviour.
 #[derive(Clone, Copy)]
@@ -42,6 +43,9 @@ pub fn run(
         for thread in &mut threads {
             if let Err(cause) = thread.advance(&mut memory) {
                 thread.astray = Some(Astray { step: thread.next, cause });
+                if cause == ENDLESS {
+                    break;
+                }
             }
         }
         let is_over = threads.iter().all(|thread| thread.step().is_none());
@@ -179,7 +183,7 @@ impl<'a> Thread<'a> {
     /// Runs to the end, or to a step that needs other threads.
     fn advance(&mut self, memory: &mut Memory<'a>) -> Result<(), &'static str> {
         while let Some(step) = self.step() {
-            self.fuel = self.fuel.checked_sub(1).ok_or("does not end")?;
+            self.fuel = self.fuel.checked_sub(1).ok_or(ENDLESS)?;
             let action = step.meaning.action;
             let results = match step.guard.map_or(Some(1), |guard| self.read(guard).exact()) {
                 Some(0) => Vec::new(),

@@ -7,7 +7,7 @@ use ptxe_tests::Random;
 use super::contexts::CONTEXTS;
 use super::file::{Idiom, Mistake};
 use super::inputs::Inputs;
-use super::interpreter::{self, Astray};
+use super::interpreter::{self, Astray, ENDLESS};
 use super::memory::SCRATCH_BYTES;
 use super::near_misses::near_miss;
 use super::program::{Program, SCRATCH};
@@ -179,6 +179,12 @@ fn defined_block(
             let results = inputs.into_iter().zip(outcomes.into_iter().flatten());
             return Ok(results.enumerate().map(thread).collect());
         };
+        // Finding each thread that does not end would take most of a run's time.
+        if let Some(endless) =
+            outcomes.iter().filter_map(|it| it.as_ref().err()).find(|it| it.cause == ENDLESS)
+        {
+            return Err(*endless);
+        }
         attempt += 1;
         let are_all_astray = inputs.len() == BLOCK && outcomes.iter().all(Result::is_err);
         if attempt == ATTEMPTS || (are_all_astray && attempt > 2) {
