@@ -43,8 +43,7 @@ fn a_launch_recovers_by_portable_routes_and_remembers_that() {
 #[test]
 fn invalid_spirv_from_a_users_row_reaches_no_compiler() {
     let (compiler, table) = (StandIn::new("segfault"), tempfile::tempdir().unwrap());
-    let row =
-        r#"(form: "add.rm.f32", operands: "d=f32, a:f32, b:f32", routes: [Spirv("FNegate")])"#;
+    let row = r#"(form: "add.rm.f32", operands: "d=f32, a:f32, b:f32", routes: [Spirv("Dot")])"#;
     fs::write(table.path().join("mine.ron"), format!("(version: 1, rows: [{row}])")).unwrap();
     let mut settings = compiler.settings("sim:bmg");
     settings.table = Some(table.path().to_owned());
