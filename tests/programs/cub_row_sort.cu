@@ -20,6 +20,7 @@ using Sort = cub::BlockRadixSort<float, THREADS, ITEMS, i64>;
 KERNEL {
     __shared__ union {
         Load<u32>::TempStorage load;
+        Load<i64>::TempStorage load_wide;
         Sort::TempStorage sort;
         Store<i64>::TempStorage store;
     } storage;
@@ -27,7 +28,10 @@ KERNEL {
     float keys[ITEMS];
     i64 places[ITEMS];
     Load<u32>(storage.load).Load(in + first, words, LENGTH, 0x7fff);
-    for (u32 i = 0; i < ITEMS; i++) keys[i] = key_of(words[i]), places[i] = threadIdx.x * ITEMS + i;
+    for (u32 i = 0; i < ITEMS; i++) keys[i] = key_of(words[i]);
+    for (u32 i = threadIdx.x; i < LENGTH; i += THREADS) ((i64*)out)[first + i] = i;
+    __syncthreads();
+    Load<i64>(storage.load_wide).Load((i64*)out + first, places, LENGTH, 0);
     __syncthreads();
     Sort(storage.sort).Sort(keys, places);
     __syncthreads();

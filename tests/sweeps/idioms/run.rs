@@ -12,8 +12,6 @@ use crate::form::Expected;
 
 /// How many trials are in memory at once.
 const ROUND: usize = 4000;
-/// A small kernel spends its time in starting the compilers, and a large one in their slow passes.
-const STATEMENTS_PER_KERNEL: usize = 1500;
 
 /// Trials share a kernel only if they agree in what decides how a whole kernel is compiled.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +24,16 @@ struct Kind {
 }
 
 impl Kind {
+    /// A small kernel spends its time in starting the compilers, and a large one in their slow
+    /// passes. Emulated doubles and vectorised warps soon make a kernel large.
+    fn statements_per_kernel(self) -> usize {
+        match (self.has_doubles, self.observes_warp || self.has_barriers) {
+            (true, _) => 120,
+            (false, true) => 300,
+            (false, false) => 1500,
+        }
+    }
+
     fn of(trial: &Trial<'_>) -> Self {
         let program = &trial.program;
         let has = |word| program.listing.body.iter().any(|statement| statement.has(word));
@@ -84,13 +92,13 @@ fn batches<'a, 'b>(trials: &'a [Trial<'b>]) -> Vec<Vec<&'a Trial<'b>>> {
     let mut batches: Vec<Vec<&Trial<'_>>> = Vec::new();
     for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
         let mut room = 0_usize;
-        for (_, trial) in alike {
+        for (kind, trial) in alike {
             let listing = &trial.program.listing;
             match batches.last_mut().filter(|batch| room > 0 && batch.len() < limit) {
                 Some(batch) => batch.push(trial),
                 None => {
                     batches.push(vec![trial]);
-                    room = STATEMENTS_PER_KERNEL;
+                    room = kind.statements_per_kernel();
                 }
             }
             room = room
