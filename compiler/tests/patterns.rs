@@ -158,7 +158,7 @@ fn each_mistake_in_a_pattern_has_its_line_and_cause() {
     let deep = format!("{}x{}", "Not(".repeat(100_000), ")".repeat(100_000));
     let hide = r#"routes: [Hide("x")]"#;
     let mistakes = [
-        ("IAd(x, _)", hide, "no instruction `OpIAd`"),
+        ("IAd(x, _)", hide, "no instruction `IAd`; the nearest is `IAdd`"),
         ("fbas(x)", hide, "no instruction `fbas`"),
         ("IAdd(x, _", hide, "but the tree ends"),
         ("IAdd(x _)", hide, "expected `,` or `)` at `_)`"),

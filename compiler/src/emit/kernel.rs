@@ -80,6 +80,8 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
             && info.subgroup_size.is_none()
             && (self.module.config.recovers_from(Bug::CpuVectoriserCrash)
                 || mostly_gathers(self.function));
+        let hides_block = self.module.config.has_bug(Bug::PartedLanesReadABlock);
+        let block = self.kernel.block.filter(|_| !hides_block);
         let builder = &mut self.module.builder;
         if stays_scalar {
             builder.execution_mode(id, ExecutionMode::VecTypeHint, [FOUR_FLOATS]);
@@ -88,9 +90,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         builder.execution_mode(id, ExecutionMode::ContractionOff, []);
         info.subgroup_size
             .inspect(|&size| builder.execution_mode(id, ExecutionMode::SubgroupSize, [size]));
-        self.kernel
-            .block
-            .inspect(|&block| builder.execution_mode(id, ExecutionMode::LocalSize, block));
+        block.inspect(|&block| builder.execution_mode(id, ExecutionMode::LocalSize, block));
         for (argument, &id) in info.arguments.iter().zip(&self.argument_ids) {
             if matches!(argument, Argument::Parameter { size, .. } if !matches!(size, 1 | 2 | 4 | 8))
             {

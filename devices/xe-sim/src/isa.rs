@@ -164,6 +164,8 @@ pub enum Place {
     Immediate(u64),
     /// Eight 4-bit integers.
     Nibbles(u32),
+    /// Four 8-bit floats: a sign, an exponent of 3 bits with a bias of 3, and 4 bits of fraction.
+    SmallFloats(u32),
     /// Lanes are `pitch` bytes apart.
     Linear {
         at: u16,

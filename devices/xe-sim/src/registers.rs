@@ -223,6 +223,11 @@ impl Registers {
                     (raised >> 28).into()
                 })
             }),
+            Place::SmallFloats(bytes) => each(|lane| {
+                let byte = u64::from(bytes.to_le_bytes()[lane % 4]);
+                let magnitude = if byte & 0x7f == 0 { 0 } else { (byte & 0x7f) + ((127 - 3) << 4) };
+                W::from_bits((byte & 0x80) << 24 | magnitude << 19)
+            }),
             // Lanes that nobody will use may hold any address, so none is refused.
             place => each(|lane| {
                 let at = self.locate(place, lane).min(self.bytes.len() - 8);
@@ -241,7 +246,7 @@ impl Registers {
                 let start = u16::from_le_bytes(self.array(address as usize + 2 * row));
                 GENERAL + start.wrapping_add_signed(offset) as usize + region.offset(lane)
             }
-            Place::Null | Place::Immediate(_) | Place::Nibbles(_) => ZERO,
+            Place::Null | Place::Immediate(_) | Place::Nibbles(_) | Place::SmallFloats(_) => ZERO,
         }
     }
 

@@ -32,7 +32,7 @@ fn type_named(name: &str) -> Decoded<Type> {
         "hf" => Type::Hf,
         "bf" => Type::Bf,
         "tf32" => Type::Tf32,
-        "f" => Type::F,
+        "f" | "vf" => Type::F,
         "df" => Type::Df,
         _ => return Err(format!("the type `{name}`")),
     })
@@ -75,6 +75,7 @@ impl Decoder<'_> {
         }
         if body.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit()) {
             let place = match number(body)? {
+                bytes if type_name == "vf" => Place::SmallFloats(bytes as u32),
                 nibbles if type_name.ends_with('v') => Place::Nibbles(nibbles as u32),
                 bits => Place::Immediate(bits),
             };
