@@ -116,7 +116,7 @@ fn the_first_row_with_a_route_replaces_a_tree_and_new_code_is_only_hidden() {
     let counts = ["IMul", ", 2 ", "BitwiseXor", "clz"].map(|word| text.matches(word).count());
     assert_eq!(counts, [1, 1, 1, 0], "{text}");
     let choices = explain(&module(body), "k", &config(rows).unwrap()).unwrap().routes;
-    let trees = choices.iter().filter(|choice| choice.form.starts_with("IMul"));
+    let trees = choices.iter().filter(|choice| choice.form.contains(".ron:"));
     assert_eq!(trees.map(|choice| choice.kind).collect::<Vec<_>>(), ["ptx", "hide"]);
     assert!(ir(rows, "mul.lo.u32 d, a, 5;").unwrap_err().to_string().contains("not supported: no"));
 }

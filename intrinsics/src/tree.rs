@@ -37,7 +37,13 @@ pub enum Node {
     },
     Typed(Choices<PtxType>),
     Test(Test),
-    Search(Search, Box<Node>),
+    Search {
+        search: Search,
+        inner: Box<Node>,
+        /// No other search of the tree has this number.
+        number: usize,
+        binds: bool,
+    },
     Any(Vec<Node>),
     All(Vec<Node>),
     Not(Box<Node>),
@@ -68,7 +74,7 @@ pub enum Search {
 
 impl Tree {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut parser = Parser { rest: text, operations: Vec::new(), names: Vec::new(), nodes: 0 };
+        let mut parser = Parser { rest: text, ..Parser::default() };
         let root = parser.node()?;
         if !parser.rest.trim().is_empty() {
             return Err(parser.expected("the end of the tree"));
@@ -101,7 +107,7 @@ impl Tree {
                 }
                 Node::All(nodes) => pending.extend(nodes.iter().map(|it| (it, is_optional))),
                 Node::Any(nodes) => pending.extend(nodes.iter().map(|it| (it, true))),
-                Node::Search(_, inner) => pending.push((inner, is_optional)),
+                Node::Search { inner, .. } => pending.push((inner, is_optional)),
                 _ => {}
             }
         }
@@ -133,6 +139,21 @@ impl Node {
             _ => None,
         }
     }
+
+    /// Whether it has a name or a group.
+    pub fn binds(&self) -> bool {
+        match self {
+            Self::Named(_) => true,
+            Self::Typed(choices) => choices.group.is_some(),
+            Self::Operation { choices, operands, .. } => {
+                choices.group.is_some() || operands.iter().any(Self::binds)
+            }
+            Self::Search { binds, .. } => *binds,
+            Self::Any(nodes) | Self::All(nodes) => nodes.iter().any(Self::binds),
+            Self::Not(inner) => inner.binds(),
+            _ => false,
+        }
+    }
 }
 
 fn mark_available(node: &Node, operations: &[String], names: &mut [Name]) {
@@ -144,17 +165,19 @@ fn mark_available(node: &Node, operations: &[String], names: &mut [Name]) {
             &[]
         }
         Node::Operation { operands: nodes, .. } | Node::Any(nodes) | Node::All(nodes) => nodes,
-        Node::Search(Search::Within, inner) => std::slice::from_ref(inner),
+        Node::Search { search: Search::Within, inner, .. } => std::slice::from_ref(inner),
         _ => &[],
     };
     children.iter().for_each(|child| mark_available(child, operations, names));
 }
 
+#[derive(Default)]
 struct Parser<'t> {
     rest: &'t str,
     operations: Vec<String>,
     names: Vec<Name>,
     nodes: usize,
+    searches: usize,
 }
 
 impl<'t> Parser<'t> {
@@ -206,9 +229,9 @@ impl<'t> Parser<'t> {
                 wrong_count("one node")
             }
             "not" => Ok(Node::Not(operands.remove(0).into())),
-            "through" => Ok(Node::Search(Search::Through, operands.remove(0).into())),
-            "within" => Ok(Node::Search(Search::Within, operands.remove(0).into())),
-            "feeds" => Ok(Node::Search(Search::Feeds, operands.remove(0).into())),
+            "through" => Ok(self.search(Search::Through, operands.remove(0))),
+            "within" => Ok(self.search(Search::Within, operands.remove(0))),
+            "feeds" => Ok(self.search(Search::Feeds, operands.remove(0))),
             _ => {
                 let first = self.operations.len();
                 self.operations.extend(choices.members.iter().map(|&name| name.to_owned()));
@@ -217,6 +240,11 @@ impl<'t> Parser<'t> {
                 Ok(Node::Operation { choices, operands, has_more })
             }
         }
+    }
+
+    fn search(&mut self, search: Search, inner: Node) -> Node {
+        self.searches += 1;
+        Node::Search { search, number: self.searches, binds: inner.binds(), inner: inner.into() }
     }
 
     /// Reads up to the closing parenthesis, and tells whether `..` stood before it.

@@ -65,8 +65,9 @@ fn account(module: &Module, config: &Config) -> Result<String> {
             writeln!(text, "{} {}", kernel.name, fact.text)?;
         }
         routes.extend(explanation.routes.into_iter().map(|route| {
-            // A tree is long, and so is an inline routine, whose whole text is its name.
-            let subject = if route.form.contains('(') { &route.reason } else { &route.form };
+            // A pattern's line changes with any edit above it.
+            let subject = if route.form.contains(".ron:") { &route.reason } else { &route.form };
+            // An inline routine's whole text is its name.
             let name = if route.kind == "ptx" { "" } else { &route.name };
             format!("{subject}: {} {name}", route.kind).trim_end().to_owned()
         }));

@@ -40,9 +40,11 @@ fn every_row_is_reached_by_a_value_test() {
     for source in &sources {
         let module = Module::parse("source.ptx", source.as_bytes())
             .unwrap_or_else(|error| panic!("{error}"));
-        for target in ["cpu", "bmg", "dg2"] {
+        // A compiler of no known version gets every remedy, and one may take another's code.
+        for (target, version) in [("cpu", None), ("bmg", Some("2.40.14")), ("dg2", None)] {
             let mut config = Config::new(tables.clone(), target).expect("the target exists");
             config.verify = false;
+            config.compiler_version = version.map(str::to_owned);
             config.prefer = preference(source);
             for kernel in module.kernels() {
                 // A case may be meant for other devices.

@@ -21,7 +21,8 @@ pub(super) fn ordered_from(
 ) -> Vec<Block> {
     let mut is_seen = vec![false; count];
     let mut order = Vec::with_capacity(count);
-    let mut stack = vec![(root, 0)];
+    let mut stack = Vec::with_capacity(count);
+    stack.push((root, 0));
     is_seen[root.index()] = true;
     while let Some((block, next)) = stack.last_mut() {
         *next += 1;

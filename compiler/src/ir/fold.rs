@@ -36,7 +36,7 @@ impl Function {
         if let Some(holds) = self.constant_of(condition) {
             return Some(if holds != 0 { if_true } else { if_false });
         }
-        if if_true == if_false || self[if_false].op == Op::Undefined {
+        if if_true == if_false || matches!(self[if_false].op, Op::Undefined) {
             return Some(if_true);
         }
         let &[negated] = self.operands_of(condition, Spv::LogicalNot)? else { return None };
@@ -49,7 +49,7 @@ impl Function {
         if is_cast && from == ty {
             return Some(operand);
         }
-        if op == Spv::Bitcast && self[operand].op == Op::Undefined {
+        if op == Spv::Bitcast && matches!(self[operand].op, Op::Undefined) {
             return Some(self.leaf(Op::Undefined, ty));
         }
         if let Some(bits) = self.constant_of(operand) {

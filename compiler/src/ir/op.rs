@@ -215,7 +215,7 @@ impl Op {
         if let Self::Deferred(deferred) = self {
             return !deferred.effects.contains(Effects::OPAQUE);
         }
-        *self != Self::Spirv(Spv::ReadClockKHR)
+        !matches!(self, Self::Spirv(Spv::ReadClockKHR))
             && !self.crosses_lanes()
             && matches!(
                 self,

@@ -45,7 +45,8 @@ pub fn park_variables(router: &mut Router, function: &mut Function, vars: &[Var]
             }
             Op::Set(var) if cells.contains_key(&var) => {
                 let new = function[value].args[0];
-                if function[new].op != Op::Undefined && held.insert(var, new) != Some(new) {
+                if !matches!(function[new].op, Op::Undefined) && held.insert(var, new) != Some(new)
+                {
                     let (address, bits) =
                         (address(function, var), function.resize(new, CELL, false));
                     function.store(Space::Slot(slot), address, bits);

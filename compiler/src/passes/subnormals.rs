@@ -105,7 +105,7 @@ pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: boo
 }
 
 fn flushes(function: &Function) -> impl Iterator<Item = Value> {
-    function.placed().filter(|&value| function[value].op == Op::Flush)
+    function.placed().filter(|&value| matches!(function[value].op, Op::Flush))
 }
 
 /// Twice a normal number is no subnormal.
@@ -196,7 +196,7 @@ fn spread(
             Role::Copies => function.ty(value) != Type::Bool,
             Role::Closed => function.ty(value) == Type::F32,
             Role::Arithmetic => !through_flushes && is_doubling(function, user),
-            _ => through_flushes && function[user].op == Op::Flush,
+            _ => through_flushes && matches!(function[user].op, Op::Flush),
         };
         pending.extend(users[value.index()].iter().filter(passes));
     }

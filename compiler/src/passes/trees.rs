@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Function, Rewrite, Spv, Value};
-use crate::patterns::{Finder, Head, Place};
+use crate::patterns::{Finder, Place};
 use crate::translate::{PatternsByRoot, Router};
 
 pub fn route_trees(
@@ -21,9 +21,10 @@ pub fn route_trees(
     let active = router.active_patterns();
     replace_trees(router, function, facts, &active.replacing)?;
     let (finder, mut places) = (Finder::new(function), Vec::new());
-    for (root, candidates) in roots(function, &active.hiding) {
+    for root in roots(function, &active.hiding) {
+        let Some(candidates) = active.hiding.at(&finder, root) else { continue };
         router
-            .add_hidden_places(&finder, facts, candidates, root, &mut places)
+            .add_hidden_places(&finder, facts, &candidates, root, &mut places)
             .map_err(|fault| fault.at(function[root].location))?;
     }
     if !places.is_empty() {
@@ -32,13 +33,9 @@ pub fn route_trees(
     Ok(())
 }
 
-fn roots<'p, Candidates>(
-    function: &Function,
-    patterns: &'p FxHashMap<Head, Candidates>,
-) -> impl Iterator<Item = (Value, &'p Candidates)> {
+fn roots(function: &Function, patterns: &PatternsByRoot) -> impl Iterator<Item = Value> {
     let blocks = if patterns.is_empty() { &[] } else { &function.blocks[..] };
-    let values = blocks.iter().flat_map(|block| &block.insts);
-    values.filter_map(|&value| Some((value, patterns.get(&Head::of(function, value)?.0)?)))
+    blocks.iter().flat_map(|block| &block.insts).copied()
 }
 
 fn replace_trees<'a>(
@@ -48,8 +45,9 @@ fn replace_trees<'a>(
     patterns: &PatternsByRoot<'a>,
 ) -> Result<(), Problem> {
     let (finder, mut replacements) = (Finder::new(function), FxHashMap::default());
-    for (root, candidates) in roots(function, patterns) {
-        let found = router.replacement_of(&finder, facts, candidates, root);
+    for root in roots(function, patterns) {
+        let Some(candidates) = patterns.at(&finder, root) else { continue };
+        let found = router.replacement_of(&finder, facts, &candidates, root);
         let found = found.map_err(|fault| fault.at(function[root].location))?;
         replacements.extend(found.map(|replacement| (root, replacement)));
     }

@@ -123,7 +123,7 @@ fn least_exponents(function: &Function, value: Value) -> (i32, i32) {
 }
 
 fn unflushed(function: &Function, value: Value) -> Value {
-    if function[value].op == Op::Flush { function[value].args[0] } else { value }
+    if matches!(function[value].op, Op::Flush) { function[value].args[0] } else { value }
 }
 
 fn constant_magnitude(function: &Function, value: Value) -> Option<u64> {
@@ -154,7 +154,8 @@ impl<'i> Run<'i> {
                 run.insts = &insts[..position];
                 break;
             }
-            let flushes_product = inst.op == Op::Flush && is_product(&function[inst.args[0]].op);
+            let flushes_product =
+                matches!(inst.op, Op::Flush) && is_product(&function[inst.args[0]].op);
             run.flushes.extend(flushes_product.then_some(value));
             run.dependent.extend((depends || flushes_product).then_some(value));
         }

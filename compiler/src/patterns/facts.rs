@@ -6,17 +6,48 @@ use rustc_hash::FxHashMap;
 
 use super::Place;
 use crate::analysis::{Divergence, Dominators, Group};
-use crate::ir::{Function, Op, Space, Spv, Value, Values};
+use crate::ir::{Function, Op, Space, Spv, Value};
 
 /// Keeps the time linear where each address is made from the last.
 const MAX_CHAIN: usize = 16;
 
 pub struct Facts<'f> {
     function: &'f Function,
-    users: OnceCell<Vec<Values>>,
+    users: OnceCell<Users>,
     incoming: OnceCell<FxHashMap<Value, Vec<(Value, Place)>>>,
     foldable: OnceCell<Vec<bool>>,
     divergence: OnceCell<Divergence>,
+}
+
+/// The users of all values in one list.
+struct Users {
+    starts: Vec<u32>,
+    users: Vec<Value>,
+}
+
+impl Users {
+    fn new(function: &Function) -> Self {
+        let mut uses: Vec<(Value, Value)> = Vec::with_capacity(function.insts.len());
+        for block in &function.blocks {
+            for &user in &block.insts {
+                uses.extend(function[user].args.iter().map(|&arg| (arg, user)));
+            }
+            uses.extend(block.end.values.iter().map(|&used| (used, used)));
+            for edge in &block.end.edges {
+                let params = function[edge.target].params.iter().copied();
+                uses.extend(edge.args.iter().copied().zip(params));
+            }
+        }
+        let mut starts = vec![0; function.insts.len() + 1];
+        uses.iter().for_each(|(used, _)| starts[used.index()] += 1);
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut users = vec![Value(0); uses.len()];
+        for (used, user) in uses.into_iter().rev() {
+            starts[used.index()] -= 1;
+            users[starts[used.index()] as usize] = user;
+        }
+        Self { starts, users }
+    }
 }
 
 impl<'f> Facts<'f> {
@@ -32,23 +63,8 @@ impl<'f> Facts<'f> {
 
     /// One instruction or block parameter for each use. A branch's use is the value itself.
     pub fn users(&self, value: Value) -> &[Value] {
-        let function = self.function;
-        let find = || {
-            let mut users = vec![Values::new(); function.insts.len()];
-            for block in &function.blocks {
-                for &user in &block.insts {
-                    function[user].args.iter().for_each(|arg| users[arg.index()].push(user));
-                }
-                block.end.values.iter().for_each(|&used| users[used.index()].push(used));
-                for edge in &block.end.edges {
-                    for (arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-                        users[arg.index()].push(param);
-                    }
-                }
-            }
-            users
-        };
-        &self.users.get_or_init(find)[value.index()]
+        let Users { starts, users } = self.users.get_or_init(|| Users::new(self.function));
+        &users[starts[value.index()] as usize..starts[value.index() + 1] as usize]
     }
 
     /// What the edges pass for a block's parameter.

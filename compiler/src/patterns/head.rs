@@ -34,7 +34,10 @@ impl Head {
     }
 
     /// With the instruction that has the operands. For an element of a vector, that is its load.
+    #[inline]
     pub fn of(function: &Function, value: Value) -> Option<(Self, Value)> {
+        let is_element = matches!(function[value].op, Op::Result(_));
+        let value = if is_element { function[value].args[0] } else { value };
         let head = match &function[value].op {
             Op::Spirv(op) | Op::Contractible(op) | Op::Rounded(op, _) | Op::Reduce(op) => {
                 Self::Spirv(*op)
@@ -43,7 +46,6 @@ impl Head {
             Op::Builtin(name, _) => Self::Builtin(name.to_string()),
             Op::Load(_) => Self::Spirv(Spv::Load),
             Op::Store(_) => Self::Spirv(Spv::Store),
-            Op::Result(_) => return Self::of(function, function[value].args[0]),
             Op::Pack => Self::Pack,
             Op::Part(_) => Self::Part,
             Op::Index(_) => Self::Index,
@@ -54,6 +56,23 @@ impl Head {
             _ => return None,
         };
         Some((head, value))
+    }
+
+    /// A number that only builtins share.
+    pub fn code(&self) -> u16 {
+        const OTHERS: u16 = 0x8000;
+        match *self {
+            Self::Spirv(op) => op as u16,
+            Self::Builtin(_) => OTHERS,
+            Self::Pack => OTHERS + 1,
+            Self::Part => OTHERS + 2,
+            Self::Index => OTHERS + 3,
+            Self::Atomic => OTHERS + 4,
+            Self::Shuffle => OTHERS + 5,
+            Self::Ballot => OTHERS + 6,
+            Self::Phi => OTHERS + 7,
+            Self::OpenCl(op) => OTHERS + 8 + op as u16,
+        }
     }
 
     /// Whether the first two operands may change places.

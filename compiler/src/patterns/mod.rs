@@ -2,20 +2,24 @@
 
 mod facts;
 mod head;
+mod loose;
 mod search;
+mod sieve;
 
 use ptxe_intrinsics::{Route, Row, Subject, Tree, unknown_name};
 
 pub use head::Head;
 pub use search::{Finder, Match, Place};
+pub use sieve::Glance;
 
 /// A row's tree, with the meaning of each operation that it names.
 pub struct Pattern {
     /// The position of the row in the table.
     pub row: usize,
     heads: Vec<Head>,
-    /// What the root may be.
-    pub roots: Vec<Head>,
+    codes: Vec<u16>,
+    /// What the root may be, by [`Head::code`].
+    pub roots: Vec<u16>,
 }
 
 impl Pattern {
@@ -27,13 +31,14 @@ impl Pattern {
         row.routes.iter().try_for_each(|route| check_route(row, tree, route))?;
         let mut roots = Vec::new();
         for operation in tree.root.operations().unwrap_or_default() {
-            match heads[operation].clone() {
+            match &heads[operation] {
                 Head::Phi => return Err("the root of a tree cannot be `Phi`".to_owned()),
-                head if roots.contains(&head) => {}
-                head => roots.push(head),
+                head if roots.contains(&head.code()) => {}
+                head => roots.push(head.code()),
             }
         }
-        Ok(Some(Self { row: row.index, heads, roots }))
+        let codes = heads.iter().map(Head::code).collect();
+        Ok(Some(Self { row: row.index, heads, codes, roots }))
     }
 }
 

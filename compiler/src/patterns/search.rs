@@ -1,15 +1,18 @@
 //! Matches a tree against a value, in every way in which it fits.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use ptxe_intrinsics::{Choices, Groups, Node, Search, Test, Tree};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::facts::Facts;
+use super::loose::Distances;
+use super::sieve::Shape;
 use super::{Head, Pattern};
 use crate::ir::{Block, Function, Op, Spv, Type, Value};
 
-const WITHIN_DEPTH: usize = 6;
+pub const WITHIN_DEPTH: u8 = 6;
 /// How many values `through` and `within` look at. The device's compilers look at fewer.
 const MAX_SEARCHED: usize = 128;
 /// For one tree at one root. Only a tree of many nested choices needs more.
@@ -58,11 +61,29 @@ impl Match<'_> {
 pub struct Finder<'f> {
     pub function: &'f Function,
     facts: Facts<'f>,
+    /// For each value, by the row and the number of a `within`.
+    pub(super) distances: RefCell<FxHashMap<(usize, usize), Distances>>,
+    shapes: Vec<Cell<Option<Shape>>>,
 }
 
 impl<'f> Finder<'f> {
     pub fn new(function: &'f Function) -> Self {
-        Self { function, facts: Facts::new(function) }
+        let (facts, shapes) = (Facts::new(function), vec![Cell::new(None); function.insts.len()]);
+        Self { function, facts, distances: RefCell::default(), shapes }
+    }
+
+    #[inline(always)]
+    pub(super) fn shape(&self, value: Value) -> Shape {
+        let known = &self.shapes[value.index()];
+        known.get().unwrap_or_else(|| {
+            let shape = Shape::of(self, value);
+            known.set(Some(shape));
+            shape
+        })
+    }
+
+    pub(super) fn incoming(&self, param: Value) -> &[Met] {
+        self.facts.incoming(param)
     }
 
     pub fn matches<'t>(
@@ -71,14 +92,21 @@ impl<'f> Finder<'f> {
         pattern: &Pattern,
         root: Value,
     ) -> Result<Vec<Match<'t>>, &'static str> {
-        let walk = Walk { finder: self, tree, heads: &pattern.heads, steps: Cell::new(0) };
+        let walk = Walk { finder: self, tree, pattern, steps: Cell::new(0) };
         let mut found = Vec::new();
-        walk.fit(&tree.root, (root, Place::Result(root)), &mut Match::default(), &mut |whole| {
-            walk.steps.set(walk.steps.get().saturating_add(found.len() as u32));
-            if !found.contains(whole) {
-                found.push(whole.clone());
-            }
-        });
+        if walk.may_fit(&tree.root, root) {
+            walk.fit(
+                &tree.root,
+                (root, Place::Result(root)),
+                &mut Match::default(),
+                &mut |whole| {
+                    walk.steps.set(walk.steps.get().saturating_add(found.len() as u32));
+                    if !found.contains(whole) {
+                        found.push(whole.clone());
+                    }
+                },
+            );
+        }
         if walk.steps.get() > MAX_STEPS { Err("the tree fits in too many ways") } else { Ok(found) }
     }
 
@@ -88,7 +116,7 @@ impl<'f> Finder<'f> {
     }
 
     /// The start, and what lies behind it in the search's direction.
-    fn searched(&self, search: Search, start: Met) -> SmallVec<[Met; 8]> {
+    pub(super) fn searched(&self, search: Search, start: Met) -> SmallVec<[Met; 8]> {
         if search == Search::Feeds {
             let users = self.facts.users(start.0).iter().filter(|&&user| user != start.0);
             return users.map(|&user| (user, Place::Result(user))).collect();
@@ -118,7 +146,7 @@ impl<'f> Finder<'f> {
         found
     }
 
-    fn passes(&self, test: Test, value: Value) -> bool {
+    pub(super) fn passes(&self, test: Test, value: Value) -> bool {
         match test {
             Test::Constant => self.bits_of(value).is_some(),
             Test::Negative => self
@@ -130,48 +158,61 @@ impl<'f> Finder<'f> {
         }
     }
 
-    /// A register that was never written reads as zero.
-    fn bits_of(&self, value: Value) -> Option<u64> {
-        let zero = || (self.function[value].op == Op::Undefined).then_some(0);
-        self.function.constant_of(value).or_else(zero)
+    pub(super) fn is_integer(&self, value: Value, bits: u64) -> bool {
+        self.bits_of(value) == Some(bits & self.function.ty(value).mask())
     }
 
-    fn is_float(&self, value: Value, number: f64) -> bool {
-        let bits = match self.function.ty(value) {
-            Type::F16 => half::f16::from_f64(number).to_bits().into(),
-            Type::F32 => (number as f32).to_bits().into(),
-            Type::F64 => number.to_bits(),
-            _ => return false,
-        };
-        self.bits_of(value) == Some(bits)
+    pub(super) fn is_float(&self, value: Value, number: f64) -> bool {
+        let wanted = || bits_of_float(self.function.ty(value), number);
+        self.bits_of(value).is_some_and(|bits| wanted() == Some(bits))
+    }
+
+    /// A register that was never written reads as zero.
+    fn bits_of(&self, value: Value) -> Option<u64> {
+        let zero = || (matches!(self.function[value].op, Op::Undefined)).then_some(0);
+        self.function.constant_of(value).or_else(zero)
+    }
+}
+
+pub(super) fn bits_of_float(ty: Type, number: f64) -> Option<u64> {
+    match ty {
+        Type::F16 => Some(half::f16::from_f64(number).to_bits().into()),
+        Type::F32 => Some((number as f32).to_bits().into()),
+        Type::F64 => Some(number.to_bits()),
+        _ => None,
     }
 }
 
 /// Gets each way in which a node fits, and leaves the match as it found it.
 type Then<'k, 't> = &'k mut dyn FnMut(&mut Match<'t>);
 
-struct Walk<'w, 't> {
-    finder: &'w Finder<'w>,
+pub struct Walk<'w, 't> {
+    pub finder: &'w Finder<'w>,
+    pub pattern: &'w Pattern,
     tree: &'t Tree,
-    heads: &'w [Head],
     steps: Cell<u32>,
 }
 
 impl<'t> Walk<'_, 't> {
-    fn fit(&self, node: &'t Node, met: Met, found: &mut Match<'t>, then: Then<'_, 't>) {
+    /// Tells whether the search may go on.
+    pub fn step(&self) -> bool {
         self.steps.set(self.steps.get().saturating_add(1));
-        if self.steps.get() > MAX_STEPS {
+        self.steps.get() <= MAX_STEPS
+    }
+
+    fn fit(&self, node: &'t Node, met: Met, found: &mut Match<'t>, then: Then<'_, 't>) {
+        if !self.step() {
             return;
         }
         let (finder, value) = (self.finder, met.0);
         let holds = match node {
-            Node::Anything => true,
-            Node::Integer(bits) => {
-                finder.bits_of(value) == Some(bits & finder.function.ty(value).mask())
+            Node::Anything | Node::Integer(_) | Node::Float(_) | Node::Test(_) => {
+                self.may_fit(node, value)
             }
-            Node::Float(number) => finder.is_float(value, *number),
-            Node::Test(test) => finder.passes(*test, value),
-            Node::Not(inner) => !self.fits_somehow(inner, met, found),
+            Node::Not(inner) => {
+                !self.may_fit(inner, value)
+                    || (inner.binds() && !self.fits_somehow(inner, met, found))
+            }
             Node::Named(name) => match found.value(*name) {
                 Some(earlier) => earlier == value,
                 None => {
@@ -189,12 +230,18 @@ impl<'t> Walk<'_, 't> {
             Node::Operation { choices, operands, has_more } => {
                 return self.fit_operation(choices, operands, *has_more, value, found, then);
             }
-            Node::Search(search, inner) => {
+            Node::Search { binds: false, .. } => self.may_fit(node, value),
+            Node::Search { .. } if !self.may_fit(node, value) => false,
+            Node::Search { search, inner, .. } => {
                 let searched = finder.searched(*search, met).into_iter();
                 return searched.for_each(|other| self.fit(inner, other, found, then));
             }
-            Node::Any(nodes) => return nodes.iter().for_each(|it| self.fit(it, met, found, then)),
-            Node::All(nodes) => return self.fit_each(nodes, &|_| smallvec![met], found, then),
+            Node::Any(_) if !node.binds() => self.may_fit(node, value),
+            Node::Any(nodes) => {
+                let open = nodes.iter().filter(|it| self.may_fit(it, value));
+                return open.for_each(|it| self.fit(it, met, found, then));
+            }
+            Node::All(nodes) => return self.fit_each(nodes, Given::Same(met), found, then),
         };
         if holds {
             then(found);
@@ -217,44 +264,60 @@ impl<'t> Walk<'_, 't> {
         then: Then<'_, 't>,
     ) {
         let Some((head, value)) = Head::of(self.finder.function, value) else { return };
-        let Some(&member) = choices.members.iter().find(|&&it| self.heads[it] == head) else {
+        let Some(&member) = choices.members.iter().find(|&&it| self.pattern.heads[it] == head)
+        else {
             return;
         };
-        let given: SmallVec<[Met; 4]> = match head {
-            Head::Phi => self.finder.facts.incoming(value).into(),
-            _ => self.finder.operands(value).collect(),
+        let given = match head {
+            Head::Phi => self.finder.incoming(value).len(),
+            _ => self.finder.function[value].args.len(),
         };
-        if given.len() < operands.len() || (given.len() > operands.len() && !has_more) {
+        if given < operands.len() || (given > operands.len() && !has_more) {
             return;
         }
         choose(choices, &self.tree.operations[member], found, &mut |found| {
             if head == Head::Phi {
-                return self.fit_each(operands, &|_| given.clone(), found, then);
+                return self.fit_each(operands, Given::Incoming(value), found, then);
             }
-            // The nodes are counted from the last, since that is what their slices keep.
-            let position = |left: usize| operands.len() - left;
-            self.fit_each(operands, &|left| smallvec![given[position(left)]], found, then);
-            if head.is_commutative() && given.len() > 1 {
-                let swapped = |at: usize| if at < 2 { 1 - at } else { at };
-                let candidates = |left| smallvec![given[swapped(position(left))]];
-                self.fit_each(operands, &candidates, found, then);
+            let operands_of = |is_swapped| Given::Operands { of: value, next: 0, is_swapped };
+            self.fit_each(operands, operands_of(false), found, then);
+            if head.is_commutative() && given > 1 {
+                self.fit_each(operands, operands_of(true), found, then);
             }
         });
     }
 
-    /// Fits each node to one of its candidates, which depend on the number of nodes left.
-    fn fit_each(
-        &self,
-        nodes: &'t [Node],
-        candidates: &dyn Fn(usize) -> SmallVec<[Met; 4]>,
-        found: &mut Match<'t>,
-        then: Then<'_, 't>,
-    ) {
+    fn fit_each(&self, nodes: &'t [Node], given: Given, found: &mut Match<'t>, then: Then<'_, 't>) {
         let Some((first, rest)) = nodes.split_first() else { return then(found) };
-        for met in candidates(nodes.len()) {
-            self.fit(first, met, found, &mut |found| self.fit_each(rest, candidates, found, then));
+        let mut fit = |met: Met, later: Given| match rest {
+            [] => self.fit(first, met, found, then),
+            _ => self.fit(first, met, found, &mut |found| self.fit_each(rest, later, found, then)),
+        };
+        match given {
+            Given::Same(met) => fit(met, given),
+            Given::Incoming(phi) => {
+                self.finder.incoming(phi).iter().for_each(|&met| fit(met, given));
+            }
+            Given::Operands { of, next, is_swapped } => {
+                let at = if is_swapped && next < 2 { 1 - next } else { next };
+                let met = (self.finder.function[of].args[at], Place::Operand(of, at));
+                fit(met, Given::Operands { of, next: next + 1, is_swapped });
+            }
         }
     }
+}
+
+/// What the nodes of a list are fitted to.
+#[derive(Clone, Copy)]
+enum Given {
+    Same(Met),
+    /// Each node may take any argument of this block parameter.
+    Incoming(Value),
+    Operands {
+        of: Value,
+        next: usize,
+        is_swapped: bool,
+    },
 }
 
 /// A group that stands twice has one value.

@@ -112,7 +112,7 @@ fn replace_params_of(function: &mut Function, block: Block, sources: &[Block]) -
     let mut has_replaced = false;
     for position in 0..function[block].params.len() {
         let param = function[block].params[position];
-        if function[param].op != Op::Param {
+        if !matches!(function[param].op, Op::Param) {
             continue;
         }
         let edges = sources
@@ -151,7 +151,7 @@ fn remove_dead_values(function: &mut Function, order: &[Block]) {
         }
         pending.extend(&function[value].args);
         if let Some(&(block, position)) =
-            (function[value].op == Op::Param).then(|| params.get(&value)).flatten()
+            (matches!(function[value].op, Op::Param)).then(|| params.get(&value)).flatten()
         {
             let edges =
                 sources[block.index()].iter().flat_map(|&source| &function[source].end.edges);

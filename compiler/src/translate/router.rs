@@ -1,6 +1,6 @@
 //! What routing keeps while one kernel is compiled.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::RouteCache;
 use super::routines::Asked;
@@ -33,7 +33,7 @@ pub struct RouteLog {
     /// Those of the user's instructions, if they are wanted.
     pub explanation: Option<Vec<(Location, RouteChoice)>>,
     /// The rows that routed anything, in routines too.
-    pub rows_used: BTreeSet<usize>,
+    pub rows_used: FxHashSet<usize>,
     /// With an explanation: each matrix product, and why it does not use XMX if it does not.
     pub matrix_notes: Vec<(Location, Option<String>)>,
     /// The user's instruction that is being routed.

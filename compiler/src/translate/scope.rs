@@ -137,12 +137,16 @@ impl<'t> Scopes<'t> {
     /// A prefix may itself end in digits, so each split of the trailing digits is tried.
     fn find_in_ranges(&self, name: &str) -> Option<(u32, Binding<'t>)> {
         let digits = name.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
-        let splits = if self.has_numbered_prefix { digits } else { digits.min(1) };
-        let candidates = (name.len() - digits..).take(splits).filter_map(|split| {
+        let split_at = |split: usize| {
             let ranges = self.ranges.meanings.get(&name[..split])?;
             let number: u64 = name[split..].parse().ok()?;
             ranges.iter().rev().find_map(|(depth, range)| Some((*depth, range.get(number)?)))
-        });
-        candidates.max_by_key(|&(depth, _)| depth)
+        };
+        let first = name.len() - digits;
+        match digits {
+            0 => None,
+            _ if !self.has_numbered_prefix => split_at(first),
+            _ => (first..name.len()).filter_map(split_at).max_by_key(|&(depth, _)| depth),
+        }
     }
 }

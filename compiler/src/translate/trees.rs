@@ -1,5 +1,6 @@
 //! Chooses and takes the route of a tree that was found in the IR.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use ptxe_intrinsics::{Condition, Route, Row, Subject, Tree};
@@ -12,7 +13,7 @@ use crate::Config;
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Location, Op, Value, Values};
-use crate::patterns::{Finder, Head, Match, Pattern, Place};
+use crate::patterns::{Finder, Glance, Head, Match, Pattern, Place};
 
 /// The patterns that may act under one configuration, by their roots and in the table's order.
 #[derive(Default)]
@@ -21,7 +22,28 @@ pub struct ActivePatterns<'a> {
     pub hiding: PatternsByRoot<'a>,
 }
 
-pub type PatternsByRoot<'a> = FxHashMap<Head, Vec<(&'a Row, &'a Tree, &'a Pattern)>>;
+type Candidate<'a> = (&'a Row, &'a Tree, &'a Pattern);
+
+#[derive(Default)]
+pub struct PatternsByRoot<'a> {
+    all: FxHashMap<u16, Vec<Candidate<'a>>>,
+    sifted: RefCell<FxHashMap<Glance, Rc<[Candidate<'a>]>>>,
+}
+
+impl<'a> PatternsByRoot<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// Those that may fit at `root`.
+    pub fn at(&self, finder: &Finder, root: Value) -> Option<Rc<[Candidate<'a>]>> {
+        let (head, operation) = Head::of(finder.function, root)?;
+        let all = self.all.get(&head.code())?;
+        let glance = Glance::at(finder, root, operation);
+        let sift = || all.iter().copied().filter(|it| glance.allows(it.1, it.2)).collect();
+        Some(self.sifted.borrow_mut().entry(glance).or_insert_with(sift).clone())
+    }
+}
 
 /// New code for a root.
 pub struct Replacement<'a> {
@@ -48,8 +70,8 @@ impl<'a> ActivePatterns<'a> {
             let lists =
                 [(&mut active.hiding, !hiding.is_empty()), (&mut active.replacing, replaces)];
             for (list, _) in lists.into_iter().filter(|(_, belongs)| *belongs) {
-                for root in &pattern.roots {
-                    list.entry(root.clone()).or_default().push((row, tree, pattern));
+                for &root in &pattern.roots {
+                    list.all.entry(root).or_default().push((row, tree, pattern));
                 }
             }
         }
@@ -63,7 +85,7 @@ impl<'a> Router<'a> {
         &mut self,
         finder: &Finder,
         facts: &KernelFacts,
-        candidates: &[(&'a Row, &'a Tree, &'a Pattern)],
+        candidates: &[Candidate<'a>],
         root: Value,
     ) -> Result<Option<Replacement<'a>>, Fault> {
         let function = finder.function;
@@ -131,7 +153,7 @@ impl<'a> Router<'a> {
         &mut self,
         finder: &Finder,
         facts: &KernelFacts,
-        candidates: &[(&'a Row, &'a Tree, &'a Pattern)],
+        candidates: &[Candidate<'a>],
         root: Value,
         places: &mut Vec<(Place, usize)>,
     ) -> Result<(), Fault> {
@@ -172,7 +194,8 @@ impl<'a> Router<'a> {
 
     fn note_route(&mut self, instance: &Instance, route: usize, location: Location) {
         self.log.rows_used.insert(instance.row.index);
-        let title = || instance.row.title.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.explain(instance, route, None, location, title);
+        // A tree may be many lines long, so its place stands for it.
+        let place = || format!("{}:{}", instance.row.file, instance.row.line);
+        self.explain(instance, route, None, location, place);
     }
 }

@@ -58,12 +58,12 @@ impl<'a> Cursor<'a> {
         if self.eat(Symbol::At)? {
             guard = Some(Guard { is_negated: self.eat(Symbol::Bang)?, predicate: self.name()? });
         }
-        let (opcode, mut modifiers) = (self.name()?, Vec::new());
+        let (opcode, mut modifiers) = (self.name()?, Vec::with_capacity(4));
         while let Token::Dotted(modifier) = self.token {
             modifiers.push(modifier);
             self.advance()?;
         }
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(4);
         while !self.is_at(Symbol::Semicolon) {
             if !operands.is_empty() && !self.eat(Symbol::Comma)? {
                 return None;

@@ -47,10 +47,9 @@ fn may_be_packed(function: &Function, value: Value, spaces_with_bytes: &[Space])
     let maker = if matches!(inst.op, Op::Result(_)) { &function[inst.args[0]] } else { inst };
     matches!(inst.ty, Type::I32 | Type::F32)
         && match maker.op {
-            Op::Pack => maker
-                .args
-                .iter()
-                .any(|&piece| function.ty(piece) == Type::I8 || function[piece].op == Op::Pack),
+            Op::Pack => maker.args.iter().any(|&piece| {
+                function.ty(piece) == Type::I8 || matches!(function[piece].op, Op::Pack)
+            }),
             Op::Load(access) => spaces_with_bytes.contains(&access.space),
             _ => false,
         }

@@ -134,6 +134,9 @@ fn links_by_target(function: &Function, blocks: &[Block]) -> Vec<(Block, Vec<Lin
 /// For each instruction, the first that applies its operation to equal operands.
 fn value_numbers(function: &Function, order: &[Block]) -> FxHashMap<Value, Value> {
     let (mut numbers, mut firsts) = (FxHashMap::default(), FxHashMap::default());
+    let count = order.iter().map(|&block| function[block].insts.len()).sum();
+    numbers.reserve(count);
+    firsts.reserve(count);
     for &value in order.iter().flat_map(|&block| &function[block].insts) {
         let inst = &function[value];
         let mut operands: Values =

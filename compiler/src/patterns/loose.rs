@@ -1,0 +1,124 @@
+//! Tells quickly whether a tree could fit, by letting its names and groups stand for anything.
+//!
+//! For a node that has none, the answer is exact.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use ptxe_intrinsics::{Node, Search};
+
+use super::search::{WITHIN_DEPTH, Walk};
+use super::{Head, Place};
+use crate::ir::{Type, Value};
+
+/// For one `within`, what is known of each value.
+pub type Distances = Rc<[Cell<Distance>]>;
+
+/// How many operations lie between a value and one that a node fits.
+#[derive(Clone, Copy)]
+pub struct Distance {
+    at_least: u8,
+    at_most: u8,
+}
+
+impl Walk<'_, '_> {
+    #[inline(always)]
+    pub fn may_fit(&self, node: &Node, value: Value) -> bool {
+        match node {
+            Node::Anything | Node::Named(_) => true,
+            Node::Operation { choices, operands, has_more } => {
+                let code = self.finder.shape(value).code();
+                let member = choices.members.iter().find(|&&it| self.pattern.codes[it] == code);
+                member.is_some()
+                    && self.operands_may_fit(&choices.members, operands, *has_more, value)
+            }
+            _ => self.compound_may_fit(node, value),
+        }
+    }
+
+    fn compound_may_fit(&self, node: &Node, value: Value) -> bool {
+        let finder = self.finder;
+        match node {
+            Node::Integer(bits) => finder.is_integer(value, *bits),
+            Node::Float(number) => finder.is_float(value, *number),
+            Node::Test(test) => finder.passes(*test, value),
+            Node::Typed(choices) => {
+                choices.members.iter().any(|&it| Type::holding(it) == finder.function.ty(value))
+            }
+            Node::Any(nodes) => nodes.iter().any(|it| self.may_fit(it, value)),
+            Node::All(nodes) => nodes.iter().all(|it| self.may_fit(it, value)),
+            Node::Not(inner) => !self.may_fit(inner, value) || inner.binds(),
+            Node::Search { search: Search::Within, inner, number, .. } => {
+                self.may_lie_within(inner, *number, value)
+            }
+            Node::Search { search, inner, .. } => self.may_be_found(*search, inner, value),
+            Node::Anything | Node::Named(_) | Node::Operation { .. } => self.may_fit(node, value),
+        }
+    }
+
+    fn operands_may_fit(
+        &self,
+        members: &[usize],
+        nodes: &[Node],
+        has_more: bool,
+        value: Value,
+    ) -> bool {
+        let function = self.finder.function;
+        let Some((head, value)) = Head::of(function, value) else { return false };
+        let is_builtin = matches!(head, Head::Builtin(_));
+        if !self.step() || (is_builtin && members.iter().all(|&it| self.pattern.heads[it] != head))
+        {
+            return false;
+        }
+        let are_enough = |given: usize| given == nodes.len() || (has_more && given > nodes.len());
+        if matches!(head, Head::Phi) {
+            let given = self.finder.incoming(value);
+            return are_enough(given.len())
+                && nodes.iter().all(|node| given.iter().any(|met| self.may_fit(node, met.0)));
+        }
+        let given = &function[value].args[..];
+        let fit = |nodes: &[Node], given: &[Value]| {
+            nodes.iter().zip(given).all(|(node, &operand)| self.may_fit(node, operand))
+        };
+        let swapped = || match given {
+            &[first, second, ref rest @ ..] if !nodes.is_empty() && head.is_commutative() => {
+                fit(nodes, &[second, first]) && fit(nodes.get(2..).unwrap_or_default(), rest)
+            }
+            _ => false,
+        };
+        are_enough(given.len()) && (fit(nodes, given) || swapped())
+    }
+
+    #[inline(never)]
+    fn may_be_found(&self, search: Search, node: &Node, start: Value) -> bool {
+        let searched = self.finder.searched(search, (start, Place::Result(start)));
+        searched.iter().any(|met| self.step() && self.may_fit(node, met.0))
+    }
+
+    #[inline(never)]
+    fn may_lie_within(&self, node: &Node, search: usize, value: Value) -> bool {
+        let unknown = Cell::new(Distance { at_least: 0, at_most: u8::MAX });
+        let blank = || std::iter::repeat_n(unknown, self.finder.function.insts.len()).collect();
+        let key = (self.pattern.row, search);
+        let distances = self.finder.distances.borrow_mut().entry(key).or_insert_with(blank).clone();
+        self.is_near(node, &distances, value, WITHIN_DEPTH)
+    }
+
+    fn is_near(&self, node: &Node, distances: &[Cell<Distance>], value: Value, depth: u8) -> bool {
+        let mut known = distances[value.index()].get();
+        if known.at_most <= depth || known.at_least > depth {
+            return known.at_most <= depth;
+        }
+        let inst = &self.finder.function[value];
+        let is_behind = |&operand: &Value| self.is_near(node, distances, operand, depth - 1);
+        if known.at_least == 0 && self.may_fit(node, value) {
+            known.at_most = 0;
+        } else if depth > 0 && inst.op.is_pure() && inst.args.iter().any(is_behind) {
+            known = Distance { at_least: known.at_least.max(1), at_most: depth };
+        } else {
+            known.at_least = depth + 1;
+        }
+        distances[value.index()].set(known);
+        known.at_most <= depth
+    }
+}

@@ -1,0 +1,142 @@
+//! Rules out most trees at a root by a glance at it and its operands.
+//!
+//! A glance has few forms, so its verdicts are worth keeping for a whole module.
+
+use ptxe_intrinsics::{Node, Search, Test, Tree};
+
+use super::search::bits_of_float;
+use super::{Finder, Head, Pattern};
+use crate::ir::{Op, Spv, Type, Value};
+
+const OPERANDS: usize = 3;
+
+/// What a glance shows of one value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape {
+    kind: Kind,
+    ty: Type,
+    is_foldable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    /// By [`Head::code`].
+    Operation(u16),
+    SmallConstant(i8),
+    LargeConstant,
+    Other,
+}
+
+/// The shapes of a root and of its first operands.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Glance {
+    root: Shape,
+    operands: [Option<Shape>; OPERANDS],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fits {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl Kind {
+    fn of_constant(ty: Type, bits: u64) -> Self {
+        i8::try_from(ty.sign_extend(bits)).map_or(Self::LargeConstant, Self::SmallConstant)
+    }
+
+    fn is_constant(self) -> bool {
+        matches!(self, Self::SmallConstant(_) | Self::LargeConstant)
+    }
+}
+
+impl Shape {
+    #[inline(never)]
+    pub fn of(finder: &Finder, value: Value) -> Self {
+        let (function, ty) = (finder.function, finder.function.ty(value));
+        let kind = match function[value].op {
+            Op::Constant(bits) => Kind::of_constant(ty, bits),
+            Op::Undefined => Kind::SmallConstant(0),
+            _ => Head::of(function, value).map_or(Kind::Other, |it| Kind::Operation(it.0.code())),
+        };
+        Self { kind, ty, is_foldable: finder.passes(Test::Foldable, value) }
+    }
+
+    /// That of its operation, or one that none has.
+    pub fn code(self) -> u16 {
+        if let Kind::Operation(code) = self.kind { code } else { u16::MAX }
+    }
+
+    fn is_number(self, bits: u64) -> Fits {
+        match Kind::of_constant(self.ty, bits) {
+            kind if kind != self.kind => Fits::No,
+            Kind::LargeConstant => Fits::Maybe,
+            _ => Fits::Yes,
+        }
+    }
+}
+
+impl Glance {
+    /// `operation` has the operands of `root`, as [`Head::of`] tells.
+    pub fn at(finder: &Finder, root: Value, operation: Value) -> Self {
+        let operands = &finder.function[operation].args;
+        Self {
+            root: finder.shape(root),
+            operands: std::array::from_fn(|at| Some(finder.shape(*operands.get(at)?))),
+        }
+    }
+
+    pub fn allows(&self, tree: &Tree, pattern: &Pattern) -> bool {
+        judge(&tree.root, &pattern.heads, self.root, &self.operands) != Fits::No
+    }
+}
+
+fn judge(node: &Node, heads: &[Head], shape: Shape, operands: &[Option<Shape>]) -> Fits {
+    let surely = |holds: bool| if holds { Fits::Yes } else { Fits::No };
+    let perhaps = |may_hold: bool| if may_hold { Fits::Maybe } else { Fits::No };
+    let again = |node: &Node| judge(node, heads, shape, operands);
+    let is = |head: &Head| shape.kind == Kind::Operation(head.code());
+    match node {
+        Node::Anything => Fits::Yes,
+        Node::Integer(bits) if shape.kind.is_constant() => shape.is_number(bits & shape.ty.mask()),
+        Node::Integer(_) => Fits::No,
+        Node::Float(number) => {
+            bits_of_float(shape.ty, *number).map_or(Fits::No, |bits| shape.is_number(bits))
+        }
+        Node::Test(Test::Constant) => surely(shape.kind.is_constant()),
+        Node::Test(Test::Foldable) => surely(shape.is_foldable),
+        Node::Test(Test::Negative) => match shape.kind {
+            Kind::SmallConstant(value) => surely(value < 0),
+            kind => perhaps(kind.is_constant()),
+        },
+        Node::Not(inner) => [Fits::Yes, Fits::Maybe, Fits::No][again(inner) as usize],
+        Node::Any(nodes) => nodes.iter().map(again).max().unwrap_or(Fits::No),
+        Node::All(nodes) => nodes.iter().map(again).min().unwrap_or(Fits::Yes),
+        Node::Typed(choices) => {
+            let has_it = choices.members.iter().any(|&it| Type::holding(it) == shape.ty);
+            // A group may have its value already.
+            if choices.group.is_some() { perhaps(has_it) } else { surely(has_it) }
+        }
+        Node::Operation { choices, operands: nodes, .. } => {
+            let mut members = choices.members.iter().map(|&member| &heads[member]);
+            let Some(head) = members.find(|head| is(head)) else { return Fits::No };
+            let allows = |order: [usize; OPERANDS]| {
+                let shapes = order.map(|at| operands.get(at).copied().flatten());
+                nodes.iter().zip(shapes).all(|(node, shape)| {
+                    shape.is_none_or(|shape| judge(node, heads, shape, &[]) != Fits::No)
+                })
+            };
+            perhaps(allows([0, 1, 2]) || (head.is_commutative() && allows([1, 0, 2])))
+        }
+        Node::Search { search: Search::Through, inner, .. }
+            if ![Head::Phi, Head::Spirv(Spv::Bitcast), Head::Spirv(Spv::Select)].iter().any(is) =>
+        {
+            again(inner)
+        }
+        Node::Search { search: Search::Within, inner, .. } if shape.kind.is_constant() => {
+            again(inner)
+        }
+        Node::Named(_) | Node::Test(_) | Node::Search { .. } => Fits::Maybe,
+    }
+}
