@@ -63,6 +63,7 @@ pub enum Test {
     Foldable,
     Reused,
     Uniform,
+    Lowest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,6 +223,7 @@ impl<'t> Parser<'t> {
             "foldable" => test(Test::Foldable),
             "reused" => test(Test::Reused),
             "uniform" => test(Test::Uniform),
+            "lowest" => test(Test::Lowest),
             "any" | "all" if operands.is_empty() || has_more => wrong_count("a list of nodes"),
             "any" => Ok(Node::Any(operands)),
             "all" => Ok(Node::All(operands)),

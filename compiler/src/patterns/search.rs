@@ -155,6 +155,7 @@ impl<'f> Finder<'f> {
             Test::Foldable => self.facts.is_foldable(value),
             Test::Reused => self.facts.users(value).len() > 1,
             Test::Uniform => self.facts.is_uniform(value),
+            Test::Lowest => self.function[value].op == Op::Part(0),
         }
     }
 
