@@ -26,8 +26,9 @@ impl Function {
         Slot(self.slots.len() as u32 - 1)
     }
 
+    #[inline]
     pub(super) fn new_value(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.insts.push(Inst { op, ty, args: Values::from_slice(args), location: self.location });
+        self.insts.push(Inst { op, ty, args: values_of(args), location: self.location });
         Value(self.insts.len() as u32 - 1)
     }
 

@@ -74,6 +74,16 @@ pub struct Location(pub u32);
 
 pub type Values = SmallVec<[Value; 4]>;
 
+/// Spares short lists a call of `memcpy`.
+#[inline(always)]
+pub fn values_of(values: &[Value]) -> Values {
+    if values.len() > 4 {
+        return Values::from_slice(values);
+    }
+    let padded = std::array::from_fn(|at| values.get(at).copied().unwrap_or(Value(0)));
+    Values::from_buf_and_len(padded, values.len())
+}
+
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub op: Op,

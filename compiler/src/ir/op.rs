@@ -9,7 +9,7 @@ pub use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Cl};
 use super::{Effects, FunctionId, Slot, Type, Value, Var};
 use crate::Argument;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
     Constant(u64),
     /// A register that was never written. It reads as zero.
@@ -198,6 +198,25 @@ pub enum Ordering {
     Sequential,
 }
 
+/// Only of what is common, since most maps of the compiler have an operation in their keys.
+impl std::hash::Hash for Op {
+    #[inline(always)]
+    fn hash<Hasher: std::hash::Hasher>(&self, state: &mut Hasher) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Constant(bits) => bits.hash(state),
+            Self::Spirv(op) | Self::Contractible(op) | Self::Rounded(op, _) => op.hash(state),
+            Self::OpenCl(op) => op.hash(state),
+            Self::Part(index) | Self::Result(index) => index.hash(state),
+            Self::Index(ty) => ty.hash(state),
+            Self::Input(input) => input.hash(state),
+            Self::SlotAddress(slot) | Self::SlotPointer(slot, _) => slot.hash(state),
+            Self::Deferred(deferred) => deferred.hash(state),
+            _ => {}
+        }
+    }
+}
+
 impl Op {
     pub fn is_leaf(&self) -> bool {
         matches!(
@@ -211,6 +230,7 @@ impl Op {
     }
 
     /// Whether the result depends on the arguments alone.
+    #[inline]
     pub fn is_pure(&self) -> bool {
         if let Self::Deferred(deferred) = self {
             return !deferred.effects.contains(Effects::OPAQUE);

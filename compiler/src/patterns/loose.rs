@@ -6,10 +6,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use ptxe_intrinsics::{Node, Search};
+use smallvec::{SmallVec, smallvec};
 
-use super::search::{WITHIN_DEPTH, Walk};
+use super::search::{MAX_SEARCHED, Met, Walk};
 use super::{Head, Place};
 use crate::ir::{Type, Value};
+
+const WITHIN_DEPTH: u8 = 6;
 
 /// For one `within`, what is known of each value.
 pub type Distances = Rc<[Cell<Distance>]>;
@@ -97,11 +100,33 @@ impl Walk<'_, '_> {
 
     #[inline(never)]
     fn may_lie_within(&self, node: &Node, search: usize, value: Value) -> bool {
+        self.is_near(node, &self.distances(search), value, WITHIN_DEPTH)
+    }
+
+    /// The places at the start and behind it where the node of a `within` may fit.
+    pub fn places_within(&self, node: &Node, search: usize, start: Met) -> SmallVec<[Met; 8]> {
+        let (function, distances) = (self.finder.function, self.distances(search));
+        let mut found: SmallVec<[Met; 8]> = smallvec![start];
+        let mut level = 0..1;
+        for depth in (0..WITHIN_DEPTH).rev() {
+            for at in level.clone().take_while(|&at| at < MAX_SEARCHED) {
+                let value = found[at].0;
+                if function[value].op.is_pure() && found[..at].iter().all(|met| met.0 != value) {
+                    let leads_on = |met: &Met| self.is_near(node, &distances, met.0, depth);
+                    found.extend(self.finder.operands(value).filter(leads_on));
+                }
+            }
+            level = level.end..found.len();
+        }
+        found.retain(|met| self.is_near(node, &distances, met.0, 0));
+        found
+    }
+
+    fn distances(&self, search: usize) -> Distances {
         let unknown = Cell::new(Distance { at_least: 0, at_most: u8::MAX });
         let blank = || std::iter::repeat_n(unknown, self.finder.function.insts.len()).collect();
         let key = (self.pattern.row, search);
-        let distances = self.finder.distances.borrow_mut().entry(key).or_insert_with(blank).clone();
-        self.is_near(node, &distances, value, WITHIN_DEPTH)
+        self.finder.distances.borrow_mut().entry(key).or_insert_with(blank).clone()
     }
 
     fn is_near(&self, node: &Node, distances: &[Cell<Distance>], value: Value, depth: u8) -> bool {

@@ -10,7 +10,7 @@ use ptxe_intrinsics::{Route, Row, Subject, Tree, unknown_name};
 
 pub use head::Head;
 pub use search::{Finder, Match, Place};
-pub use sieve::Glance;
+pub use sieve::{Glance, glance_allows};
 
 /// A row's tree, with the meaning of each operation that it names.
 pub struct Pattern {

@@ -12,9 +12,8 @@ use super::sieve::Shape;
 use super::{Head, Pattern};
 use crate::ir::{Block, Function, Op, Spv, Type, Value};
 
-pub const WITHIN_DEPTH: u8 = 6;
 /// How many values `through` and `within` look at. The device's compilers look at fewer.
-const MAX_SEARCHED: usize = 128;
+pub const MAX_SEARCHED: usize = 128;
 /// For one tree at one root. Only a tree of many nested choices needs more.
 const MAX_STEPS: u32 = 4_000_000;
 
@@ -31,7 +30,7 @@ pub enum Place {
     },
 }
 
-type Met = (Value, Place);
+pub type Met = (Value, Place);
 
 /// One way in which a tree fits.
 #[derive(Clone, Default, PartialEq)]
@@ -110,38 +109,32 @@ impl<'f> Finder<'f> {
         if walk.steps.get() > MAX_STEPS { Err("the tree fits in too many ways") } else { Ok(found) }
     }
 
-    fn operands(&self, value: Value) -> impl Iterator<Item = Met> {
+    pub(super) fn operands(&self, value: Value) -> impl Iterator<Item = Met> {
         let args = self.function[value].args.iter().enumerate();
         args.map(move |(index, &arg)| (arg, Place::Operand(value, index)))
     }
 
-    /// The start, and what lies behind it in the search's direction.
+    /// What `feeds` or `through` looks at.
     pub(super) fn searched(&self, search: Search, start: Met) -> SmallVec<[Met; 8]> {
         if search == Search::Feeds {
             let users = self.facts.users(start.0).iter().filter(|&&user| user != start.0);
             return users.map(|&user| (user, Place::Result(user))).collect();
         }
         let mut found: SmallVec<[Met; 8]> = smallvec![start];
-        let (mut next, mut depth, mut end_of_level) = (0, 0, 1);
-        while next < found.len().min(MAX_SEARCHED) && depth < WITHIN_DEPTH {
+        let mut next = 0;
+        while next < found.len().min(MAX_SEARCHED) {
             let value = found[next].0;
             let is_new = found[..next].iter().all(|(seen, _)| *seen != value);
-            match (search, &self.function[value].op) {
+            match self.function[value].op {
                 _ if !is_new => {}
-                (Search::Within, op) if op.is_pure() => found.extend(self.operands(value)),
-                (Search::Through, Op::Spirv(Spv::Bitcast)) => found.extend(self.operands(value)),
-                (Search::Through, Op::Spirv(Spv::Select)) => {
-                    found.extend(self.operands(value).skip(1));
-                }
-                (Search::Through, Op::Param) => {
+                Op::Spirv(Spv::Bitcast) => found.extend(self.operands(value)),
+                Op::Spirv(Spv::Select) => found.extend(self.operands(value).skip(1)),
+                Op::Param => {
                     found.extend(self.facts.incoming(value).iter().take(MAX_SEARCHED).copied());
                 }
                 _ => {}
             }
             next += 1;
-            if search == Search::Within && next == end_of_level {
-                (depth, end_of_level) = (depth + 1, found.len());
-            }
         }
         found
     }
@@ -232,10 +225,12 @@ impl<'t> Walk<'_, 't> {
                 return self.fit_operation(choices, operands, *has_more, value, found, then);
             }
             Node::Search { binds: false, .. } => self.may_fit(node, value),
-            Node::Search { .. } if !self.may_fit(node, value) => false,
-            Node::Search { search, inner, .. } => {
-                let searched = finder.searched(*search, met).into_iter();
-                return searched.for_each(|other| self.fit(inner, other, found, then));
+            Node::Search { search, inner, number, .. } => {
+                let places = match search {
+                    Search::Within => self.places_within(inner, *number, met),
+                    _ => finder.searched(*search, met),
+                };
+                return places.into_iter().for_each(|other| self.fit(inner, other, found, then));
             }
             Node::Any(_) if !node.binds() => self.may_fit(node, value),
             Node::Any(nodes) => {

@@ -11,14 +11,16 @@ use crate::ir::{Op, Spv, Type, Value};
 const OPERANDS: usize = 3;
 
 /// What a glance shows of one value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Shape {
     kind: Kind,
     ty: Type,
     is_foldable: bool,
+    /// The other fields in one number, which is not zero.
+    packed: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     /// By [`Head::code`].
     Operation(u16),
@@ -29,10 +31,7 @@ enum Kind {
 
 /// The shapes of a root and of its first operands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Glance {
-    root: Shape,
-    operands: [Option<Shape>; OPERANDS],
-}
+pub struct Glance(u128);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fits {
@@ -60,7 +59,23 @@ impl Shape {
             Op::Undefined => Kind::SmallConstant(0),
             _ => Head::of(function, value).map_or(Kind::Other, |it| Kind::Operation(it.0.code())),
         };
-        Self { kind, ty, is_foldable: finder.passes(Test::Foldable, value) }
+        let is_foldable = finder.passes(Test::Foldable, value);
+        let of_kind = match kind {
+            Kind::Operation(code) => 1 << 16 | u32::from(code),
+            Kind::SmallConstant(value) => 2 << 16 | u32::from(value as u8),
+            Kind::LargeConstant => 3 << 16,
+            Kind::Other => 4 << 16,
+        };
+        // All that a tree can tell of a type.
+        let of_type = ty.bits() << 2
+            | u32::from(ty.is_float()) << 1
+            | u32::from(matches!(ty, Type::Pointer(_)));
+        Self {
+            kind,
+            ty,
+            is_foldable,
+            packed: of_kind << 10 | of_type << 1 | u32::from(is_foldable),
+        }
     }
 
     /// That of its operation, or one that none has.
@@ -80,16 +95,23 @@ impl Shape {
 impl Glance {
     /// `operation` has the operands of `root`, as [`Head::of`] tells.
     pub fn at(finder: &Finder, root: Value, operation: Value) -> Self {
-        let operands = &finder.function[operation].args;
-        Self {
-            root: finder.shape(root),
-            operands: std::array::from_fn(|at| Some(finder.shape(*operands.get(at)?))),
-        }
+        let operands = finder.function[operation].args.iter().take(OPERANDS);
+        let append = |all: u128, &operand| all << 32 | u128::from(finder.shape(operand).packed);
+        Self(operands.fold(finder.shape(root).packed.into(), append))
     }
+}
 
-    pub fn allows(&self, tree: &Tree, pattern: &Pattern) -> bool {
-        judge(&tree.root, &pattern.heads, self.root, &self.operands) != Fits::No
-    }
+/// Whether the tree may fit at every root that has the glance of this one.
+pub fn glance_allows(
+    finder: &Finder,
+    root: Value,
+    operation: Value,
+    tree: &Tree,
+    pattern: &Pattern,
+) -> bool {
+    let operands = &finder.function[operation].args;
+    let operands: [_; OPERANDS] = std::array::from_fn(|at| Some(finder.shape(*operands.get(at)?)));
+    judge(&tree.root, &pattern.heads, finder.shape(root), &operands) != Fits::No
 }
 
 fn judge(node: &Node, heads: &[Head], shape: Shape, operands: &[Option<Shape>]) -> Fits {

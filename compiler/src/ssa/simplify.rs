@@ -2,10 +2,14 @@
 //!
 //! Assumes SSA. Leaves unreachable blocks empty.
 
-use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::analysis::{Dominators, predecessors, reverse_postorder};
-use crate::ir::{Block, BlockData, Edge, Flow, Function, Op, Rewrite, Spv, Type, Value, Values};
+use crate::ir::{
+    Block, BlockData, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Value, Values, values_of,
+};
 
 /// Each round only finds what loops hid from the last, so few are of use.
 const MAX_ROUNDS: u32 = 6;
@@ -26,7 +30,8 @@ pub fn simplify(function: &mut Function) {
 /// Tells whether a branch was decided.
 fn fold_values(function: &mut Function) -> bool {
     let dominators = Dominators::new(function);
-    let mut known: FxHashMap<(Op, Type, Values), (Block, Value)> = FxHashMap::default();
+    // By a hash of the instruction.
+    let mut known: FxHashMap<u64, (Block, Value)> = FxHashMap::default();
     known.reserve(function.blocks.iter().map(|block| block.insts.len()).sum());
     let mut is_live = vec![false; function.blocks.len()];
     is_live[Function::ENTRY.index()] = true;
@@ -50,12 +55,19 @@ fn fold_values(function: &mut Function) -> bool {
                 return Rewrite::Keep;
             }
             let inst = &function[value];
-            let key = (inst.op.clone(), inst.ty, Values::from_slice(&inst.args));
-            if let Some(folded) = function.fold(&key.0, key.1, &key.2) {
+            let (op, ty, args) = (inst.op.clone(), inst.ty, values_of(&inst.args));
+            if let Some(folded) = function.fold(&op, ty, &args) {
                 return Rewrite::With(folded);
             }
-            let first = known.entry(key).or_insert((block, value));
-            if first.1 != value && dominators.dominates(first.0, block) {
+            let mut hash = FxHasher::default();
+            (&op, ty).hash(&mut hash);
+            args.iter().for_each(|arg| arg.hash(&mut hash));
+            let first = known.entry(hash.finish()).or_insert((block, value));
+            let is_equal = |other: &Inst| other.op == op && other.ty == ty && other.args == args;
+            if first.1 != value
+                && is_equal(&function[first.1])
+                && dominators.dominates(first.0, block)
+            {
                 return Rewrite::With(first.1);
             }
             *first = (block, value);

@@ -259,13 +259,17 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     /// The variables of a register: one for each lane, or two for `b128`.
     pub fn vars_of(&mut self, register: Register) -> impl Iterator<Item = Var> + use<> {
+        self.var_numbers(register).map(Var)
+    }
+
+    pub fn var_numbers(&mut self, register: Register) -> std::ops::Range<u32> {
         let count = register.lanes * register.ty.bits.div_ceil(64);
         let first = *self.registers.entry(register.id).or_insert_with(|| {
             let first = Var(self.function.vars.len() as u32);
             self.function.vars.extend((0..count).map(|_| Type::holding(register.ty)));
             first
         });
-        (first.0..first.0 + count).map(Var)
+        first.0..first.0 + count
     }
 
     pub fn carry_flag(&mut self) -> Var {

@@ -18,6 +18,8 @@ pub struct Instance<'a> {
     pub groups: Groups,
     /// One for each field of the row's operands.
     pub fields: Vec<TypedField<'a>>,
+    /// The row is a load or a store.
+    pub is_access: bool,
     /// Whether a route depends on an operand being constant.
     pub asks_for_constants: bool,
     /// For each route, what stands in its way whatever the operands hold.
@@ -112,6 +114,9 @@ impl<'a> Router<'a> {
             row,
             groups,
             fields,
+            is_access: row.routes.iter().all(|route| {
+                matches!(route.action(), Route::Builder(name) if matches!(name.as_plain(), Some("load" | "store")))
+            }),
             asks_for_constants: conditions()
                 .any(|it| matches!(it, Condition::Constant(_) | Condition::Equals(..))),
             behaviours: RefCell::default(),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Groups, OperandSpec, PtxType, Role, Route};
+use ptxe_intrinsics::{Groups, OperandSpec, PtxType, Role};
 use ptxe_syntax::{Guard, Instruction, Operand, OperandKind, Span};
 use smallvec::SmallVec;
 
@@ -46,10 +46,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             if self.control_flow(candidate, instruction)? {
                 return Ok(());
             }
-            let may_skip = candidate.row.routes.iter().all(|route| {
-                matches!(route.action(), Route::Builder(name) if matches!(name.as_plain(), Some("load" | "store")))
-            });
-            let mut bound = Bound { may_skip, ..Bound::default() };
+            let mut bound = Bound { may_skip: candidate.is_access, ..Bound::default() };
             match self.bind(candidate, instruction, &mut bound) {
                 Ok(()) => {
                     let Some(instance) =

@@ -1,5 +1,6 @@
 //! Names in nested scopes.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use ptxe_intrinsics::PtxType;
@@ -52,11 +53,19 @@ pub enum Range<'t> {
 }
 
 impl<'t> Range<'t> {
-    fn get(&self, number: u64) -> Option<Binding<'t>> {
+    fn count(&self) -> u64 {
         match self {
-            &Self::Registers(register, count) => (number < count)
-                .then_some(Binding::Register(Register { id: (register.id.0, number), ..register })),
-            Self::Variables(bindings) => bindings.get(number as usize).cloned(),
+            Self::Registers(_, count) => *count,
+            Self::Variables(bindings) => bindings.len() as u64,
+        }
+    }
+
+    fn get(&self, number: u64) -> Binding<'t> {
+        match self {
+            &Self::Registers(register, _) => {
+                Binding::Register(Register { id: (register.id.0, number), ..register })
+            }
+            Self::Variables(bindings) => bindings[number as usize].clone(),
         }
     }
 }
@@ -73,8 +82,24 @@ pub struct Scopes<'t> {
 
 /// For each name, its meanings with their depths, innermost last.
 struct Layers<'t, T> {
-    meanings: FxHashMap<&'t str, SmallVec<[(u32, T); 1]>>,
+    meanings: FxHashMap<Name<'t>, SmallVec<[(u32, T); 1]>>,
     declared: Vec<(u32, &'t str)>,
+}
+
+/// Most names are a few bytes long, and for those a loop is quicker than a call.
+#[derive(Eq)]
+struct Name<'t>(&'t [u8]);
+
+impl PartialEq for Name<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().zip(other.0).all(|(own, its)| own == its)
+    }
+}
+
+impl Hash for Name<'_> {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        self.0.iter().for_each(|&byte| state.write_u8(byte));
+    }
 }
 
 impl<T> Default for Layers<'_, T> {
@@ -85,7 +110,7 @@ impl<T> Default for Layers<'_, T> {
 
 impl<'t, T> Layers<'t, T> {
     fn declare(&mut self, depth: u32, name: &'t str, meaning: T) -> Result<(), String> {
-        let meanings = self.meanings.entry(name).or_default();
+        let meanings = self.meanings.entry(Name(name.as_bytes())).or_default();
         if name != "_" && meanings.last().is_some_and(|&(declared, _)| declared == depth) {
             return Err(format!("`{name}` is declared twice in one scope"));
         }
@@ -94,9 +119,15 @@ impl<'t, T> Layers<'t, T> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn meanings_of<'s>(&'s self, name: &'s [u8]) -> &'s [(u32, T)] {
+        let meanings: &FxHashMap<Name, _> = &self.meanings;
+        meanings.get(&Name(name)).map_or(&[], SmallVec::as_slice)
+    }
+
     fn close(&mut self, depth: u32) {
         while let Some((_, name)) = self.declared.pop_if(|(declared, _)| *declared == depth) {
-            self.meanings.get_mut(name).and_then(SmallVec::pop);
+            self.meanings.get_mut(&Name(name.as_bytes())).and_then(SmallVec::pop);
         }
     }
 }
@@ -123,30 +154,34 @@ impl<'t> Scopes<'t> {
 
     #[inline]
     pub fn find(&self, name: &str) -> Option<Binding<'t>> {
-        let named = self.names.meanings.get(name).and_then(|meanings| meanings.last());
-        match (named, self.find_in_ranges(name)) {
+        let named = self.names.meanings_of(name.as_bytes()).last();
+        match (named, self.find_in_ranges(name.as_bytes())) {
             (Some((depth, binding)), counted)
-                if counted.as_ref().is_none_or(|(other, _)| other <= depth) =>
+                if counted.is_none_or(|(other, ..)| other <= *depth) =>
             {
                 Some(binding.clone())
             }
-            (_, counted) => counted.map(|(_, binding)| binding),
+            (_, counted) => counted.map(|(_, range, number)| range.get(number)),
         }
     }
 
     /// A prefix may itself end in digits, so each split of the trailing digits is tried.
-    fn find_in_ranges(&self, name: &str) -> Option<(u32, Binding<'t>)> {
-        let digits = name.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
+    #[inline]
+    fn find_in_ranges<'s>(&'s self, name: &'s [u8]) -> Option<(u32, &'s Range<'t>, u64)> {
+        let digits = name.iter().rev().take(20).take_while(|it| it.is_ascii_digit()).count();
         let split_at = |split: usize| {
-            let ranges = self.ranges.meanings.get(&name[..split])?;
-            let number: u64 = name[split..].parse().ok()?;
-            ranges.iter().rev().find_map(|(depth, range)| Some((*depth, range.get(number)?)))
+            let number = name[split..].iter().try_fold(0_u64, |number, digit| {
+                number.checked_mul(10)?.checked_add((digit - b'0').into())
+            })?;
+            let mut ranges = self.ranges.meanings_of(&name[..split]).iter().rev();
+            let (depth, range) = ranges.find(|(_, range)| number < range.count())?;
+            Some((*depth, range, number))
         };
         let first = name.len() - digits;
         match digits {
             0 => None,
             _ if !self.has_numbered_prefix => split_at(first),
-            _ => (first..name.len()).filter_map(split_at).max_by_key(|&(depth, _)| depth),
+            _ => (first..name.len()).filter_map(split_at).max_by_key(|&(depth, ..)| depth),
         }
     }
 }

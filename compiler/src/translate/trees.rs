@@ -13,7 +13,7 @@ use crate::Config;
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Location, Op, Value, Values};
-use crate::patterns::{Finder, Glance, Head, Match, Pattern, Place};
+use crate::patterns::{Finder, Glance, Head, Match, Pattern, Place, glance_allows};
 
 /// The patterns that may act under one configuration, by their roots and in the table's order.
 #[derive(Default)]
@@ -40,7 +40,8 @@ impl<'a> PatternsByRoot<'a> {
         let (head, operation) = Head::of(finder.function, root)?;
         let all = self.all.get(&head.code())?;
         let glance = Glance::at(finder, root, operation);
-        let sift = || all.iter().copied().filter(|it| glance.allows(it.1, it.2)).collect();
+        let is_allowed = |it: &Candidate| glance_allows(finder, root, operation, it.1, it.2);
+        let sift = || all.iter().copied().filter(is_allowed).collect();
         Some(self.sifted.borrow_mut().entry(glance).or_insert_with(sift).clone())
     }
 }

@@ -28,11 +28,12 @@ impl Translator<'_, '_, '_> {
                     let vars = self
                         .register_vars(register, name, selector, wanted)
                         .map_err(|cause| self.error(operand.span, cause))?;
-                    let convert = |var| {
+                    let mut values = Values::new();
+                    for var in vars {
                         let value = self.read(var);
-                        self.function.resize(value, ty, false)
-                    };
-                    return Ok(vars.into_iter().map(convert).collect());
+                        values.push(self.function.resize(value, ty, false));
+                    }
+                    return Ok(values);
                 }
                 None if name.starts_with('%') && self.module_symbol(name).is_none() => {
                     return self
@@ -82,10 +83,10 @@ impl Translator<'_, '_, '_> {
                 Some(Binding::Register(register)) => {
                     match self.register_vars(register, name, selector, wanted) {
                         Ok(vars) => {
-                            return Ok(vars
-                                .iter()
-                                .map(|&var| Some((var, wanted.ty.kind == TypeKind::Signed)))
-                                .collect());
+                            let (mut all, is_signed) =
+                                (SmallVec::new(), wanted.ty.kind == TypeKind::Signed);
+                            vars.for_each(|var| all.push(Some((var, is_signed))));
+                            return Ok(all);
                         }
                         Err(cause) => cause,
                     }
@@ -107,7 +108,7 @@ impl Translator<'_, '_, '_> {
         name: &str,
         selector: Option<&str>,
         wanted: Wanted,
-    ) -> Result<SmallVec<[Var; 2]>, String> {
+    ) -> Result<impl Iterator<Item = Var> + use<>, String> {
         let lane = selector.map(|selector| {
             let lane = ["xr", "yg", "zb", "wa"]
                 .iter()
@@ -123,11 +124,12 @@ impl Translator<'_, '_, '_> {
                 Wanted { ty: register.ty, lanes, may_be_wider: false }
             ));
         }
-        let vars = self.vars_of(register);
+        let vars = self.var_numbers(register);
         Ok(match lane {
-            Some(lane) => vars.skip(lane).take(1).collect(),
-            None => vars.collect(),
-        })
+            Some(lane) => vars.start + lane as u32..vars.start + lane as u32 + 1,
+            None => vars,
+        }
+        .map(Var))
     }
 
     /// PTX's rules for operand types. In routines only the size counts.

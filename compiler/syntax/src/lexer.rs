@@ -104,6 +104,23 @@ impl<'a> Lexer<'a> {
         token.map(|token| Some((token, span))).map_err(|message| span.error(message))
     }
 
+    /// As [`Lexer::next_token`], with no error, and quick for what most instructions are made of.
+    #[inline(always)]
+    pub fn next_plain_token(&mut self) -> Option<(Token<'a>, Span)> {
+        let start = self.scan(self.position, |byte| matches!(byte, b' ' | b'\t'));
+        self.position = start;
+        let token = match self.text.as_bytes().get(start..start + 2) {
+            Some(&[mark @ (b',' | b';'), _]) => {
+                self.position += 1;
+                Token::Symbol(if mark == b',' { Symbol::Comma } else { Symbol::Semicolon })
+            }
+            Some([b'%', b'a'..=b'z']) => self.name(),
+            Some([b'.', b'a'..=b'z']) => self.dotted(),
+            _ => return self.next_token().ok()?,
+        };
+        Some((token, Span::new(start, self.position)))
+    }
+
     /// Moves from behind a `{` to behind its `}`. Without one, moves to the end and gives false.
     pub fn skip_block(&mut self) -> bool {
         let bytes = self.text.as_bytes();
@@ -182,12 +199,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn name(&mut self) -> Token<'a> {
         let start = self.position;
         self.position = self.scan(start + 1, is_word_byte);
         Token::Name(&self.text[start..self.position])
     }
 
+    #[inline(always)]
     fn dotted(&mut self) -> Token<'a> {
         let start = self.position + 1;
         let mut end = self.scan(start, is_word_byte);

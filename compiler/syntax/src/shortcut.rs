@@ -31,9 +31,10 @@ struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline(always)]
     fn advance(&mut self) -> Option<()> {
         self.end = self.span.end;
-        (self.token, self.span) = self.lexer.next_token().ok()??;
+        (self.token, self.span) = self.lexer.next_plain_token()?;
         self.count += 1;
         (self.count <= MOST_TOKENS).then_some(())
     }
@@ -43,6 +44,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Tells whether the symbol was there.
+    #[inline(always)]
     fn eat(&mut self, symbol: Symbol) -> Option<bool> {
         if self.is_at(symbol) { self.advance().map(|()| true) } else { Some(false) }
     }
@@ -95,6 +97,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// `8`, `-8`, `name`, `name.x` or `name+8`.
+    #[inline(always)]
     fn item(&mut self) -> Option<Operand<'a>> {
         let start = self.span.start;
         let kind = match self.token {

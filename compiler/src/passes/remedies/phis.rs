@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Dominators, Loop, natural_loops};
-use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, Values};
+use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, values_of};
 
 const MAX_DEPTH: u32 = 5;
 /// Beyond the factors of the masks that patterns use.
@@ -34,7 +34,7 @@ pub fn hide_shared_inputs(function: &mut Function) {
             let values = arguments(function, link);
             let is_unsure = values.iter().any(|&it| is_invariant(it) && !function[it].op.is_leaf());
             repeats(values.iter().map(|&value| {
-                let number = numbers.get(&value).copied().unwrap_or(value);
+                let number = numbers[value.index()];
                 (function.ty(value), (!is_unsure || !is_invariant(value)).then_some(number))
             }))
         };
@@ -132,17 +132,16 @@ fn links_by_target(function: &Function, blocks: &[Block]) -> Vec<(Block, Vec<Lin
 }
 
 /// For each instruction, the first that applies its operation to equal operands.
-fn value_numbers(function: &Function, order: &[Block]) -> FxHashMap<Value, Value> {
-    let (mut numbers, mut firsts) = (FxHashMap::default(), FxHashMap::default());
-    let count = order.iter().map(|&block| function[block].insts.len()).sum();
-    numbers.reserve(count);
-    firsts.reserve(count);
+fn value_numbers(function: &Function, order: &[Block]) -> Vec<Value> {
+    let mut numbers: Vec<Value> = (0..function.insts.len() as u32).map(Value).collect();
+    let mut firsts = FxHashMap::default();
+    firsts.reserve(order.iter().map(|&block| function[block].insts.len()).sum());
     for &value in order.iter().flat_map(|&block| &function[block].insts) {
         let inst = &function[value];
-        let mut operands: Values =
-            inst.args.iter().map(|operand| *numbers.get(operand).unwrap_or(operand)).collect();
+        let mut operands = values_of(&inst.args);
+        operands.iter_mut().for_each(|operand| *operand = numbers[operand.index()]);
         operands.sort_unstable();
-        numbers.insert(value, *firsts.entry((&inst.op, inst.ty, operands)).or_insert(value));
+        numbers[value.index()] = *firsts.entry((&inst.op, inst.ty, operands)).or_insert(value);
     }
     numbers
 }
