@@ -35,10 +35,6 @@ use clap::{CommandFactory, Parser};
 
 use options::Options;
 
-/// Translation makes many small allocations, and is a tenth faster with this.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const ENVIRONMENT: &str = "\
 Environment:
   PTXE_DEVICE, PTXE_IGC, PTXE_PREFER, PTXE_TABLE
