@@ -13,8 +13,6 @@ use ptxe_tools::{Package, Version};
 use crate::apt::Apt;
 use crate::staging::{Stage, run_quietly};
 
-pub const LIBRARY_DIRS: [&str; 2] = ["usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu"];
-
 pub fn new_igc(stage: &Stage) -> Result<()> {
     let compiler = ["libigc2", "libigdfcl2", "libigc2-tools", "intel-ocloc", "spirv-tools"];
     let level_zero = ["libze1", "libze-dev", "libze-intel-gpu1"];
@@ -47,7 +45,7 @@ fn install(stage: &Stage, release: &str, packages: &[&str], programs: &[&str]) -
         version.parts().get(..3).map(Version::new).context("IGC's package has no version")?;
     fs::write(stage.contents.join(Package::IGC_VERSION_FILE), format!("{version}\n"))?;
 
-    let loader = LIBRARY_DIRS
+    let loader = Package::LIBRARY_DIRS
         .iter()
         .map(|folder| format!("{folder}/ld-linux-x86-64.so.2"))
         .find(|loader| root.join(loader).is_file())
@@ -69,7 +67,7 @@ fn install(stage: &Stage, release: &str, packages: &[&str], programs: &[&str]) -
 }
 
 fn write_launcher(stage: &Stage, name: &str, loader: &str, program: &str) -> Result<()> {
-    let libraries = LIBRARY_DIRS.map(|folder| format!("$root/{folder}")).join(":");
+    let libraries = Package::LIBRARY_DIRS.map(|folder| format!("$root/{folder}")).join(":");
     let script = format!(
         r#"#!/bin/sh
 root="${{0%/*}}/../root"

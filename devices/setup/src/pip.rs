@@ -60,7 +60,7 @@ fn pip(stage: &Stage) -> Result<Command> {
     let mut command =
         run_with(if unpacked.exists() { &unpacked } else { Path::new("/usr/bin/python3") });
     command.env("PYTHONPATH", root.join("usr/lib/python3/dist-packages"));
-    let libraries = crate::debian_root::LIBRARY_DIRS.map(|folder| root.join(folder));
+    let libraries = ptxe_tools::Package::LIBRARY_DIRS.map(|folder| root.join(folder));
     command.env("LD_LIBRARY_PATH", std::env::join_paths(libraries)?);
     Ok(command)
 }

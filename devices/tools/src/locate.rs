@@ -53,9 +53,8 @@ pub struct IgcInstallation {
 pub fn igc_installations() -> Vec<IgcInstallation> {
     let fetched = [Package::NewIgc, Package::OldIgc].into_iter().filter_map(|package| {
         let folder = package.fetched()?;
-        let version = fs::read_to_string(folder.join(Package::IGC_VERSION_FILE)).ok()?;
         Some(IgcInstallation {
-            version: Version::of(version.trim()),
+            version: package.igc_version()?,
             ocloc: folder.join("bin/ocloc"),
             iga: Some(folder.join("bin/iga64")),
         })

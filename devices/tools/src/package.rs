@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::Version;
+
 /// A set of tools that is fetched as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Package {
@@ -23,6 +25,8 @@ impl Package {
     pub const REVISION_FILE: &str = "installed";
     /// The file in an IGC package's folder that holds IGC's version.
     pub const IGC_VERSION_FILE: &str = "igc-version";
+    /// Where an IGC package has its libraries, below its `root`.
+    pub const LIBRARY_DIRS: [&str; 2] = ["usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu"];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -48,6 +52,12 @@ impl Package {
         let folder = self.folder();
         let revision = fs::read_to_string(folder.join(Self::REVISION_FILE)).ok()?;
         (revision.trim() == self.revision()).then_some(folder)
+    }
+
+    /// The version of the IGC in the fetched copy.
+    pub fn igc_version(self) -> Option<Version> {
+        let text = fs::read_to_string(self.fetched()?.join(Self::IGC_VERSION_FILE)).ok()?;
+        Some(Version::of(text.trim()))
     }
 
     /// The command that fetches the package.

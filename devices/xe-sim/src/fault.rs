@@ -49,17 +49,34 @@ pub enum Cause {
         None => "and every other thread of the block waits too".to_owned(),
     })]
     BarrierDeadlock { barrier: u8, ended: Option<[u32; 3]> },
-    #[error("deadlock: every thread is waiting, and this one {}", match polled {
-        Some((space, address)) => format!("polls {space} address {address:#x}, which nothing changes"),
-        None => "is in a loop that never ends".to_owned(),
-    })]
+    #[error("deadlock: every thread is waiting, and this one {}", describe_spin(*polled))]
     SpinDeadlock { polled: Option<(Space, u64)> },
+    #[error(
+        "deadlock: it polls global address {address:#x}, about which an L1 and memory disagree: \
+         a fence or a cache control is missing"
+    )]
+    IncoherentSpin { address: u64 },
+    #[error(
+        "deadlock: it {}, and so starves thread {}, with which it is fused",
+        describe_spin(*polled),
+        Triple(*partner)
+    )]
+    StarvingSpin { polled: Option<(Space, u64)>, partner: [u32; 3] },
     #[error("the kernel raised a software exception (a trap)")]
     Trap,
     #[error("the code breaks a rule of the hardware: {0}")]
     Illegal(String),
     #[error("the simulator does not know {0}")]
     Unknown(String),
+}
+
+fn describe_spin(polled: Option<(Space, u64)>) -> String {
+    match polled {
+        Some((space, address)) => {
+            format!("polls {space} address {address:#x}, which nothing changes")
+        }
+        None => "is in a loop that never ends".to_owned(),
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +106,18 @@ pub(crate) struct LaneFault {
 pub(crate) type Step<T = ()> = Result<T, Box<LaneFault>>;
 
 impl Cause {
+    /// A card would hang.
+    pub fn is_deadlock(&self) -> bool {
+        use Cause::*;
+        matches!(
+            self,
+            BarrierDeadlock { .. }
+                | SpinDeadlock { .. }
+                | IncoherentSpin { .. }
+                | StarvingSpin { .. }
+        )
+    }
+
     #[cold]
     pub(crate) fn in_lane(self, lane: usize) -> Box<LaneFault> {
         Box::new(LaneFault { lane: Some(lane), cause: self })

@@ -60,7 +60,7 @@ pub enum Operation {
     WaitForBarrier {
         id: Operand,
     },
-    Fence,
+    Fence(Fence),
     EndThread,
     /// Stops the launch if it is ever reached.
     Unknown(Box<str>),
@@ -344,12 +344,39 @@ pub struct Access {
     pub effect: Effect,
     pub space: Space,
     pub addresses: Addresses,
+    /// With one, the addresses are offsets in it.
+    pub surface: Option<crate::surface::Surface>,
+    pub caching: Caching,
     /// An element's size in memory, and in a register.
     pub element_bytes: u8,
     pub register_bytes: u8,
     pub layout: Layout,
     pub result: Option<u16>,
     pub data: u16,
+}
+
+/// How an access to global memory uses its core's L1.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caching {
+    Bypass,
+    /// A load may find an old line. A store reaches memory soon, in no particular order.
+    Through,
+    /// A store stays until its line is evicted.
+    WriteBack,
+}
+
+/// What a fence does to its core's L1.
+#[derive(Clone, Copy, Default)]
+pub struct Fence {
+    /// It waits for the stores that are on their way.
+    pub completes: bool,
+    pub writes_back: bool,
+    pub invalidates: bool,
+}
+
+impl Fence {
+    pub const COMPLETE: Fence = Fence { completes: true, writes_back: false, invalidates: false };
+    pub const CLEAN: Fence = Fence { writes_back: true, ..Fence::COMPLETE };
 }
 
 #[derive(Clone, Copy)]

@@ -5,12 +5,14 @@
 //! calling thread, in an order that follows a seed.
 //!
 //! The simulator never guesses: what it does not know stops the launch with a [`Fault`] that quotes
-//! the instruction. It models no timing, no caches and no scoreboard.
+//! the instruction. It models no timing, no L3 and no scoreboard.
 
 mod alu;
 mod barrier;
+mod cache;
 mod decode;
 mod fault;
+mod fusion;
 mod isa;
 mod kernel;
 mod launch;
@@ -24,10 +26,14 @@ mod schedule;
 mod send;
 mod softfloat;
 mod spin;
+mod surface;
 mod thread;
+mod walker;
 
 pub use fault::{AccessKind, Cause, Error, Fault, Space};
 pub use kernel::{DISASSEMBLER_FLAGS, Kernel, Module};
 pub use launch::{Argument, Launch, Options, Statistics};
 pub use memory::{Memory, Unmapped, Window};
 pub use platform::Platform;
+pub use surface::SurfaceHeaps;
+pub use walker::{HardwareIds, Walker};

@@ -8,6 +8,11 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 pub trait Memory {
     /// The allocation that holds `address`.
     fn window(&self, address: u64) -> Result<Window<'_>, Unmapped>;
+
+    /// A card may have no atomics on the host's memory.
+    fn has_atomics_at(&self, _address: u64) -> bool {
+        true
+    }
 }
 
 /// Why an address cannot be accessed.
@@ -28,6 +33,8 @@ pub enum Unmapped {
          resident, and no indirect access flag that takes effect covers it"
     )]
     NotResident,
+    #[error("is in host memory, on which this GPU has no atomics")]
+    NoAtomics,
 }
 
 /// Bytes of the host, seen at a device address.
@@ -69,6 +76,13 @@ impl<'a> Window<'a> {
             host,
             ..*self
         })
+    }
+
+    /// As much of the `size` bytes at `address` as is inside.
+    pub(crate) fn overlap(&self, address: u64, size: usize) -> Window<'a> {
+        let start = address.max(self.address);
+        let end = address.saturating_add(size as u64).min(self.range().end);
+        self.part(start, end.saturating_sub(start) as usize).unwrap_or(Window::EMPTY)
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use crate::fault::Error;
 use crate::kernel::Kernel;
 use crate::launch::{Argument, Launch};
 use crate::platform::Platform;
+use crate::surface::SurfaceHeaps;
 
 /// The room for the structure from which called functions read their launch's sizes.
 pub const IMPLICIT_ARGUMENT_BYTES: usize = 128;
@@ -24,6 +25,8 @@ pub const PRIVATE_MEMORY_END: u64 = 0xffff_9000_0000_0000;
 pub struct Payload {
     /// The first arguments, which arrive in r1.
     pub inline: Vec<u8>,
+    /// Each thread's local ids, if the dispatcher makes them. They then come before `inline`.
+    pub hardware_ids: Vec<u8>,
     /// The implicit arguments, the other arguments, and each thread's local ids.
     pub heap: Vec<u8>,
     /// The local ids again, for called functions.
@@ -33,14 +36,16 @@ pub struct Payload {
     /// For each hardware thread.
     pub scratch_bytes: usize,
     pub private_bytes: usize,
+    /// Only a real driver makes surface states.
+    pub surface_heaps: Option<SurfaceHeaps>,
 }
 
 /// How a group's work-items are dealt to the lanes of hardware threads.
 #[derive(Clone, Copy)]
 pub struct Shape {
-    size: [u32; 3],
+    pub size: [u32; 3],
     /// The dimensions, from the one that varies fastest.
-    walk_order: [usize; 3],
+    pub walk_order: [usize; 3],
     pub simd: usize,
 }
 
@@ -64,7 +69,7 @@ impl Shape {
     }
 
     /// For each thread and each of its first `dimensions`, a row of 16-bit ids.
-    fn id_rows(&self, dimensions: usize, row_bytes: usize) -> Vec<u8> {
+    pub fn id_rows(&self, dimensions: usize, row_bytes: usize) -> Vec<u8> {
         let rows =
             (0..self.threads()).flat_map(|thread| (0..dimensions).map(move |axis| (thread, axis)));
         rows.flat_map(|(thread, axis)| {
@@ -129,6 +134,7 @@ impl Payload {
         }
         Ok(Payload {
             inline: common,
+            hardware_ids: Vec::new(),
             heap,
             local_id_table: match environment.has_stack_calls {
                 true => shape.id_rows(3, 2 * shape.simd.max(16)),
@@ -138,7 +144,14 @@ impl Payload {
             shared_bytes,
             scratch_bytes,
             private_bytes,
+            surface_heaps: None,
         })
+    }
+
+    /// What a thread of a group finds from r1 on.
+    pub fn first_registers(&self, thread: usize) -> impl Iterator<Item = &u8> {
+        let id_bytes = self.hardware_ids.len() / self.shape.threads();
+        self.hardware_ids[thread * id_bytes..][..id_bytes].iter().chain(&self.inline)
     }
 }
 

@@ -48,6 +48,16 @@ impl Platform {
         self.eus_per_core() * Self::THREADS_PER_EU / if register_count > 128 { 2 } else { 1 }
     }
 
+    /// Whether neighbouring threads of a group share an instruction pointer, unless the kernel objects.
+    pub(crate) fn fuses_threads(self) -> bool {
+        self == Platform::Dg2
+    }
+
+    /// The L1 policy that Intel's driver sets for stores without a cache control.
+    pub(crate) fn writes_back_by_default(self) -> bool {
+        self == Platform::Dg2
+    }
+
     pub(crate) fn register_bytes(self) -> usize {
         match self {
             Platform::Bmg => 64,

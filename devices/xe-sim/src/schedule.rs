@@ -7,8 +7,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::barrier::Barriers;
-use crate::fault::{Cause, Error, Fault, LaneFault};
-use crate::isa::first_lanes;
+use crate::cache::Cache;
+use crate::fault::{Cause, Error, Fault, LaneFault, Space};
+use crate::fusion::run_pair;
+use crate::isa::{Fence, first_lanes};
 use crate::kernel::Kernel;
 use crate::launch::{Launch, Options, Statistics};
 use crate::memory::{Memory, Window};
@@ -18,13 +20,15 @@ use crate::platform::Platform;
 use crate::races::Races;
 use crate::registers::{ACCUMULATOR, ADDRESS, CONTROL, GENERAL, MESSAGE, Registers, STATE, ZERO};
 use crate::send::FILL_OVERRUN_BYTES;
-use crate::spin::Quiet;
+use crate::spin::{Polled, Quiet, starved_by};
 use crate::thread::{Flow, State, Status, Thread};
 
 /// A thread's turn lasts up to so many instructions.
 const LONGEST_TURN: usize = 400;
 /// So many groups start at once, so that even short ones interleave.
 const FIRST_GROUPS: usize = 4;
+/// A store that passes through L1 reaches memory within so many rounds.
+const ROUNDS_IN_FLIGHT: u64 = 16;
 /// Seats are given up to keep the threads' private memory within this.
 const PRIVATE_MEMORY_BUDGET: usize = 256 << 20;
 /// The surface state that r0.5 names for scratch memory.
@@ -40,6 +44,8 @@ pub struct Device<'a, 'o> {
     pub memory: &'a dyn Memory,
     /// The allocation of the last access to global memory.
     pub recent: Window<'a>,
+    /// For each core.
+    pub caches: Vec<Cache<'a>>,
     pub payload: Payload,
     pub noise: Noise,
     pub statistics: Statistics,
@@ -52,16 +58,18 @@ pub struct Device<'a, 'o> {
 /// What the threads of a group share.
 pub struct Group {
     pub id: [u32; 3],
+    pub core: usize,
     pub shared: Vec<u8>,
     pub barriers: Barriers,
     pub races: Option<Races>,
 }
 
 pub struct Seat {
-    core: u32,
     pub group: Group,
     pub threads: Vec<Thread>,
-    /// The order of the threads in this round.
+    /// Threads 0 and 1 take their turn together, and so on.
+    pub is_fused: bool,
+    /// The order of the threads, or of the pairs, in this round.
     order: Vec<usize>,
 }
 
@@ -73,11 +81,22 @@ impl Kernel {
         memory: &dyn Memory,
         options: &mut Options,
     ) -> Result<Statistics, Error> {
+        self.run_payload(Payload::new(self, launch)?, launch, memory, options)
+    }
+
+    pub(crate) fn run_payload(
+        &self,
+        payload: Payload,
+        launch: &Launch,
+        memory: &dyn Memory,
+        options: &mut Options,
+    ) -> Result<Statistics, Error> {
         let mut device = Device {
             kernel: self,
             memory,
             recent: Window::EMPTY,
-            payload: Payload::new(self, launch)?,
+            caches: (0..self.platform.cores()).map(|_| Cache::default()).collect(),
+            payload,
             noise: Noise::new(options.seed),
             options,
             statistics: Statistics::default(),
@@ -86,6 +105,7 @@ impl Kernel {
             started_at: ELAPSED_CYCLES.load(Ordering::Relaxed),
         };
         let outcome = device.run(launch);
+        device.fence_all_cores(Fence::CLEAN);
         ELAPSED_CYCLES.fetch_max(device.clock(), Ordering::Relaxed);
         outcome.map(|()| device.statistics)
     }
@@ -103,7 +123,7 @@ impl Device<'_, '_> {
         let rows = (0..depth).flat_map(|z| (0..height).map(move |y| (y, z)));
         let mut waiting = rows.flat_map(|(y, z)| (0..width).map(move |x| [x, y, z]));
         let (mut taken, mut free) = (Vec::<Seat>::new(), Vec::new());
-        let mut quiet = Quiet::default();
+        let (mut quiet, mut rounds) = (Quiet::default(), 0);
         loop {
             let starts =
                 FIRST_GROUPS.saturating_sub(taken.len()).max(1).min(seat_count - taken.len());
@@ -124,12 +144,38 @@ impl Device<'_, '_> {
             let has_ended =
                 |seat: &mut Seat| seat.threads.iter().all(|thread| thread.status == Status::Ended);
             free.extend(taken.extract_if(.., has_ended));
+            rounds += 1;
+            if rounds % ROUNDS_IN_FLIGHT == 0 {
+                self.fence_all_cores(Fence::COMPLETE);
+            }
             let changed = std::mem::take(&mut self.changed);
-            if let Some((group, thread, cause)) =
+            if let Some((seat, thread, polled)) =
                 quiet.find_deadlock(&mut taken, changed, self.options.patience)
             {
-                return Err(self.locate(group, thread, LaneFault { lane: None, cause }));
+                let cause = self.why_it_spins(seat, thread, polled);
+                return Err(self.locate(&seat.group, thread, LaneFault { lane: None, cause }));
             }
+        }
+    }
+
+    fn fence_all_cores(&mut self, fence: Fence) {
+        for cache in &mut self.caches {
+            self.changed |= cache.fence(fence);
+        }
+    }
+
+    fn why_it_spins(&self, seat: &Seat, thread: &Thread, polled: Polled) -> Cause {
+        match (polled, starved_by(seat, thread)) {
+            (Some((Space::Global, address)), _)
+                if self.caches.iter().any(|cache| cache.is_incoherent_at(address)) =>
+            {
+                Cause::IncoherentSpin { address }
+            }
+            (_, Some(partner)) => Cause::StarvingSpin {
+                polled,
+                partner: self.payload.shape.local_id(partner.index, 0),
+            },
+            _ => Cause::SpinDeadlock { polled },
         }
     }
 
@@ -171,11 +217,13 @@ impl Device<'_, '_> {
             watch: None,
         };
         let shared = vec![0; payload.shared_bytes];
+        let is_fused =
+            platform.fuses_threads() && !self.kernel.info.execution_env.require_disable_eufusion;
         Seat {
-            core: core as u32,
-            group: Group { id: [0; 3], shared, barriers: Barriers::default(), races: None },
+            is_fused,
+            group: Group { id: [0; 3], core, shared, barriers: Barriers::default(), races: None },
             threads: (0..thread_count).map(thread).collect(),
-            order: (0..thread_count).collect(),
+            order: (0..thread_count).step_by(1 + usize::from(is_fused)).collect(),
         }
     }
 
@@ -202,17 +250,18 @@ impl Device<'_, '_> {
             registers.bytes[CONTROL..ADDRESS].fill(0);
             registers.bytes[ZERO..ACCUMULATOR].fill(0);
             let on_core = thread.slot as u32 % platform.threads_per_core(0);
-            registers.set_word(STATE, platform.state_register(seat.core, on_core));
+            registers.set_word(STATE, platform.state_register(group.core as u32, on_core));
             registers.set_word(STATE + 8, dispatched);
             registers.set_word(STATE + 12, dispatched);
-            registers.set_word(MESSAGE, seat.core);
+            registers.set_word(MESSAGE, group.core as u32);
             let position = (thread_count << 24 | thread.index) as u32;
             let header = [HEAP_START as u32, id[0], position, 0, 0, SCRATCH_SURFACE, id[1], id[2]];
             for (index, word) in header.into_iter().enumerate() {
                 registers.set_word(GENERAL + 4 * index, word);
             }
             let r1 = &mut registers.bytes[GENERAL + platform.register_bytes()..];
-            r1.iter_mut().zip(&self.payload.inline).for_each(|(to, from)| *to = *from);
+            let first = self.payload.first_registers(thread.index);
+            r1.iter_mut().zip(first).for_each(|(to, from)| *to = *from);
         }
         self.statistics.hardware_threads += thread_count as u64;
         self.changed = true;
@@ -221,20 +270,29 @@ impl Device<'_, '_> {
     fn take_turns(&mut self, seat: &mut Seat) -> Result<(), Error> {
         let mut any_ran = false;
         self.noise.shuffle(&mut seat.order);
-        for &index in &seat.order {
-            let thread = &mut seat.threads[index];
-            match thread.status {
-                Status::Running => {}
-                Status::AtBarrier(id) if seat.group.barriers.is_open(index, id) => {}
-                _ => continue,
+        for &first in &seat.order {
+            let end = seat.threads.len().min(first + 1 + usize::from(seat.is_fused));
+            let (threads, group) = (&mut seat.threads[first..end], &mut seat.group);
+            for thread in &mut *threads {
+                if matches!(thread.status, Status::AtBarrier(id) if group.barriers.is_open(thread.index, id))
+                {
+                    thread.status = Status::Running;
+                }
+            }
+            if threads.iter().all(|thread| thread.status != Status::Running) {
+                continue;
             }
             any_ran = true;
-            thread.status = Status::Running;
             let budget = 1 + self.noise.below(LONGEST_TURN);
-            if let Err(fault) = thread.run(self, &mut seat.group, budget) {
-                return Err(self.locate(&seat.group, thread, *fault));
+            let outcome = match threads {
+                [thread] => {
+                    thread.run::<false>(self, group, budget).map_err(|fault| (first, fault))
+                }
+                pair => run_pair(pair, self, group, budget),
+            };
+            if let Err((index, fault)) = outcome {
+                return Err(self.locate(group, &seat.threads[index], *fault));
             }
-            self.changed |= thread.status == Status::Ended;
         }
         let waiter = seat.threads.iter().find_map(|thread| match thread.status {
             Status::AtBarrier(barrier) if !any_ran => Some((thread, barrier)),

@@ -1,8 +1,9 @@
 //! Loads, stores and atomics.
 
 use crate::alu::float::prefers_first;
+use crate::cache::Cache;
 use crate::fault::{AccessKind, Cause, Space, Step};
-use crate::isa::{Access, Atomic, Effect, Instruction, Layout, Mask, lanes};
+use crate::isa::{Access, Atomic, Caching, Effect, Instruction, Layout, Mask, lanes};
 use crate::memory::{Memory, Unmapped, Window};
 use crate::payload::{LOCAL_ID_TABLE, PRIVATE_MEMORY, PRIVATE_MEMORY_END, Shape};
 use crate::races::Races;
@@ -35,6 +36,9 @@ struct Transfer<'a, 'm> {
 struct Global<'a, 'm> {
     memory: &'m dyn Memory,
     recent: &'a mut Window<'m>,
+    cache: &'a mut Cache<'m>,
+    /// The lane's bytes are in `recent`. No other core sees the rest, so L1 is left out for it.
+    is_in_allocation: bool,
     private: Window<'a>,
     local_ids: Window<'a>,
 }
@@ -61,7 +65,11 @@ impl Thread {
             Layout::Lanes { components, .. } => (mask, 64 - components.leading_zeros() as usize),
             Layout::Block { count, .. } => (1, count.into()),
         };
-        let addresses = lane_addresses(registers, access, addressed);
+        let mut addresses = lane_addresses(registers, access, addressed);
+        if let Some(surface) = access.surface {
+            let reach = (access, addressed, elements * element_bytes);
+            surface.locate(&mut addresses, reach, registers, device)?;
+        }
         let first_address = addresses[addressed.trailing_zeros() as usize];
         let relaxed = match (access.effect, access.layout) {
             (Effect::Load, Layout::Lanes { components: 1, .. }) => {
@@ -114,6 +122,8 @@ impl Thread {
                 let global = Global {
                     memory: device.memory,
                     recent: &mut device.recent,
+                    cache: &mut device.caches[group.core],
+                    is_in_allocation: true,
                     private: Window::new(private, &mut self.private),
                     local_ids: Window::new(LOCAL_ID_TABLE, &mut payload.local_id_table),
                 };
@@ -171,10 +181,14 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
     #[inline(always)]
     fn bytes_of(&mut self, lane: usize) -> Step<Window<'a>> {
         let address = self.addresses[lane];
-        match self.window.part(address, self.span) {
-            Some(part) if address & (self.alignment - 1) == 0 => Ok(part),
-            _ => self.look_further(address).map_err(|cause| cause.in_lane(lane)),
+        let bytes = match self.window.part(address, self.span) {
+            Some(part) if address & (self.alignment - 1) == 0 => part,
+            _ => self.look_further(address).map_err(|cause| cause.in_lane(lane))?,
+        };
+        if let (Caching::Bypass, Some(global)) = (self.access.caching, &mut self.global) {
+            self.changed |= global.cache.evict(bytes.range());
         }
+        Ok(bytes)
     }
 
     #[inline(never)]
@@ -184,16 +198,16 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
         let why = match &mut self.global {
             None => Unmapped::Beyond(self.window.range().end as usize),
             Some(global) if (PRIVATE_MEMORY..PRIVATE_MEMORY_END).contains(&address) => {
-                self.window = global.private;
+                (self.window, global.is_in_allocation) = (global.private, false);
                 Unmapped::OthersPrivate
             }
             Some(global) if global.local_ids.range().contains(&address) => {
-                self.window = global.local_ids;
+                (self.window, global.is_in_allocation) = (global.local_ids, false);
                 Unmapped::Nowhere
             }
             Some(global) => {
                 *global.recent = global.memory.window(address).map_err(bad)?;
-                self.window = *global.recent;
+                (self.window, global.is_in_allocation) = (*global.recent, true);
                 Unmapped::Near(self.window.range())
             }
         };
@@ -248,15 +262,26 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
         index: usize,
         at: usize,
     ) -> Step {
+        let (caching, address) = (self.access.caching, bytes.range().start + (index * SIZE) as u64);
+        let cached =
+            self.global.as_mut().filter(|it| it.is_in_allocation && caching != Caching::Bypass);
         let mut changed = false;
         if matches!(self.access.effect, Effect::Store) {
-            changed = bytes.write::<SIZE>(index * SIZE, registers.array(at));
+            let value = registers.array::<SIZE>(at);
+            changed = match cached {
+                Some(global) => global.cache.store(global.recent, address, value, caching),
+                None => bytes.write(index * SIZE, value),
+            };
             self.changed |= changed;
         } else {
             if SIZE < 4 && self.access.register_bytes == 4 {
                 registers.set_word(at, 0);
             }
-            registers.set_array(at, bytes.read::<SIZE>(index * SIZE));
+            let value = match cached {
+                Some(global) => global.cache.load::<SIZE>(global.recent, address),
+                None => bytes.read(index * SIZE),
+            };
+            registers.set_array(at, value);
         }
         self.check_race(lane, index * SIZE, changed)
     }
@@ -275,6 +300,12 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
                 registers.get(access.data as usize + row * pitch + lane * register_bytes, size)
             };
             let (first, second) = (operand(0), operand(1));
+            let address = self.addresses[lane];
+            if self.global.as_ref().is_some_and(|global| !global.memory.has_atomics_at(address)) {
+                let (access, space, why) =
+                    (access.effect.kind(), access.space, Unmapped::NoAtomics);
+                return Err(Cause::BadAddress { access, space, address, size, why }.in_lane(lane));
+            }
             let change =
                 |old| combine(atomic, size, old, first, second) & u64::MAX >> (64 - 8 * size);
             seen[lane] = self.bytes_of(lane)?.update(change);

@@ -51,6 +51,7 @@ pub struct Flow {
     pub active: Mask,
     /// The lanes that entered the current function and have not returned.
     in_call: Mask,
+    pub call_depth: u32,
     parked: Mask,
     /// Where each parked lane becomes active again.
     resume_at: [u32; 32],
@@ -58,7 +59,14 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(dispatched: Mask) -> Flow {
-        Flow { next: 0, active: dispatched, in_call: dispatched, parked: 0, resume_at: [0; 32] }
+        Flow {
+            next: 0,
+            active: dispatched,
+            in_call: dispatched,
+            call_depth: 0,
+            parked: 0,
+            resume_at: [0; 32],
+        }
     }
 
     fn park(&mut self, mask: Mask, at: u32) {
@@ -79,16 +87,28 @@ impl Flow {
 }
 
 impl Thread {
-    /// Runs until the thread waits or ends, for at most `budget` instructions.
-    pub fn run(&mut self, device: &mut Device, group: &mut Group, budget: usize) -> Step {
+    /// Runs until the thread waits or ends, for at most `budget` instructions. A fused thread
+    /// also stops before its next instruction that is more than arithmetic.
+    pub fn run<const IS_FUSED: bool>(
+        &mut self,
+        device: &mut Device,
+        group: &mut Group,
+        budget: usize,
+    ) -> Step {
         let kernel = device.kernel;
-        for _ in 0..budget {
+        for count in 0..budget {
             let index = self.state.flow.next;
             let Some(instruction) = kernel.code.get(index as usize) else {
                 return Err(
                     Cause::Illegal("a thread runs past the end of its code".to_owned()).into()
                 );
             };
+            if IS_FUSED
+                && count > 0
+                && !matches!(instruction.operation, Operation::Alu(_) | Operation::Nothing)
+            {
+                break;
+            }
             let state = &self.state;
             let enabled = match instruction.no_mask {
                 true => instruction.lanes,
@@ -168,7 +188,10 @@ impl Thread {
             Operation::Access(access) => {
                 self.access(device, group, access, instruction, written)?
             }
-            Operation::Fence => device.statistics.fences += 1,
+            Operation::Fence(fence) => {
+                device.statistics.fences += 1;
+                device.changed |= device.caches[group.core].fence(*fence);
+            }
             Operation::SignalBarrier { payload } => {
                 device.statistics.barriers += 1;
                 let header = state.registers.word(*payload as usize + 8);
@@ -195,6 +218,7 @@ impl Thread {
                     return Err(Cause::Illegal(rule.to_owned()).in_lane(lane));
                 }
                 self.status = Status::Ended;
+                device.changed = true;
                 return Ok(());
             }
         }
@@ -283,6 +307,7 @@ impl State {
                 registers.set_word(link as usize + 4, flow.in_call);
                 flow.park(flow.active & !taken, after);
                 flow.in_call = taken;
+                flow.call_depth += 1;
                 target
             }
             Branch::Return { link } => {
@@ -293,6 +318,7 @@ impl State {
                     after
                 } else {
                     flow.in_call = registers.word(link as usize + 4);
+                    flow.call_depth = flow.call_depth.saturating_sub(1);
                     back
                 }
             }

@@ -49,6 +49,7 @@ impl KernelInfo {
 pub struct ExecutionEnv {
     pub simd_size: u32,
     pub grf_count: u32,
+    pub barrier_count: u32,
     pub slm_size: u32,
     pub slm_alloc_mode: u32,
     pub private_size: u32,
@@ -56,6 +57,7 @@ pub struct ExecutionEnv {
     pub inline_data_payload_size: u32,
     pub indirect_stateless_count: u32,
     pub has_stack_calls: bool,
+    pub require_disable_eufusion: bool,
     pub required_sub_group_size: u32,
     pub required_work_group_size: [u32; 3],
     pub work_group_walk_order_dimensions: Option<[usize; 3]>,

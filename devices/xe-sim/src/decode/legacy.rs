@@ -3,7 +3,7 @@
 use super::Decoded;
 use super::message::Message;
 use crate::fault::Space;
-use crate::isa::{Addresses, Atomic, Effect, Layout, Operation};
+use crate::isa::{Addresses, Atomic, Effect, Fence, Layout, Operation};
 use crate::registers::ZERO;
 
 const DWORD: (u8, u8) = (4, 4);
@@ -14,7 +14,10 @@ pub(super) fn data_cache_0(message: &Message) -> Decoded<Operation> {
     // Block messages carry their address in the third dword of a header.
     let in_header = |scale| Addresses { at: message.address.at + 8, bytes: 4, scale, offset: 0 };
     match kind {
-        0x07 => Ok(Operation::Fence),
+        0x07 if message.field(0, 8) == 0xfe => Ok(Operation::Fence(Fence::default())),
+        0x07 => {
+            Ok(Operation::Fence(Fence { invalidates: message.field(8, 1) == 1, ..Fence::CLEAN }))
+        }
         0x00 | 0x08 => {
             message.access(effect, surface(message)?, in_header(16), DWORD, owords(message)?)
         }
@@ -90,9 +93,8 @@ fn surface(message: &Message) -> Decoded<Space> {
         0xfe => Ok(Space::Shared),
         0xfd | 0xff => Ok(Space::Payload),
         0xfb => Ok(Space::Scratch),
-        index => Err(format!(
-            "the surface {index}: build with -cl-intel-greater-than-4GB-buffer-required"
-        )),
+        _ if message.surface.is_some() => Ok(Space::Global),
+        index => Err(format!("the surface {index}")),
     }
 }
 

@@ -3,15 +3,20 @@
 use super::operand::number;
 use super::{Decoded, Decoder, Parts};
 use crate::fault::Space;
-use crate::isa::{Access, Addresses, Atomic, Effect, Layout, Operation};
+use crate::isa::{Access, Addresses, Atomic, Caching, Effect, Fence, Layout, Operation};
 use crate::platform::Platform;
+use crate::surface::Surface;
 
 /// The fields of a `send`.
 pub(super) struct Message {
     descriptor: u32,
     /// The extended descriptor's immediate bits.
     extended: u32,
-    extended_in_register: bool,
+    /// Where the rest of it is, if in an address register.
+    extended_register: Option<u16>,
+    /// The buffer that it reaches, if its addresses are 32-bit offsets in global memory.
+    pub surface: Option<Surface>,
+    caching: Caching,
     pub lane_count: usize,
     pub result: Option<Payload>,
     pub address: Payload,
@@ -27,6 +32,17 @@ pub(super) struct Payload {
 impl Message {
     pub fn field(&self, first: u32, count: u32) -> u32 {
         self.descriptor >> first & ((1 << count) - 1)
+    }
+
+    fn surface_for(&self, function: &str) -> Option<Surface> {
+        let bindless = self.extended_register.map(|at| Surface::Bindless { at });
+        let bound = |index| (index < 0xf0).then_some(Surface::Bound { index: index as u8 });
+        match (function, self.field(29, 2), self.field(0, 8)) {
+            ("ugm", 1, _) | ("dc0" | "dc1", _, 0xfc) => bindless,
+            ("ugm", 3, _) if bindless.is_none() => bound(self.extended >> 24),
+            ("dc0" | "dc1", _, index) => bound(index),
+            _ => None,
+        }
     }
 
     /// Builds an access in which each lane has an address and `components`.
@@ -84,6 +100,11 @@ impl Message {
             effect,
             space,
             addresses,
+            surface: self.surface.filter(|_| space == Space::Global && addresses.bytes == 4),
+            caching: match effect {
+                Effect::Atomic(_) => Caching::Bypass,
+                _ => self.caching,
+            },
             element_bytes,
             register_bytes,
             layout,
@@ -95,14 +116,18 @@ impl Message {
 
 impl Decoder<'_> {
     pub(super) fn message(&self, parts: &Parts) -> Decoded<Operation> {
-        let message = self.fields(parts)?;
+        let mut message = self.fields(parts)?;
+        message.surface = message.surface_for(parts.function);
         match parts.function {
             "gtwy" if parts.ends_thread => Ok(Operation::EndThread),
             _ if parts.ends_thread => Err("this way to end a thread".to_owned()),
             "gtwy" if message.field(0, 19) == 4 => {
                 Ok(Operation::SignalBarrier { payload: message.address.at })
             }
-            "ugm" | "ugml" | "slm" | "tgm" if message.field(0, 6) == 0x1f => Ok(Operation::Fence),
+            "ugm" if message.field(0, 6) == 0x1f => global_fence(&message).map(Operation::Fence),
+            "ugml" | "slm" | "tgm" if message.field(0, 6) == 0x1f => {
+                Ok(Operation::Fence(Fence::default()))
+            }
             "ugm" => self.load_store_cache(&message, false),
             "slm" => self.load_store_cache(&message, true),
             "dc0" if self.platform == Platform::Dg2 => super::legacy::data_cache_0(&message),
@@ -133,12 +158,29 @@ impl Decoder<'_> {
         Ok(Message {
             descriptor,
             extended: immediate.map_or(Ok(0), number)? as u32,
-            extended_in_register: extended.contains("a0."),
+            extended_register: (extended.split(':').find(|part| part.starts_with("a0.")))
+                .map(|name| self.register(name, 4, 4))
+                .transpose()?,
+            surface: None,
+            caching: self.caching(parts.function, descriptor),
             lane_count: parts.lane_count,
             result: payload(result, result_registers)?,
             address: payload(address, descriptor >> 25 & 15)?.ok_or("a message with no payload")?,
             data: payload(data, number(data_registers)? as u32)?,
         })
+    }
+
+    /// The L1 half of the cache control. Without one, Intel's driver has chosen for the platform.
+    fn caching(&self, function: &str, descriptor: u32) -> Caching {
+        let is_load = descriptor & 0x3f < 4;
+        match if function == "ugm" { descriptor >> 17 & 7 } else { 0 } {
+            0 if self.platform.writes_back_by_default() => Caching::WriteBack,
+            1 | 2 => Caching::Bypass,
+            // The line is dropped once it has been read.
+            7 if is_load => Caching::Bypass,
+            7 => Caching::WriteBack,
+            _ => Caching::Through,
+        }
     }
 
     fn load_store_cache(&self, message: &Message, shared: bool) -> Decoded<Operation> {
@@ -154,21 +196,21 @@ impl Decoder<'_> {
         let address_bytes = 1 << message.field(7, 2);
         let extended = message.extended as i32;
         let (space, offset) =
-            match (message.field(29, 2), address_bytes, message.extended_in_register) {
+            match (message.field(29, 2), address_bytes, message.extended_register.is_some()) {
                 (0, 2 | 4, false) if shared => (Space::Shared, extended >> 12),
                 (0, 8, false) if !shared => (Space::Global, extended >> 12),
-                // The only surface that a kernel reaches through its state is its scratch space.
+                (1, 4, true) if !shared => {
+                    (Space::Global, extended >> 19 << 4 | extended >> 12 & 15)
+                }
+                (3, 4, false) if message.surface.is_some() => (Space::Global, extended << 8 >> 20),
+                // The only state that a kernel finds in the bound heap is that of its scratch space.
                 (2, 4, true) if !shared => {
                     (Space::Scratch, extended >> 19 << 4 | extended >> 12 & 15)
                 }
                 (3, 4, false) if message.extended >> 24 == 0xff => {
                     (Space::Payload, extended << 8 >> 20)
                 }
-                _ => {
-                    return Err("buffers that are reached through surfaces: build with \
-                    -cl-intel-greater-than-4GB-buffer-required"
-                        .to_owned());
-                }
+                _ => return Err("this kind of address".to_owned()),
             };
         let offset = if self.platform == Platform::Bmg { offset } else { 0 };
         let addresses =
@@ -186,6 +228,20 @@ impl Decoder<'_> {
             _ => Err("this transposed message".to_owned()),
         }
     }
+}
+
+fn global_fence(message: &Message) -> Decoded<Fence> {
+    const TILE_SCOPE: u32 = 2;
+    let fence = match message.field(12, 3) {
+        // IGC uses the reserved 6 for 0. There is no L3 for 5 to flush.
+        0 | 5 | 6 => Fence::COMPLETE,
+        1 => Fence { invalidates: true, ..Fence::CLEAN },
+        2 => Fence { invalidates: true, ..Fence::COMPLETE },
+        4 => Fence::CLEAN,
+        _ => return Err("this kind of fence".to_owned()),
+    };
+    // A group's threads share their L1, so a narrower fence may leave it alone.
+    Ok(if message.field(9, 3) < TILE_SCOPE { Fence::default() } else { fence })
 }
 
 /// From opcode 8 on.

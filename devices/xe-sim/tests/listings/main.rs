@@ -1,8 +1,10 @@
 //! The simulator on hand-written listings, for what IGC cannot be made to emit at will.
 
+mod caches;
 mod scratch;
 mod spinning;
 mod unknown;
+mod walker;
 
 use ptxe_zebin::{ExecutionEnv, KernelInfo, MemoryBuffer};
 use xe_sim::{Error, Kernel, Launch, Memory, Options, Platform, Statistics, Window};

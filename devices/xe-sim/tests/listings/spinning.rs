@@ -8,10 +8,11 @@ use xe_sim::{Cause, Error, Options, Platform, Statistics, Window};
 use crate::{run, run_with};
 
 const READ_SHARED: &str = "(W) send.slm (1|M0) r6 r3 null:0 0x0 0x02100500";
+const READ_UNCACHED: &str = "(W) send.ugm (1|M0) r4 r2 null:0 0x0 0x02120580";
 const WAIT_FOR_THE_HOST: [&str; 6] = [
     "(W) mov (1|M0) r2.0<1>:uq 0x1000:uq",
     "(W) mov (1|M0) r3.0<1>:ud 0x0:ud",
-    "(W) send.ugm (1|M0) r4 r2 null:0 0x0 0x02100580",
+    READ_UNCACHED,
     READ_SHARED,
     "(W) cmp (1|M0) (eq)f0.0 null<1>:ud r4.0<0;1,0>:ud 0x0:ud",
     "(W&f0.0) jmpi L32",
