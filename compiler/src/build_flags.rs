@@ -3,6 +3,7 @@
 use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::Config;
+use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Op, Spv, Type};
 
 /// What one kernel needs, or several together.
@@ -13,7 +14,13 @@ pub struct Switches {
 }
 
 impl Switches {
-    pub fn of(config: &Config, function: &Function, flushes: bool, emulates_fp64: bool) -> Self {
+    pub fn of(
+        config: &Config,
+        function: &Function,
+        facts: &KernelFacts,
+        flushes: bool,
+        emulates_fp64: bool,
+    ) -> Self {
         let mut switches = Self::default();
         let flags = [
             ("-cl-std=CL2.0", !config.is_for(Compiler::CpuRuntime)),
@@ -28,6 +35,7 @@ impl Switches {
                 Need::EmulatedFp64 => emulates_fp64,
                 Need::FloatModes => function.contains(|op| op.does(Effects::SETS_FLOAT_MODE)),
                 Need::LongDivision => has_long_division(function),
+                Need::Spins => facts.spins.is_some(),
                 Need::Recovery => config.applies_in_recovery(&entry.id),
             };
             match action_if(entry, is_met) {

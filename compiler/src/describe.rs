@@ -40,7 +40,7 @@ pub fn describe(
     };
     let emulates_fp64 = !config.has(Feature::Fp64)
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
-    let switches = Switches::of(config, &function, flushes, emulates_fp64);
+    let switches = Switches::of(config, &function, facts, flushes, emulates_fp64);
     let info = KernelInfo {
         signature: unit.kernel.clone(),
         entry_point: emit::entry_point_name(&unit.kernel.name),

@@ -25,6 +25,7 @@ fn state_facts(module: &Module, kernel: &Finished, log: &RouteLog) -> Vec<Fact> 
     let facts = &kernel.facts;
     let caused = [
         ("in_rounds", "runs in rounds", facts.in_rounds),
+        ("spins", "waits for other threads", facts.spins),
         ("observes_warp", "needs subgroups of 32", facts.observes_warp),
         ("mixed_barriers", "counts all threads at its barriers", facts.mixes_barriers),
         ("mixed_subnormals", "flushes subnormals one by one", facts.mixes_subnormals),

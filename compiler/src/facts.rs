@@ -17,6 +17,8 @@ pub struct Cause {
 pub struct KernelFacts {
     /// Its threads wait for each other in ways that need the scheduler.
     pub in_rounds: Option<Cause>,
+    /// A thread may spin until another has written something.
+    pub spins: Option<Cause>,
     /// It can tell which threads form a warp, so its subgroups must be warps.
     pub observes_warp: Option<Cause>,
     /// One barrier is used both with and without a thread count.
@@ -33,6 +35,7 @@ impl KernelFacts {
         let cause = Some(Cause { what: "", location: Location(0), detail: "" });
         Self {
             in_rounds: cause,
+            spins: cause,
             observes_warp: cause,
             mixes_barriers: cause,
             mixes_subnormals: cause,

@@ -39,7 +39,7 @@ const PASSES: [(&str, Pass); 18] = [
     ("scheduler", |router, ir| placed(schedule_waits(router, ir, &facts(router.unit.config, ir)))),
     ("barrier_fences", |_, ir| done(|| narrow_barrier_fences(ir))),
     ("contraction", |_, ir| done(|| fuse_multiply_adds(ir))),
-    ("coherence", |router, ir| done(|| bypass_caches(router.unit.config, ir))),
+    ("coherence", |router, ir| placed(bypass_caches(router, ir))),
     ("remedies", |router, ir| done(|| apply_remedies(router.unit.config, ir))),
     ("pointers", |router, ir| placed(recover_pointers(router.unit.config, &router.shared, ir))),
     ("patterns", |router, ir| route_fragile_patterns(router, ir, &facts(router.unit.config, ir))),

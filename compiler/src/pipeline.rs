@@ -37,7 +37,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
     ir.apply("narrowing fences", nothing, narrow_barrier_fences)?;
     ir.apply("fusing", |op| matches!(op, Op::Contractible(_)), fuse_multiply_adds)?;
-    ir.apply("bypassing caches", nothing, |ir| bypass_caches(config, ir))?;
+    ir.try_run("bypassing caches", nothing, |ir| bypass_caches(router, ir))?;
     ir.apply("remedies", nothing, |ir| apply_remedies(config, ir))?;
     let footprint = ir.try_run("recovering pointers", nothing, |ir| {
         recover_pointers(config, &router.shared, ir)

@@ -19,6 +19,7 @@ const OWN_ROUTINES: &[(&str, &[&str])] = &[
     ("bad_target", &[]),
     ("stack_allocate", &[]),
     ("reset_barriers", &[]),
+    ("reach_host", &[]),
     ("schedule", &["WARP", "BLOCK", "COUNTED", "MIXED", "SUM"]),
     ("schedule", &["RUNNING", "AT_WARP_OPERATION", "AT_BARRIER", "DONE"]),
     ("schedule", &["ARRIVING", "AT_COUNTED_BARRIER"]),

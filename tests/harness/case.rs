@@ -113,7 +113,10 @@ impl Case {
                 launch.buffers.last_mut().context("no values precede it")?.ulps =
                     parse_count(value)?;
             }
-            ("prints" | "expect" | "ulps", None) => {
+            ("blocks", Some(launch)) if launch.arguments.starts_with(&["--grid".to_owned()]) => {
+                value.clone_into(&mut launch.arguments[1]);
+            }
+            ("prints" | "expect" | "ulps" | "blocks", None) => {
                 bail!("`{key}:` comes before any launch")
             }
             ("source", _) => {}

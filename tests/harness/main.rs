@@ -7,6 +7,7 @@ mod self_check;
 mod snippets;
 mod translation;
 mod triggers;
+mod unkind;
 mod values;
 
 use std::fs;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     if devices().iter().any(|device| device.starts_with("sim:")) {
         trials.extend(catalogue::trials());
         trials.extend(triggers::trials());
+        trials.extend(unkind::trials());
         cases.extend(catalogue::cases_with_snippets());
         trials.extend(snippets::trials(cases));
     }

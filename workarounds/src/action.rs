@@ -33,6 +33,8 @@ pub enum Need {
     LongDivision,
     /// The native compiler failed on the usual code.
     Recovery,
+    /// A thread of the kernel may spin until another has written something.
+    Spins,
 }
 
 impl Action {

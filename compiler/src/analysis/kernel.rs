@@ -39,7 +39,9 @@ pub fn analyse(
         .or(mixes_barriers)
         .or(in_rounds.filter(|_| is_scheduled_by_warps))
         .or_else(|| spin_loops.of_whole_warps.map(cause("the read", "on which whole warps spin")));
-    KernelFacts { in_rounds, observes_warp, mixes_barriers, mixes_subnormals, is_tangled }
+    let poll = spin_loops.yielding.first().map(|(_, poll)| *poll).or(spin_loops.of_whole_warps);
+    let spins = poll.map(cause("the read", "on which a loop spins"));
+    KernelFacts { in_rounds, spins, observes_warp, mixes_barriers, mixes_subnormals, is_tangled }
 }
 
 fn cause_at(function: &Function, value: Value, what: &'static str, detail: &'static str) -> Cause {

@@ -1,5 +1,7 @@
 //! Pointers, accesses, fences and barriers.
 
+use ptxe_intrinsics::Feature;
+use ptxe_workarounds::Bug;
 use rspirv::spirv::{self, Capability, MemoryAccess, MemorySemantics, Word};
 
 use smallvec::SmallVec;
@@ -16,8 +18,7 @@ impl KernelWriter<'_, '_> {
             Op::Index(element) => self.ids[value.index()] = self.index(inst, element),
             Op::Load(access) => {
                 let ty = self.module.vector_type(access.element, access.lanes.into());
-                let pointer = self.pointer_to(inst.args[0], ty);
-                let loaded = self.emit(Spv::Load, ty, &with_memory_operands(&[pointer], access));
+                let loaded = self.load(inst.args[0], ty, access);
                 let elements = self.elements(loaded, access.element, access.lanes.into());
                 self.define(value, elements);
             }
@@ -27,7 +28,7 @@ impl KernelWriter<'_, '_> {
                     inst.args[1..].iter().map(|&element| self.id(element)).collect();
                 let operands =
                     [self.pointer_to(inst.args[0], ty), self.vector(access.element, &elements)];
-                self.emit_void(Spv::Store, &with_memory_operands(&operands, access));
+                self.emit_void(Spv::Store, &self.with_memory_operands(&operands, access));
             }
             Op::Atomic(op, access) => self.atomic(value, op, access),
             Op::CopyWords(words) => {
@@ -45,6 +46,24 @@ impl KernelWriter<'_, '_> {
             _ => return false,
         }
         true
+    }
+
+    fn load(&mut self, address: Value, ty: Word, access: Access) -> Word {
+        let needs_halves = access.bytes() >= 8
+            && self.is_uncached(access)
+            && self.module.config.has_bug(Bug::UncachedWideLoadCached);
+        let moved = match needs_halves {
+            true => self.module.vector_type(Type::I16, access.bytes() as usize / 2),
+            false => ty,
+        };
+        let pointer = self.pointer_to(address, moved);
+        let loaded = self.emit(Spv::Load, moved, &self.with_memory_operands(&[pointer], access));
+        if moved == ty { loaded } else { self.emit(Spv::Bitcast, ty, &[loaded]) }
+    }
+
+    /// IGC makes an uncached message of a `Nontemporal` access.
+    fn is_uncached(&self, access: Access) -> bool {
+        access.is_seen_by_other_blocks() && self.module.config.has(Feature::Lsc)
     }
 
     pub fn barrier(&mut self, scope: spirv::Scope, orders_global: bool) {
@@ -124,18 +143,16 @@ impl KernelWriter<'_, '_> {
         }
         // SPIR-V takes the new value before the expected one.
         operands.extend(args[1..].iter().rev().map(|&arg| self.id(arg)));
-        match op {
-            Spv::AtomicStore => self.emit_void(op, &operands),
-            _ => self.ids[value.index()] = (self.emit(op, ty, &operands), ty),
-        }
+        self.ids[value.index()] = (self.emit(op, ty, &operands), ty);
     }
-}
 
-/// PTX requires each access to be aligned to its whole size.
-fn with_memory_operands(operands: &[Word], access: Access) -> SmallVec<[Word; 4]> {
-    let mut flags = MemoryAccess::ALIGNED;
-    flags.set(MemoryAccess::VOLATILE, access.scope.is_some());
-    operands.iter().copied().chain([flags.bits(), access.bytes().min(16)]).collect()
+    /// PTX requires each access to be aligned to its whole size.
+    fn with_memory_operands(&self, operands: &[Word], access: Access) -> SmallVec<[Word; 4]> {
+        let mut flags = MemoryAccess::ALIGNED;
+        flags.set(MemoryAccess::VOLATILE, access.scope.is_some());
+        flags.set(MemoryAccess::NONTEMPORAL, self.is_uncached(access));
+        operands.iter().copied().chain([flags.bits(), access.bytes().min(16)]).collect()
+    }
 }
 
 fn spirv_scope(scope: Scope) -> spirv::Scope {

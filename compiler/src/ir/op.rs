@@ -181,6 +181,11 @@ impl Access {
     pub fn bytes(self) -> u32 {
         self.element.bytes() * u32::from(self.lanes)
     }
+
+    /// Whether it must reach past the cache of its own block's core.
+    pub fn is_seen_by_other_blocks(self) -> bool {
+        self.scope > Some(Scope::Block) && matches!(self.space, Space::Global | Space::Generic)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

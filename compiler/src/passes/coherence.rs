@@ -1,49 +1,63 @@
-//! Makes volatile and relaxed accesses reach past a GPU's first cache, which is not coherent.
+//! Makes volatile and relaxed accesses, and the system's fences, reach past a GPU's caches.
 //!
-//! IGC caches a volatile load like any other. So an access of one word or two becomes atomic, and
-//! any other gets a fence. Assumes that spaces are resolved, and that spin loops have been found.
+//! IGC caches a volatile access like any other, and an atomic is no way out, since a card may have
+//! none on host memory. So such an access is emitted as uncached, or else gets a fence here.
+//! Assumes that spaces are resolved, and that spin loops have been found.
 
-use ptxe_intrinsics::Feature;
+use ptxe_intrinsics::{Feature, Groups};
+use ptxe_workarounds::Bug;
 
 use crate::Config;
-use crate::ir::{Access, Function, Op, Ordering, Scope, Space, Spv, Type, Values};
+use crate::diagnostic::Fault;
+use crate::ir::{Access, Function, Op, Ordering, Rewrite, Scope, Space, Type, Value};
+use crate::translate::Router;
 
-pub fn bypass_caches(config: &Config, function: &mut Function) {
+pub fn bypass_caches(router: &mut Router, function: &mut Function) -> Result<(), Fault> {
+    let config = router.unit.config;
     if config.has(Feature::CoherentCaches) {
-        return;
+        return Ok(());
     }
-    function.replace_with_results(|function, value| {
-        let inst = function[value].clone();
-        let (Op::Load(access) | Op::Store(access)) = inst.op else { return None };
-        let scope = access.scope.filter(|&scope| {
-            scope > Scope::Block && matches!(access.space, Space::Global | Space::Generic)
-        })?;
-        let is_load = inst.ty != Type::Void;
-        // A generic address may be a local one, which atomics cannot reach.
-        if access.space == Space::Generic || !matches!(access.bytes(), 4 | 8) {
-            if is_load {
-                function.push(Op::Fence(Ordering::Acquire, scope), Type::Void, &[]);
-                return None;
+    let is_affected = |function: &Function, value: Value| match function[value].op {
+        Op::Load(access) | Op::Store(access) => needs_fence(config, access),
+        Op::Fence(_, scope) => scope == Scope::System,
+        _ => false,
+    };
+    let mut outcome = Ok(());
+    function.rewrite_where(is_affected, |function, value| {
+        let (ordering, scope, rewrite) = match function[value].op {
+            Op::Fence(ordering, scope) => (ordering, scope, Rewrite::Remove),
+            Op::Load(Access { scope: Some(scope), .. }) => {
+                (Ordering::Acquire, scope, Rewrite::Keep)
             }
-            function.push(inst.op, Type::Void, &inst.args);
-            function.push(Op::Fence(Ordering::Release, scope), Type::Void, &[]);
-            return Some(Values::new());
-        }
-        let whole = Access { element: Type::integer(access.bytes()), lanes: 1, ..access };
-        if !is_load {
-            let bits = function.join(&inst.args[1..], whole.element);
-            function.push(Op::Atomic(Spv::AtomicStore, whole), Type::Void, &[inst.args[0], bits]);
-            return Some(Values::new());
-        }
-        let bits = function.push(Op::Atomic(Spv::AtomicLoad, whole), whole.element, &inst.args);
-        let element = |lane: u8| {
-            let piece = function.extract_bytes(
-                bits,
-                u32::from(lane) * access.element.bytes(),
-                access.element.bytes(),
-            );
-            function.bitcast(piece, access.element)
+            Op::Store(access @ Access { scope: Some(scope), .. }) => {
+                function.push(Op::Store(access), Type::Void, &function[value].args.clone());
+                (Ordering::Release, scope, Rewrite::Remove)
+            }
+            _ => return Rewrite::Keep,
         };
-        Some((0..access.lanes).map(element).collect())
+        function.push(Op::Fence(ordering, scope), Type::Void, &[]);
+        if scope == Scope::System && outcome.is_ok() {
+            outcome = reach_host(router, function, ordering);
+        }
+        rewrite
     });
+    outcome
+}
+
+fn needs_fence(config: &Config, access: Access) -> bool {
+    access.is_seen_by_other_blocks()
+        && (!config.has(Feature::Lsc)
+            || config.has_bug(Bug::UncachedAccessIgnored)
+            || access.space == Space::Generic && config.has_bug(Bug::UncachedGenericAccessCached))
+}
+
+/// IGC takes SPIR-V's widest scope for the GPU, so the table has the rest of the way.
+fn reach_host(
+    router: &mut Router,
+    function: &mut Function,
+    ordering: Ordering,
+) -> Result<(), Fault> {
+    let directions = [Ordering::Acquire, Ordering::Release]
+        .map(|other| function.constant(Type::Bool, (ordering != other).into()));
+    router.call_routine(function, "reach_host", &Groups::default(), &directions).map(drop)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::isa::{Caching, Fence};
 use crate::memory::Window;
 
-const LINE_BYTES: usize = 64;
+pub const LINE_BYTES: usize = 64;
 const PLACE_BITS: u32 = 10;
 const EMPTY_PLACE: u16 = u16::MAX;
 /// No generation of a cache.
@@ -79,7 +79,7 @@ impl<'m> Cache<'m> {
         }
         let index = self.line_for(allocation, address);
         let line = &mut self.lines[index];
-        let mask = ((1 << N) - 1) << offset;
+        let mask = u64::MAX >> (LINE_BYTES - N) << offset;
         let changed = match line.filled_in == self.generation || line.dirty & mask == mask {
             true => line.bytes[offset..offset + N] != bytes,
             false => line.home.read((address - line.home.range().start) as usize) != bytes,

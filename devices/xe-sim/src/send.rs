@@ -1,9 +1,9 @@
 //! Loads, stores and atomics.
 
 use crate::alu::float::prefers_first;
-use crate::cache::Cache;
+use crate::cache::{Cache, LINE_BYTES};
 use crate::fault::{AccessKind, Cause, Space, Step};
-use crate::isa::{Access, Atomic, Caching, Effect, Instruction, Layout, Mask, lanes};
+use crate::isa::{Access, Atomic, Caching, Effect, Instruction, Layout, Mask, first_lanes, lanes};
 use crate::memory::{Memory, Unmapped, Window};
 use crate::payload::{LOCAL_ID_TABLE, PRIVATE_MEMORY, PRIVATE_MEMORY_END, Shape};
 use crate::races::Races;
@@ -223,6 +223,8 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
         let start = access.result.filter(|_| matches!(access.effect, Effect::Load));
         let start = start.unwrap_or(access.data) as usize;
         match access.layout {
+            Layout::Lanes { components: 1, .. }
+                if register_bytes == SIZE && self.copy_whole_lines(registers, mask, start)? => {}
             Layout::Lanes { components, pitch } => {
                 for lane in lanes(mask) {
                     let bytes = self.bytes_of(lane)?;
@@ -250,6 +252,28 @@ impl<'a, 'm: 'a> Transfer<'a, 'm> {
             }
         }
         Ok(())
+    }
+
+    /// A shortcut for the commonest message, whose lanes fill whole lines of L1 in their order.
+    /// Says whether this is one.
+    fn copy_whole_lines(&mut self, registers: &mut Registers, mask: Mask, at: usize) -> Step<bool> {
+        let (first, count) = (self.addresses[0], mask.count_ones() as usize);
+        let size = count * self.span;
+        let is_run = self.global.is_some()
+            && self.access.caching != Caching::Bypass
+            && mask == first_lanes(count)
+            && (first as usize | size).is_multiple_of(LINE_BYTES)
+            && (0..count)
+                .all(|lane| self.addresses[lane].wrapping_sub(first) == (lane * self.span) as u64);
+        if !is_run {
+            return Ok(false);
+        }
+        self.bytes_of(0)?;
+        let Some(bytes) = self.window.part(first, size) else { return Ok(false) };
+        for line in 0..size / LINE_BYTES {
+            self.element::<LINE_BYTES>(registers, 0, &bytes, line, at + line * LINE_BYTES)?;
+        }
+        Ok(true)
     }
 
     /// Moves element `index` of a lane's `bytes` to or from the registers `at`.

@@ -128,16 +128,17 @@ fn access(site: &Site, elements: &[Type]) -> Result<Access, String> {
     site.address()?;
     let &element = elements.first().ok_or("the access has no data")?;
     let space = space(site);
-    // `.cv` fetches again each time, as a volatile load does.
-    let is_strong = site.groups.get("O").is_some_and(|ordering| ordering != "weak")
-        || site.groups.get("CACHE") == Some("cv");
-    let is_seen_by_others = !matches!(space, Space::Local | Space::Param);
-    Ok(Access {
-        space,
-        element,
-        lanes: elements.len() as u8,
-        scope: (is_strong && is_seen_by_others).then(|| scope(site)),
-    })
+    let may_be_cached = space != Space::Shared && !is_constant(site);
+    let scope = match (site.groups.get("O"), site.groups.get("CACHE")) {
+        _ if matches!(space, Space::Local | Space::Param) => None,
+        (Some("volatile"), _) | (_, Some("cv" | "wt")) if may_be_cached => Some(Scope::System),
+        (None | Some("weak"), Some("cv")) => Some(scope(site)),
+        // The ISA calls it a hint, but code from before `.relaxed` passes messages with it.
+        (_, Some("cg")) if may_be_cached && site.groups.get("nc").is_none() => Some(Scope::Device),
+        (None | Some("weak"), _) => None,
+        (Some(_), _) => Some(scope(site)),
+    };
+    Ok(Access { space, element, lanes: elements.len() as u8, scope })
 }
 
 fn ordered(site: &mut Site, access: Access, act: impl FnOnce(&mut Function) -> Values) -> Values {

@@ -17,9 +17,12 @@ pub fn is_same_code(subject: &[u8], control: &[u8]) -> bool {
         && differences.next().is_none()
 }
 
-/// For each argument of a block, whether it is a constant for a constraint that demands one.
+/// For each argument, whether it is a constant where one may be demanded: by a block's constraint,
+/// or by a builtin that gets nothing else, such as a fence.
 fn immediates(call: &Call) -> Vec<bool> {
-    let Callee::Block { constraints, .. } = &call.callee else { return Vec::new() };
+    let Callee::Block { constraints, .. } = &call.callee else {
+        return if call.constant.contains(&false) { Vec::new() } else { call.constant.clone() };
+    };
     let inputs = constraints.split(',').filter(|constraint| !constraint.starts_with('='));
     inputs.zip(&call.constant).map(|(it, constant)| *constant && matches!(it, "i" | "P")).collect()
 }

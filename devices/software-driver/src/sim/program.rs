@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ptxe_igc::Iga;
 use ptxe_zebin::Zebin;
-use xe_sim::{Cause, DISASSEMBLER_FLAGS, Kernel, Module, Options, Platform};
+use xe_sim::{DISASSEMBLER_FLAGS, Kernel, Module, Options, Platform};
 
 use super::alignment::LeastAlignments;
 use super::memory::LaunchMemory;
@@ -104,7 +104,7 @@ pub fn has_deadlocked() -> bool {
 
 fn device_lost(cause: xe_sim::Error) -> Error {
     if let xe_sim::Error::Fault(fault) = &cause
-        && let Cause::BarrierDeadlock { .. } | Cause::SpinDeadlock { .. } = fault.cause
+        && fault.cause.is_deadlock()
     {
         HAS_DEADLOCKED.store(true, Ordering::Release);
     }
