@@ -78,6 +78,11 @@ impl Config {
         self.target.max_shared_bytes = self.target.max_shared_bytes.min(max_shared_bytes);
     }
 
+    /// For kernels that can reach host memory on which the device has no atomics.
+    pub fn lock_host_atomics(&mut self) {
+        self.target.features.push(Feature::LockedHostAtomics);
+    }
+
     pub fn tables(&self) -> &Arc<Tables> {
         &self.tables
     }

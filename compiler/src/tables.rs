@@ -20,6 +20,7 @@ const OWN_ROUTINES: &[(&str, &[&str])] = &[
     ("stack_allocate", &[]),
     ("reset_barriers", &[]),
     ("reach_host", &[]),
+    ("atomic_under_lock", &["OP", "T"]),
     ("schedule", &["WARP", "BLOCK", "COUNTED", "MIXED", "SUM"]),
     ("schedule", &["RUNNING", "AT_WARP_OPERATION", "AT_BARRIER", "DONE"]),
     ("schedule", &["ARRIVING", "AT_COUNTED_BARRIER"]),

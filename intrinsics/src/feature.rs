@@ -26,6 +26,7 @@ pub enum Feature {
     IndependentWarps,
     ShortSharedPointers,
     RegisterRegions,
+    LockedHostAtomics,
 }
 
 /// A fact about the kernel, which only routing sees as a feature.
@@ -65,6 +66,7 @@ const SPELLINGS: &[(&str, Requirement)] = {
         ("independent_warps", Target(Feature::IndependentWarps)),
         ("short_shared_pointers", Target(Feature::ShortSharedPointers)),
         ("register_regions", Target(Feature::RegisterRegions)),
+        ("locked_host_atomics", Target(Feature::LockedHostAtomics)),
         ("converged_warps", Kernel(KernelFeature::ConvergedWarps)),
         ("mixed_barriers", Kernel(KernelFeature::MixedBarriers)),
         ("mixed_subnormals", Kernel(KernelFeature::MixedSubnormals)),
