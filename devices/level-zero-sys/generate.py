@@ -16,6 +16,7 @@ EXTENSION_TYPES = [
     "ze_base_desc_t",
     "ze_base_properties_t",
     "ze_device_ip_version_ext_t",
+    "ze_eu_count_ext_t",
     "ze_external_memmap_sysmem_ext_desc_t",
     "ze_float_atomic_ext_properties_t",
     "ze_kernel_max_group_size_properties_ext_t",

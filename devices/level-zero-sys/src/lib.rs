@@ -25,16 +25,18 @@ macro_rules! declare_api {
 
         impl Api {
             /// # Safety
-            /// `library` is a Level Zero loader that stays loaded.
-            unsafe fn resolve(library: &libloading::Library) -> Api {
+            /// Given a function's name, its table's getter and its slot there, `find` gives its
+            /// address or 0. The functions stay loaded.
+            unsafe fn resolve(find: impl Fn(&str, &str, usize) -> usize) -> Api {
                 Api {
                     $($name: {
                         unsafe extern "C" fn missing($(_: $type),*) -> ze_result_t {
                             ZE_RESULT_ERROR_UNSUPPORTED_FEATURE
                         }
-                        match unsafe { library.get(stringify!($name).as_bytes()) } {
-                            Ok(symbol) => *symbol,
-                            Err(_) => missing,
+                        type Function = unsafe extern "C" fn($($type),*) -> ze_result_t;
+                        match find(stringify!($name), stringify!($table), $slot) {
+                            0 => missing,
+                            address => unsafe { std::mem::transmute::<usize, Function>(address) },
                         }
                     },)*
                 }
@@ -53,7 +55,32 @@ impl Api {
     pub unsafe fn load(library: impl AsRef<OsStr>) -> Result<Api, libloading::Error> {
         let library = unsafe { libloading::Library::new(library) }?;
         unsafe { library.get::<*const ()>(b"zeInit") }?;
-        let api = unsafe { Api::resolve(&library) };
+        let find = |name: &str, _: &str, _| {
+            unsafe { library.get::<usize>(name.as_bytes()) }.map_or(0, |symbol| *symbol)
+        };
+        let api = unsafe { Api::resolve(find) };
+        std::mem::forget(library);
+        Ok(api)
+    }
+
+    /// As [`load`](Self::load), for a driver's own library, which no loader then stands before.
+    ///
+    /// # Safety
+    /// As for [`load`](Self::load).
+    pub unsafe fn load_driver(library: impl AsRef<OsStr>) -> Result<Api, libloading::Error> {
+        type Getter = unsafe extern "C" fn(ze_api_version_t, *mut usize) -> ze_result_t;
+        /// Far more than any dispatch table has.
+        const SLOTS: usize = 512;
+        let library = unsafe { libloading::Library::new(library) }?;
+        unsafe { library.get::<Getter>(b"zeGetGlobalProcAddrTable") }?;
+        let find = |_: &str, getter: &str, slot: usize| {
+            let mut table = [0; SLOTS];
+            if let Ok(getter) = unsafe { library.get::<Getter>(getter.as_bytes()) } {
+                unsafe { getter(ZE_API_VERSION_CURRENT, table.as_mut_ptr()) };
+            }
+            table[slot]
+        };
+        let api = unsafe { Api::resolve(find) };
         std::mem::forget(library);
         Ok(api)
     }

@@ -359,6 +359,7 @@ pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits
 pub type ze_pci_address_ext_t = _ze_pci_address_ext_t;
 pub type ze_pci_speed_ext_t = _ze_pci_speed_ext_t;
 pub type ze_pci_ext_properties_t = _ze_pci_ext_properties_t;
+pub type ze_eu_count_ext_t = _ze_eu_count_ext_t;
 pub type ze_device_ip_version_ext_t = _ze_device_ip_version_ext_t;
 pub type ze_kernel_max_group_size_properties_ext_t = _ze_kernel_max_group_size_properties_ext_t;
 pub type ze_external_memmap_sysmem_ext_desc_t = _ze_external_memmap_sysmem_ext_desc_t;
@@ -1165,6 +1166,22 @@ pub struct _ze_pci_ext_properties_t {
     pub maxSpeed: ze_pci_speed_ext_t,
 }
 impl Default for _ze_pci_ext_properties_t {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_eu_count_ext_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const core::ffi::c_void,
+    pub numTotalEUs: u32,
+}
+impl Default for _ze_eu_count_ext_t {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {

@@ -66,8 +66,38 @@ pub struct DeviceInfo {
     pub total_memory: u64,
     pub max_allocation: u64,
     pub has_fp64: bool,
-    /// How many work-groups of a cooperative launch are sure to run at the same time.
-    pub max_cooperative_groups: u32,
+    pub habits: Habits,
+}
+
+/// Where Intel's driver for a GPU does less than Level Zero promises.
+#[derive(Clone, Copy, Default)]
+pub struct Habits {
+    /// An event that an in-order immediate list has signalled counts that list's commands for good.
+    pub converts_events: bool,
+    /// The host makes small copies to and from the device itself, after it has waited for the list.
+    pub copies_on_host: bool,
+    /// A region's offset in its allocation has 32 bits.
+    pub cuts_region_offsets: bool,
+    /// It suggests one group for every cooperative launch, and takes as many as fit.
+    pub suggests_one_group: bool,
+    pub lacks_host_atomics: bool,
+}
+
+impl DeviceInfo {
+    pub fn cores(&self) -> u32 {
+        self.slices * self.subslices_per_slice
+    }
+}
+
+/// What a kernel takes of a GPU.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Footprint {
+    /// How many of its hardware threads a core holds.
+    pub threads_per_core: u32,
+    pub barriers: u32,
+    /// For each hardware thread.
+    pub scratch_bytes: u64,
+    pub private_bytes: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -92,6 +122,9 @@ pub struct KernelInfo {
     /// It calls OpenCL's `printf`.
     #[serde(default)]
     pub prints: bool,
+    /// `None` on `cpu`, where a work-group keeps a whole core until it ends.
+    #[serde(default)]
+    pub footprint: Option<Footprint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,6 +146,15 @@ pub enum Argument {
     SharedMemory { size: usize },
 }
 
+impl Argument {
+    pub fn shared_memory<'a>(arguments: impl IntoIterator<Item = &'a Argument>) -> usize {
+        arguments.into_iter().fold(0, |total, argument| match argument {
+            Argument::SharedMemory { size } => total.saturating_add(*size),
+            _ => total,
+        })
+    }
+}
+
 /// A launch that has passed every check on sizes and arguments.
 pub struct Launch {
     /// An index into [`Program::kernels`].
@@ -129,10 +171,7 @@ pub struct Launch {
 impl Launch {
     /// What its arguments add to the kernel's own shared memory.
     pub fn dynamic_shared_memory(&self) -> usize {
-        self.arguments.iter().fold(0, |total, argument| match argument {
-            Argument::SharedMemory { size } => total.saturating_add(*size),
-            _ => total,
-        })
+        Argument::shared_memory(&self.arguments)
     }
 
     /// Whether real hardware would have `allocation` mapped while this launch runs.

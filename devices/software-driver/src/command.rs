@@ -8,7 +8,7 @@ use crate::device::{GLOBAL_TIMESTAMP_BITS, timestamp};
 use crate::error::{Result, ensure};
 use crate::event::Flag;
 use crate::handles::Uses;
-use crate::memory::{Allocation, Span};
+use crate::memory::{Allocation, Kind, Span};
 use crate::module::Module;
 
 pub struct Command {
@@ -47,6 +47,10 @@ pub struct KernelLaunch {
 impl Command {
     pub fn barrier(waits: Vec<Arc<Flag>>, signal: Option<Arc<Flag>>) -> Command {
         Command { operation: Operation::Barrier, waits, signal, ordered: true }
+    }
+
+    pub fn must_wait(&self) -> bool {
+        !self.waits.iter().all(|flag| flag.is_set())
     }
 
     /// What must not be freed or destroyed while the command is unfinished.
@@ -101,6 +105,20 @@ impl Command {
                 module.program.fits_any_stack(launch)
             }
             _ => true,
+        }
+    }
+
+    /// Whether Intel's driver for dg2 copies this on the host. A list that has waited for an event
+    /// keeps copies of pinned memory for the device.
+    pub fn is_copied_on_host(&self, has_waited: bool) -> bool {
+        let Operation::Copy { to, from, size } = &self.operation else { return false };
+        let kind = |side: &Span| side.allocation.as_ref().map(|allocation| allocation.kind);
+        match (kind(from), kind(to)) {
+            (None, Some(Kind::Device)) => *size <= 4 << 20,
+            (Some(Kind::Device), None) => *size <= 1 << 10,
+            (Some(Kind::Host), Some(Kind::Device)) => !has_waited && *size <= 50 << 10,
+            (Some(Kind::Device), Some(Kind::Host)) => !has_waited && *size <= 128,
+            _ => false,
         }
     }
 

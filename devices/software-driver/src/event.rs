@@ -65,6 +65,8 @@ pub struct Flag {
     pub uses: Uses,
     /// Whether signalling makes the device's writes visible to the host.
     pub has_host_scope: bool,
+    /// See [`Habits::converts_events`](crate::backend::Habits).
+    pub is_counter_based: AtomicBool,
     is_set: AtomicBool,
     signal: Mutex<Signal>,
 }
@@ -79,12 +81,23 @@ pub struct Signal {
 
 impl Flag {
     pub fn new(what: &'static str, has_host_scope: bool) -> Arc<Flag> {
-        let (is_set, signal) = Default::default();
-        Arc::new(Flag { uses: Uses::new(what), has_host_scope, is_set, signal })
+        let (is_counter_based, is_set, signal) = Default::default();
+        Arc::new(Flag { uses: Uses::new(what), has_host_scope, is_counter_based, is_set, signal })
     }
 
     pub fn is_set(&self) -> bool {
         self.is_set.load(Ordering::Acquire)
+    }
+
+    /// Only a command can signal a counter-based event, and so none can wait before that.
+    pub fn check_is_plain(&self) -> Result<()> {
+        ensure!(
+            !self.is_counter_based.load(Ordering::Acquire),
+            ZE_RESULT_ERROR_INVALID_ARGUMENT,
+            "an in-order immediate list has once signalled the event, so it is counter-based: the \
+             host cannot signal it, and a wait must follow the command that does"
+        );
+        Ok(())
     }
 
     pub fn signal(&self) -> Signal {

@@ -4,7 +4,7 @@ use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError, Tr
 
 use level_zero_sys::*;
 
-use crate::backend::{Argument, KernelInfo, Launch, Parameter};
+use crate::backend::{Argument, Footprint, KernelInfo, Launch, Parameter};
 use crate::command::KernelLaunch;
 use crate::context::Parent;
 use crate::device::MAX_ARGUMENT_BYTES;
@@ -12,6 +12,11 @@ use crate::error::{Result, ensure, error};
 use crate::handles::{Object, Uses};
 use crate::memory::Allocation;
 use crate::module::Module;
+
+const MAX_SCRATCH_BYTES: u64 = 256 << 10;
+const BARRIERS_PER_CORE: u32 = 32;
+/// A group gets the first of these that holds its shared memory.
+const SHARED_KIB: [usize; 11] = [1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128];
 
 pub struct Kernel {
     pub module: Arc<Module>,
@@ -45,6 +50,21 @@ impl Kernel {
             "kernel `{name}` takes an image or a sampler, and {} has none",
             module.device.name
         );
+        if let Some(Footprint { scratch_bytes, private_bytes, .. }) = info.footprint {
+            let device = module.device;
+            ensure!(
+                scratch_bytes <= MAX_SCRATCH_BYTES,
+                ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
+                "kernel `{name}` needs more than {MAX_SCRATCH_BYTES} bytes of scratch for a thread"
+            );
+            let threads = device.cores() * device.eus_per_subslice * device.threads_per_eu;
+            ensure!(
+                private_bytes.saturating_mul(threads.into()) <= device.total_memory,
+                ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+                "kernel `{name}` needs more private memory for all {threads} threads than {} has",
+                device.name
+            );
+        }
         let settings = RwLock::new(Settings {
             indirect_access: 0,
             group_size: info.required_group_size,
@@ -60,6 +80,32 @@ impl Kernel {
 
     pub fn max_group_size(&self) -> u32 {
         self.info().max_group_size.min(self.module.device.max_group_size)
+    }
+
+    /// How many groups are sure to run at the same time.
+    fn resident_groups(&self, group_size: [u32; 3], dynamic_shared_bytes: usize) -> u32 {
+        let (info, device) = (self.info(), self.module.device);
+        let Some(footprint) = info.footprint else { return device.cores() };
+        let threads = group_size.iter().product::<u32>().div_ceil(info.subgroup_size.max(1));
+        let mut each = footprint.threads_per_core / threads.max(1);
+        if let Some(by_barriers) = BARRIERS_PER_CORE.checked_div(footprint.barriers) {
+            each = each.min(by_barriers);
+        }
+        let shared_bytes = dynamic_shared_bytes.saturating_add(info.static_shared_memory as usize);
+        if shared_bytes > 0 {
+            let given = SHARED_KIB.iter().map(|kib| kib << 10).find(|size| *size >= shared_bytes);
+            each = each.min(given.map_or(0, |given| device.max_shared_memory / given as u32));
+        }
+        each * device.cores()
+    }
+
+    pub fn suggested_cooperative_groups(&self) -> Result<u32> {
+        if self.module.device.habits.suggests_one_group {
+            return Ok(1);
+        }
+        let settings = self.settings()?;
+        let shared_bytes = Argument::shared_memory(settings.arguments.iter().flatten());
+        Ok(self.resident_groups(settings.group_size.unwrap_or([1; 3]), shared_bytes))
     }
 
     pub fn settings(&self) -> Result<RwLockReadGuard<'_, Settings>> {
@@ -208,13 +254,15 @@ impl Kernel {
             ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
             "kernel `{name}` is launched with no groups"
         );
-        ensure!(
-            !launch.cooperative || groups <= device.max_cooperative_groups.into(),
-            ZE_RESULT_ERROR_INVALID_ARGUMENT,
-            "a cooperative launch on {} takes at most {} groups, not {groups}",
-            device.name,
-            device.max_cooperative_groups
-        );
+        if launch.cooperative {
+            let most = self.resident_groups(launch.group_size, launch.dynamic_shared_memory());
+            ensure!(
+                groups <= most.into(),
+                ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                "a cooperative launch on {} takes at most {most} groups, not {groups}",
+                device.name
+            );
+        }
         Ok(())
     }
 

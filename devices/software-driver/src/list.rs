@@ -1,5 +1,6 @@
 //! Command queues and command lists. An immediate list has a queue of its own.
 
+use std::sync::atomic::Ordering::AcqRel;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use level_zero_sys::*;
@@ -42,7 +43,7 @@ impl Queue {
         );
         Ok(Queue {
             parent: Parent::new(&context.uses)?,
-            id: context.open_queue(),
+            id: context.open_queue(device.is_gpu),
             uses: Uses::new("a command queue or immediate list"),
             synchronous: descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS,
             context,
@@ -117,8 +118,9 @@ pub struct List {
     pub parent: Parent,
     uses: Uses,
     recording: Mutex<Recording>,
-    /// Held for the length of each call that changes the list.
-    caller: Mutex<()>,
+    /// Held for the length of each call that changes the list. It says whether the list has waited
+    /// for an event since the host last copied for it.
+    caller: Mutex<bool>,
 }
 
 #[derive(Default)]
@@ -163,7 +165,7 @@ impl List {
         })
     }
 
-    pub fn enter(&self) -> Result<MutexGuard<'_, ()>> {
+    pub fn enter(&self) -> Result<MutexGuard<'_, bool>> {
         match self.caller.try_lock() {
             Ok(guard) => Ok(guard),
             Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
@@ -175,10 +177,20 @@ impl List {
     }
 
     pub fn append(&self, mut command: Command) -> Result<()> {
-        let _caller = self.enter()?;
+        let mut has_waited = self.enter()?;
         command.ordered |= self.in_order;
         if let Some(queue) = &self.immediate {
-            return queue.submit(vec![Submitted::new(Arc::new(command), &[&self.uses])?]);
+            let is_unannounced = |flag: &&Arc<Flag>| !flag.uses.is_held() && !flag.is_set();
+            command.waits.iter().filter(is_unannounced).try_for_each(|it| it.check_is_plain())?;
+            let habits = self.device.habits;
+            if let Some(flag) = &command.signal {
+                flag.is_counter_based.fetch_or(self.in_order && habits.converts_events, AcqRel);
+            }
+            *has_waited |= !command.waits.is_empty();
+            let waits = habits.copies_on_host && command.is_copied_on_host(*has_waited);
+            *has_waited &= !waits;
+            queue.submit(vec![Submitted::new(Arc::new(command), &[&self.uses])?])?;
+            return if waits { self.context.wait_for_queue(queue.id, None) } else { Ok(()) };
         }
         let mut recording = lock(&self.recording);
         ensure!(!recording.closed, ZE_RESULT_ERROR_INVALID_ARGUMENT, "the command list is closed");

@@ -3,7 +3,8 @@
 //! Each queue has a thread, which lets new work lie for [`GRACE`] unless the host waits for it.
 //! A host that forgot to wait therefore sees stale data, as it would on a GPU. A host that waits
 //! for a whole queue runs small commands itself, so a launch and a wait cost no thread switch.
-//! Commands that nothing orders run last first.
+//! Commands that nothing orders run last first. A GPU's queues share one ring, as in Intel's
+//! driver: a command that waits for an event holds up all that were submitted after it.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,6 +32,9 @@ struct State {
     queues: BTreeMap<QueueId, QueueState>,
     next_queue: u64,
     waiting_hosts: usize,
+    ring_length: u64,
+    /// The pending commands in the ring that have events to wait for, by their place there.
+    ring_waits: BTreeMap<u64, Arc<Command>>,
     /// The first failure of a command. Later commands are dropped, and every wait reports it.
     lost: Option<Error>,
 }
@@ -41,6 +45,7 @@ pub struct QueueId(u64);
 #[derive(Default)]
 struct QueueState {
     pending: VecDeque<Submitted>,
+    is_on_ring: bool,
     submitted: u64,
     /// The number of the command that some thread is running.
     running: Option<u64>,
@@ -64,6 +69,16 @@ pub struct Submitted {
     command: Arc<Command>,
     holds: Vec<Hold>,
     number: u64,
+    /// From 1, or 0 if its queue is on no ring.
+    ring_place: u64,
+}
+
+/// Which commands may start.
+#[derive(Clone, Copy)]
+struct Clearance {
+    /// All may, to be dropped.
+    is_lost: bool,
+    last_ring_place: u64,
 }
 
 impl Submitted {
@@ -72,14 +87,15 @@ impl Submitted {
         command.check_residency()?;
         let uses = command.uses().into_iter().chain(owners.iter().copied());
         let holds = uses.map(Uses::hold).collect::<Result<_>>()?;
-        Ok(Submitted { command, holds, number: 0 })
+        Ok(Submitted { command, holds, number: 0, ring_place: 0 })
     }
 }
 
 impl QueueState {
-    fn next_ready(&self, lost: bool) -> Option<usize> {
+    fn next_ready(&self, clearance: Clearance) -> Option<usize> {
         let is_ready = |index: &usize| {
-            lost || self.pending[*index].command.waits.iter().all(|flag| flag.is_set())
+            let Submitted { command, ring_place, .. } = &self.pending[*index];
+            clearance.is_lost || *ring_place <= clearance.last_ring_place && !command.must_wait()
         };
         if self.running.is_some() || self.pending.is_empty() {
             return None;
@@ -107,11 +123,17 @@ impl State {
         self.lost.clone().map_or(Ok(()), Err)
     }
 
+    fn clearance(&self) -> Clearance {
+        let stop = self.ring_waits.iter().find(|(_, command)| command.must_wait());
+        let last_ring_place = stop.map_or(u64::MAX, |(place, _)| *place);
+        Clearance { is_lost: self.lost.is_some(), last_ring_place }
+    }
+
     /// Ends the grace period of every queue that can go on, but for `except`.
     fn hurry(&mut self, except: Option<QueueId>) {
-        let lost = self.lost.is_some();
+        let clearance = self.clearance();
         for (id, queue) in &mut self.queues {
-            if Some(*id) != except && queue.next_ready(lost).is_some() {
+            if Some(*id) != except && queue.next_ready(clearance).is_some() {
                 queue.rouse(Worker::Working);
             }
         }
@@ -128,11 +150,11 @@ impl Context {
         self.state().check()
     }
 
-    pub fn open_queue(&self) -> QueueId {
+    pub fn open_queue(&self, is_on_ring: bool) -> QueueId {
         let mut state = self.state();
         let id = QueueId(state.next_queue);
         state.next_queue += 1;
-        state.queues.insert(id, QueueState::default());
+        state.queues.insert(id, QueueState { is_on_ring, ..QueueState::default() });
         id
     }
 
@@ -148,7 +170,8 @@ impl Context {
     pub fn submit(self: &Arc<Self>, id: QueueId, commands: Vec<Submitted>) -> Result<()> {
         let mut state = self.state();
         state.check()?;
-        let queue = state.queues.get_mut(&id).ok_or_else(destroyed)?;
+        let State { queues, ring_length, ring_waits, .. } = &mut *state;
+        let queue = queues.get_mut(&id).ok_or_else(destroyed)?;
         if queue.worker.is_none() {
             let (context, wake) = (self.clone(), queue.wake.clone());
             let worker = threads::start(move || context.work(id, &wake));
@@ -156,7 +179,14 @@ impl Context {
                 error!(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, "cannot start a queue's thread: {cause}")
             })?);
         }
-        for command in commands {
+        for mut command in commands {
+            if queue.is_on_ring {
+                *ring_length += 1;
+                command.ring_place = *ring_length;
+                if !command.command.waits.is_empty() {
+                    ring_waits.insert(*ring_length, command.command.clone());
+                }
+            }
             queue.pending.push_back(Submitted { number: queue.submitted, ..command });
             queue.submitted += 1;
         }
@@ -167,9 +197,9 @@ impl Context {
     fn work(&self, id: QueueId, wake: &Condvar) {
         let mut state = self.state();
         loop {
-            let lost = state.lost.is_some();
+            let clearance = state.clearance();
             let Some(queue) = state.queues.get_mut(&id) else { return };
-            state = match (queue.worker_state, queue.next_ready(lost)) {
+            state = match (queue.worker_state, queue.next_ready(clearance)) {
                 (Worker::Asleep, _) => wake.wait(state).unwrap_or_else(PoisonError::into_inner),
                 (Worker::Dozing, _) => {
                     let woken = wake.wait_timeout(state, GRACE);
@@ -194,10 +224,13 @@ impl Context {
         index: usize,
     ) -> MutexGuard<'a, State> {
         let lost = state.lost.is_some();
-        let Some(queue) = state.queues.get_mut(&id) else { return state };
-        let Some(Submitted { command, holds, number }) = queue.pending.remove(index) else {
+        let State { queues, ring_waits, .. } = &mut *state;
+        let Some(queue) = queues.get_mut(&id) else { return state };
+        let Some(Submitted { command, holds, number, ring_place }) = queue.pending.remove(index)
+        else {
             return state;
         };
+        ring_waits.remove(&ring_place);
         let start = timestamp(KERNEL_TIMESTAMP_BITS);
         if !lost && !matches!(command.operation, Operation::Barrier) {
             queue.running = Some(number);
@@ -249,9 +282,9 @@ impl Context {
         let mut state = self.state();
         let count = state.queues.get(&id).ok_or_else(destroyed)?.submitted;
         loop {
-            let lost = state.lost.is_some();
+            let clearance = state.clearance();
             let Some(queue) = state.queues.get_mut(&id) else { return state.check() };
-            let ready = queue.next_ready(lost);
+            let ready = queue.next_ready(clearance);
             if queue.has_finished(count) {
                 queue.writes_unflushed = false;
                 if ready.is_some() {

@@ -17,7 +17,8 @@ pub enum MemoryKind {
     Device,
     /// Pinned on the host, at one address for both.
     Host,
-    /// Moves to whichever side uses it, at one address for both: CUDA's managed memory.
+    /// For both sides, at one address: CUDA's managed memory. A discrete card reaches it in the
+    /// host's memory, unless [`Settings::migrates_managed`](crate::Settings) is set.
     Shared,
 }
 
@@ -85,18 +86,39 @@ impl Context {
         length: usize,
         align: usize,
     ) -> Result<Buffer> {
-        self.check_room(kind, length)?;
+        let home = self.home_of(kind);
+        self.check_room(home, length)?;
         // Atomics on bytes and halves may work on the whole word around them.
         let size = length.max(1).next_multiple_of(4);
-        let memory = self.once_freed(|| self.0.allocate(kind, size, align))?;
-        Ok(self.wrap(memory, length))
+        let memory = self.once_freed(|| self.0.allocate(home, size, align))?;
+        if home == MemoryKind::Host && !self.device().raw().has_atomics_on_host {
+            self.0.locks_host_atomics.store(true, Relaxed);
+        }
+        Ok(self.wrap(memory, kind, length))
+    }
+
+    /// Where it cannot move single pages, Intel's driver moves whole shared allocations when any
+    /// launch is appended, and back from a signal handler. That loses the writes that race with it,
+    /// and fails system calls.
+    fn home_of(&self, kind: MemoryKind) -> MemoryKind {
+        let device = self.device();
+        let is_lossy =
+            device.raw().is_discrete && !device.properties().has_concurrent_shared_access;
+        match kind {
+            MemoryKind::Shared if is_lossy && !device.settings().migrates_managed => {
+                MemoryKind::Host
+            }
+            kind => kind,
+        }
     }
 
     pub(crate) fn check_room(&self, kind: MemoryKind, length: usize) -> Result<()> {
         self.status()?;
+        // A lost device would give addresses that its successor gives too.
+        self.0.raw.device().loss.get().map_or(Ok(()), |loss| Err(self.0.fail(loss.clone())))?;
         let total = self.device().properties().memory_bytes;
         let most = match kind {
-            MemoryKind::Device => total.saturating_sub(self.allocated_bytes()),
+            MemoryKind::Device => self.0.free_bytes(),
             MemoryKind::Host => host_memory_bytes(),
             MemoryKind::Shared => total + host_memory_bytes(),
         };
@@ -131,12 +153,16 @@ impl Context {
         self.0.reap();
         // SAFETY: the caller's promise.
         let memory = unsafe { ze::Memory::import(&self.0.raw, address, length) }?;
-        Ok(self.wrap(self.0.adopt(memory)?, length))
+        // Linux's `xe` allows a card no atomics on a process's own pages.
+        if self.device().raw().is_discrete {
+            self.0.locks_host_atomics.store(true, Relaxed);
+        }
+        Ok(self.wrap(self.0.adopt(memory)?, MemoryKind::Host, length))
     }
 
-    pub(crate) fn wrap(&self, memory: Arc<ze::Memory>, length: usize) -> Buffer {
+    pub(crate) fn wrap(&self, memory: Arc<ze::Memory>, kind: MemoryKind, length: usize) -> Buffer {
         self.0.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
-        let (address, kind) = (memory.address, memory.kind);
+        let address = memory.address;
         let owner = Arc::new(Allocation { context: self.clone(), kind, memory: Some(memory) });
         let buffer = Buffer { owner, address, length };
         self.0.watcher.iter().for_each(|watcher| watcher.note(&buffer));
@@ -166,8 +192,9 @@ impl Context {
         if length == 0 {
             return self.status();
         }
+        let [to, from] = [to, from].map(crate::Pitched::linear);
         // SAFETY: the caller's promise, and `run` waits.
-        self.0.own_queue.run(&self.0, |encoder| unsafe { encoder.list.copy(to, from, length) })
+        self.0.own_queue.run(&self.0, |encoder| unsafe { encoder.copy(to, from, [length, 1, 1]) })
     }
 }
 
@@ -246,8 +273,9 @@ impl Buffer {
         // SAFETY: the runs lie in the allocation, which has this size, and `run` waits.
         context.own_queue.run(context, |encoder| unsafe {
             encoder.list.fill(self.address, &[0; 4], size)?;
-            runs.into_iter()
-                .try_for_each(|(offset, bytes)| encoder.write(self.address + offset, &bytes))
+            runs.into_iter().try_for_each(|(offset, bytes)| {
+                encoder.write(context, self.address + offset, &bytes)
+            })
         })
     }
 }

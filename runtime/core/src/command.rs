@@ -164,7 +164,7 @@ impl Transfer {
             Self::Copy { extent, .. } if extent.contains(&0) => Ok(()),
             Self::Fill { width: 0, .. } => Ok(()),
             // SAFETY: promised by whoever made the command.
-            Self::Copy { to, from, extent } => unsafe { encoder.list.copy_box(to, from, extent) },
+            Self::Copy { to, from, extent } => unsafe { encoder.copy(to, from, extent) },
             // SAFETY: as above.
             Self::Fill { to, ref pattern, width, height } => (0..height)
                 .try_for_each(|row| unsafe { encoder.list.fill(to.row(row, 0), pattern, width) }),

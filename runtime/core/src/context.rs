@@ -8,9 +8,11 @@ use parking_lot::Mutex;
 
 use crate::compare::Watcher;
 use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::queue::{Mark, Queue};
+use crate::queue::Queue;
 use crate::services::{Output, Services};
 use crate::signal::Signals;
+use crate::staging::Staging;
+use crate::timeline::{Point, Timeline};
 use crate::{Device, MemoryKind, ze};
 
 /// CUDA's alignment for every allocation.
@@ -24,10 +26,12 @@ pub(crate) struct Shared {
     pub device: Device,
     pub raw: Arc<ze::Context>,
     pub signals: Signals,
+    done: Arc<ze::Event>,
+    pub staging: Staging,
     pub services: Services,
     /// For the runtime's own transfers. Nothing on it ever waits for a user's stream.
     pub own_queue: Arc<Queue>,
-    queues: Mutex<Vec<Arc<Queue>>>,
+    timelines: Mutex<Vec<Arc<Timeline>>>,
     retired: Mutex<Vec<Retired>>,
     residency: Mutex<Residency>,
     fault: OnceLock<Error>,
@@ -36,12 +40,14 @@ pub(crate) struct Shared {
     pub allocated_bytes: AtomicU64,
     pub launches: AtomicU64,
     pub stack_bytes: AtomicU64,
+    /// Kernels can reach host memory on which the device has no atomics.
+    pub locks_host_atomics: AtomicBool,
     /// Present if launches are compared.
     pub watcher: Option<Watcher>,
 }
 
 /// A dropped object, with the points that the device must pass before it is destroyed.
-type Retired = (Vec<Mark>, Box<dyn Send>);
+type Retired = (Vec<Point>, Box<dyn Send>);
 
 /// Intel's driver maps nothing for accesses that only vISA makes. From the first kernel that has
 /// such accesses, every allocation is made resident.
@@ -49,6 +55,13 @@ type Retired = (Vec<Mark>, Box<dyn Send>);
 struct Residency {
     is_needed: bool,
     allocations: Vec<Weak<ze::Memory>>,
+}
+
+/// What a context asks of its kernels' code. When it changes, they are built again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Demands {
+    pub stack_bytes: u32,
+    pub locks_host_atomics: bool,
 }
 
 /// A size in bytes that a context sets aside for kernels.
@@ -66,19 +79,23 @@ pub enum Limit {
 impl Context {
     pub fn new(device: &Device) -> Result<Context> {
         let raw = ze::Context::new(device.raw())?;
+        let done = ze::Event::done(&raw)?;
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
             signals: Signals::new(&raw),
+            staging: Staging::default(),
             services: Services::new(),
-            own_queue: Queue::new(&raw, 0)?,
+            own_queue: Queue::new(&raw, 0, &done)?,
+            done,
             raw,
-            queues: Mutex::default(),
+            timelines: Mutex::default(),
             retired: Mutex::default(),
             residency: Mutex::default(),
             fault: OnceLock::new(),
             allocated_bytes: AtomicU64::new(0),
             launches: AtomicU64::new(0),
             stack_bytes: AtomicU64::new(usual_stack_bytes()),
+            locks_host_atomics: AtomicBool::new(false),
             is_stuck: AtomicBool::new(false),
             watcher: Watcher::new(device.settings()),
         })))
@@ -90,8 +107,8 @@ impl Context {
 
     /// Waits for all work in all of the context's streams.
     pub fn synchronize(&self) -> Result<()> {
-        for mark in self.0.mark_busy_queues()? {
-            mark.wait(&self.0)?;
+        for point in self.0.end_points()? {
+            point.wait(&self.0)?;
         }
         self.0.reap();
         self.status()
@@ -102,7 +119,7 @@ impl Context {
         self.0.status()
     }
 
-    /// The bytes of device and shared memory in live buffers.
+    /// The bytes of the device's memory in live buffers.
     pub fn allocated_bytes(&self) -> u64 {
         self.0.allocated_bytes.load(Relaxed)
     }
@@ -165,25 +182,52 @@ impl Shared {
         }
     }
 
+    #[inline]
+    pub fn demands(&self) -> Demands {
+        Demands {
+            stack_bytes: self.stack_bytes.load(Relaxed) as u32,
+            locks_host_atomics: self.locks_host_atomics.load(Relaxed),
+        }
+    }
+
     /// Keeps the first sticky error, and gives the error to report.
     #[cold]
     pub fn note(&self, error: Error) -> Error {
-        if error.kind().is_sticky() { self.fault.get_or_init(|| error).clone() } else { error }
+        match error.kind() {
+            kind if kind.is_sticky() => self.fail(error),
+            // Intel's driver gives these for a ring that another context's kernel has ended.
+            ErrorKind::OutOfMemory | ErrorKind::Driver => {
+                self.raw.device().status().map_or_else(|lost| self.fail(lost), |()| error)
+            }
+            _ => error,
+        }
     }
 
-    pub fn new_queue(&self, priority: i32) -> Result<Arc<Queue>> {
+    /// Ends the context with an error of any kind, unless an earlier one has.
+    #[cold]
+    pub fn fail(&self, error: Error) -> Error {
+        self.fault.get_or_init(|| error).clone()
+    }
+
+    /// Of the device's memory.
+    pub fn free_bytes(&self) -> u64 {
+        self.device.properties().memory_bytes.saturating_sub(self.allocated_bytes.load(Relaxed))
+    }
+
+    pub fn new_timeline(&self, priority: i32) -> Result<Arc<Timeline>> {
         self.reap();
-        let queue = Queue::new(&self.raw, priority)?;
-        self.queues.lock().push(queue.clone());
-        Ok(queue)
+        let timeline = Timeline::new(Queue::new(&self.raw, priority, &self.done)?);
+        self.timelines.lock().push(timeline.clone());
+        Ok(timeline)
     }
 
-    pub fn busy_queues(&self) -> Vec<Arc<Queue>> {
-        self.queues.lock().iter().filter(|queue| !queue.is_known_idle()).cloned().collect()
+    fn busy_timelines(&self) -> Vec<Arc<Timeline>> {
+        self.timelines.lock().iter().filter(|timeline| !timeline.is_known_idle()).cloned().collect()
     }
 
-    fn mark_busy_queues(&self) -> Result<Vec<Mark>> {
-        self.busy_queues().iter().map(|queue| queue.mark(self)).collect()
+    /// The points after all the work that has been submitted so far.
+    fn end_points(&self) -> Result<Vec<Point>> {
+        self.busy_timelines().iter().map(|timeline| timeline.point(self, false)).collect()
     }
 
     /// Allocates without waiting or reaping, so a queue's lock may be held.
@@ -218,9 +262,9 @@ impl Shared {
 
     /// Drops `object` once all the work that has been submitted so far is done.
     pub fn retire(&self, object: impl Send + 'static) {
-        match self.mark_busy_queues() {
-            Ok(marks) if marks.is_empty() => drop(object),
-            Ok(marks) => self.retired.lock().push((marks, Box::new(object))),
+        match self.end_points() {
+            Ok(points) if points.is_empty() => drop(object),
+            Ok(points) => self.retired.lock().push((points, Box::new(object))),
             // A lost device runs nothing more.
             Err(error) if error.kind() == ErrorKind::DeviceFault => drop(object),
             Err(_) => mem::forget(object),
@@ -231,7 +275,7 @@ impl Shared {
     pub fn after_wait(&self) -> Result<()> {
         // That work may have waited for kernels in other streams, which may have printed or faulted.
         if self.services.is_in_use() {
-            self.busy_queues().iter().try_for_each(|queue| queue.catch_up(self))?;
+            self.busy_timelines().iter().try_for_each(|timeline| timeline.queue.catch_up(self))?;
         }
         if self.has_retired() {
             self.reap();
@@ -246,26 +290,27 @@ impl Shared {
     /// Destroys the retired objects and dropped streams that the device is done with.
     pub fn reap(&self) {
         let mut retired = self.retired.lock();
-        // Later objects wait for later marks, so the first that is in use ends the search.
-        let is_free = |marks: &[Mark]| marks.iter().all(|mark| mark.poll(self).unwrap_or(true));
-        let count = retired.iter().take_while(|(marks, _)| is_free(marks)).count();
+        // Later objects wait for later points, so the first that is in use ends the search.
+        let is_free =
+            |points: &[Point]| points.iter().all(|point| point.poll(self).unwrap_or(true));
+        let count = retired.iter().take_while(|(points, _)| is_free(points)).count();
         let freed: Vec<_> = retired.drain(..count).collect();
         drop(retired);
         drop(freed);
-        self.queues.lock().retain(|queue| !queue.is_finished());
+        self.timelines.lock().retain(|it| !(it.queue.is_closed() && it.is_known_idle()));
     }
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        let is_quiet = |queue: &Arc<Queue>| match queue.mark(self).and_then(|mark| mark.wait(self))
-        {
+        // A backlog keeps its context alive, so there is none.
+        let is_quiet = |timeline: &Arc<Timeline>| match timeline.queue.finish(self) {
             Ok(()) => true,
-            Err(error) => error.kind() == ErrorKind::DeviceFault || queue.is_known_idle(),
+            Err(error) => error.kind() == ErrorKind::DeviceFault || timeline.is_known_idle(),
         };
-        if !self.busy_queues().iter().all(is_quiet) {
+        if !self.busy_timelines().iter().all(is_quiet) {
             // A kernel is stuck, and may touch anything for as long as the process lives.
-            mem::forget(mem::take(self.queues.get_mut()));
+            mem::forget(mem::take(self.timelines.get_mut()));
             mem::forget(mem::take(self.retired.get_mut()));
             mem::forget(mem::replace(&mut self.services, Services::new()));
         }

@@ -4,16 +4,15 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use ptxe_compiler::{Config, Target};
+use ptxe_emulator::Machine;
 use ptxe_igc::Igc;
 
-use crate::error::{Error, Result, error};
-use crate::{Properties, Settings, build, ze};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::{Properties, Settings, build, cards, ze};
 
 const SOFTWARE_DEVICES: [&str; 3] = ["cpu", "sim:bmg", "sim:dg2"];
 /// The target with portable SPIR-V and every remedy for IGC.
 const UNKNOWN_GPU: &str = "unknown";
-const GPU_ADVICE: &str = "with an Intel GPU, install its Level Zero driver (libze1 and \
-     libze-intel-gpu1 on Debian and Ubuntu) and join the `render` group";
 
 /// A GPU or a software device, with the settings that its kernels are compiled under.
 #[derive(Clone)]
@@ -49,7 +48,7 @@ impl Device {
         Ok(Self::open_all(settings)?.swap_remove(0))
     }
 
-    /// As [`open`](Self::open), but `gpu` and the default give every GPU. Never empty.
+    /// As [`open`](Self::open), but `gpu`, `emu:…` and the default give every card. Never empty.
     pub fn open_all(settings: &Settings) -> Result<Vec<Device>> {
         let software = |name| Ok(vec![Self::software(name, settings)?]);
         match settings.device.as_deref() {
@@ -57,9 +56,21 @@ impl Device {
             Some("gpu") => Self::gpus(settings),
             Some(name) if SOFTWARE_DEVICES.contains(&name) => software(name),
             Some(name) => {
+                if let Some(machine) = Machine::named(name) {
+                    return Self::emulated(machine, settings);
+                }
+                if let Some((first, index)) = name.rsplit_once(':')
+                    && let (Some(machine), Ok(index)) = (Machine::named(first), index.parse())
+                {
+                    let card = Self::emulated(machine, settings)?.into_iter().nth(index);
+                    let absent =
+                        || error!(NoDevice, "there is no {name}; PTXE_EMU_CARDS adds cards");
+                    return Ok(vec![card.ok_or_else(absent)?]);
+                }
                 let index = name.strip_prefix("gpu:").and_then(|index| index.parse().ok());
                 let index: usize = index.ok_or_else(|| {
-                    let others = SOFTWARE_DEVICES.join(", ");
+                    let others =
+                        [SOFTWARE_DEVICES, Machine::ALL.map(Machine::name)].concat().join(", ");
                     error!(
                         InvalidSetting,
                         "`{name}` is not a device; choose from gpu, gpu:N, {others}"
@@ -75,10 +86,17 @@ impl Device {
         }
     }
 
-    /// Every device by name. The error of one that cannot run says how to fix it.
+    /// Every device by name, but the emulated ones, which are costly to open. The error of one that
+    /// cannot run says how to fix it.
     pub fn list(settings: &Settings) -> Vec<(String, Result<Device>)> {
         let mut all = match Self::gpus(settings) {
-            Ok(gpus) => gpus.into_iter().map(|gpu| (gpu.name().to_owned(), Ok(gpu))).collect(),
+            Ok(gpus) => {
+                let ids: Vec<_> = gpus.iter().map(|gpu| gpu.properties().pci_device_id).collect();
+                let others = cards::explain_others(&ids).into_iter();
+                let others =
+                    others.map(|cause| ("gpu".to_owned(), Err(error!(NoDevice, "{cause}"))));
+                gpus.into_iter().map(|gpu| (gpu.name().to_owned(), Ok(gpu))).chain(others).collect()
+            }
             Err(error) => vec![("gpu".to_owned(), Err(error))],
         };
         all.extend(SOFTWARE_DEVICES.map(|name| (name.to_owned(), Self::software(name, settings))));
@@ -86,14 +104,49 @@ impl Device {
     }
 
     fn gpus(settings: &Settings) -> Result<Vec<Device>> {
-        let advise = |cause: &dyn fmt::Display| error!(NoDevice, "no GPU: {cause}; {GPU_ADVICE}");
+        let advise = |cause: &str, has_loader| {
+            error!(NoDevice, "no GPU: {}", cards::explain_absence(cause, has_loader))
+        };
+        let drivers = ze::Driver::system()
+            .map_err(|cause| advise(&cause.to_string(), cause.kind() != ErrorKind::MissingTool))?;
         let mut gpus = Vec::new();
-        for driver in ze::Driver::system().map_err(|cause| advise(&cause))? {
+        for driver in drivers {
+            gpus.extend(driver.devices(false)?);
+        }
+        if gpus.is_empty() {
+            return Err(advise("Level Zero lists none", true));
+        }
+        Ok(Self::numbered(gpus, settings))
+    }
+
+    /// Discrete cards come first, so that one of them is the default.
+    fn numbered(mut gpus: Vec<Arc<ze::Device>>, settings: &Settings) -> Vec<Device> {
+        gpus.sort_by_key(|raw| raw.properties.is_integrated);
+        let name = |(index, raw)| Self::new(format!("gpu:{index}"), raw, settings, None);
+        gpus.into_iter().enumerate().map(name).collect()
+    }
+
+    /// The first card has the machine's name, and the others add their numbers.
+    fn emulated(machine: Machine, settings: &Settings) -> Result<Vec<Device>> {
+        let machine = settings.igc.as_deref().map_or(Ok(machine), |igc| machine.with_igc(igc))?;
+        let name = machine.name();
+        let mut cards = Vec::new();
+        for driver in ze::Driver::emulated(machine)? {
             for raw in driver.devices(false)? {
-                gpus.push(Self::new(format!("gpu:{}", gpus.len()), raw, settings, None));
+                let name = match cards.len() {
+                    0 => name.to_owned(),
+                    index => format!("{name}:{index}"),
+                };
+                let compiler =
+                    NativeCompiler { is_igc: true, version: machine.igc_version()?.known() };
+                cards.push(Self::new(name, raw, settings, Some(compiler)));
             }
         }
-        if gpus.is_empty() { Err(advise(&"Level Zero lists none")) } else { Ok(gpus) }
+        if cards.is_empty() {
+            Err(error!(NoDevice, "Intel's driver refuses {name}"))
+        } else {
+            Ok(cards)
+        }
     }
 
     fn software(name: &str, settings: &Settings) -> Result<Device> {
@@ -203,6 +256,16 @@ fn target_of(targets: &[Target], ip_version: [u32; 3]) -> &str {
 mod tests {
     use super::*;
     use crate::{Context, Launch};
+
+    #[test]
+    fn a_discrete_card_comes_before_an_integrated_gpu() -> Result<()> {
+        let mut gpus = ze::Driver::software()?[0].devices(false)?;
+        Arc::get_mut(&mut gpus[0]).unwrap().properties.is_integrated = true;
+        let gpus = Device::numbered(gpus, &Settings::default());
+        let order: Vec<_> = gpus.iter().map(|gpu| (gpu.name(), gpu.target())).collect();
+        assert_eq!(order, [("gpu:0", "dg2"), ("gpu:1", "bmg")]);
+        Ok(())
+    }
 
     /// No driver at hand plays a GPU that is both unknown and without f64, so `sim:dg2` is renumbered.
     #[test]

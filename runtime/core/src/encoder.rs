@@ -4,9 +4,10 @@ use std::mem;
 use std::sync::Arc;
 
 use crate::context::{ALIGNMENT, Shared};
-use crate::error::Result;
+use crate::error::{Result, error};
 use crate::services::Log;
-use crate::{MemoryKind, ze};
+use crate::staging::CHUNK_BYTES;
+use crate::{MemoryKind, Pitched, ze};
 
 /// The start of the scratch memory. A parameter block follows it.
 const GRID_WORKSPACE_BYTES: usize = ALIGNMENT;
@@ -48,24 +49,72 @@ impl Encoder {
         self.needs.logs.extend(self.log.take().map(Arc::new));
     }
 
+    /// Appends the copy of a box, which must not be empty.
+    ///
+    /// Intel's driver never gets a read-only source. It would read a misaligned one at the wrong
+    /// offset, and on `i915` its attempt to pin one evicts whatever was made resident.
+    ///
+    /// # Safety
+    /// Both boxes stay valid until the command has run.
+    pub unsafe fn copy(
+        &mut self,
+        to: Pitched,
+        mut from: Pitched,
+        extent: [usize; 3],
+    ) -> Result<()> {
+        if self.list.cannot_pin(from.address, from.span(extent)) {
+            let [width, height, depth] = extent;
+            let mut rows = Vec::new();
+            rows.try_reserve_exact(width * height * depth).map_err(|_| {
+                error!(OutOfMemory, "the host has no room to copy read-only memory")
+            })?;
+            for index in 0..height * depth {
+                let row = from.row(index % height, index / height) as *const u8;
+                // SAFETY: the caller's promise. Nothing writes to such memory.
+                rows.extend_from_slice(unsafe { std::slice::from_raw_parts(row, width) });
+            }
+            let address = rows.as_ptr() as u64;
+            from = Pitched { address, row_pitch: width, slice_pitch: width * height };
+            self.needs.staged_bytes += rows.len();
+            self.needs.hold(rows);
+        }
+        // SAFETY: the caller's promise, and a copy of the source is held.
+        unsafe { self.list.copy_box(to, from, extent) }
+    }
+
     /// Copies `bytes` now, and appends their transfer.
     ///
     /// # Safety
     /// The destination stays valid until the command has run.
-    pub unsafe fn write(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
-        let staged = bytes.to_vec();
-        let source = staged.as_ptr() as u64;
+    pub unsafe fn write(&mut self, context: &Shared, address: u64, bytes: &[u8]) -> Result<()> {
         self.needs.staged_bytes += bytes.len();
-        self.needs.hold(staged);
-        // SAFETY: the source is held, and the destination is the caller's promise.
-        unsafe { self.list.copy(address, source, bytes.len()) }
+        // A recorded list never waits while it is filled, and would keep a whole chunk for good.
+        if !self.list.is_immediate() {
+            let copy = bytes.to_vec();
+            let source = copy.as_ptr() as u64;
+            self.needs.hold(copy);
+            // SAFETY: the source is held, and the destination is the caller's promise.
+            return unsafe { self.list.copy(address, source, bytes.len()) };
+        }
+        for (to, part) in (address..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+            let (source, chunk) = context.staging.stage(context, part)?;
+            self.needs.hold(chunk);
+            // SAFETY: as above.
+            unsafe { self.list.copy(to, source, part.len()) }?;
+        }
+        Ok(())
     }
 
     /// Appends a recorded list, whose kernels write to `logs`.
-    pub fn run(&mut self, recorded: &ze::CommandList, logs: &[Arc<Log>]) -> Result<()> {
+    pub fn run(
+        &mut self,
+        context: &Shared,
+        recorded: &ze::CommandList,
+        logs: &[Arc<Log>],
+    ) -> Result<()> {
         for log in logs {
             self.close_log();
-            log.prepare(&mut self.list)?;
+            log.prepare(context, self)?;
             self.needs.logs.push(log.clone());
         }
         self.list.run(recorded)
@@ -73,16 +122,16 @@ impl Encoder {
 
     /// The `Services` argument of a launch of `kernel`.
     pub fn services(&mut self, context: &Shared, kernel: &Arc<str>) -> Result<u64> {
-        let log = match &mut self.log {
+        let mut log = match self.log.take() {
             Some(log) => log,
             None => {
-                let log = self.log.insert(context.services.take_log(context)?);
-                log.prepare(&mut self.list)?;
+                let log = context.services.take_log(context)?;
+                log.prepare(context, self)?;
                 log
             }
         };
         log.add_kernel(kernel);
-        Ok(log.address())
+        Ok(self.log.insert(log).address())
     }
 
     /// The `ParameterBuffer` argument of the next launch.
@@ -91,7 +140,7 @@ impl Encoder {
         let address = scratch + GRID_WORKSPACE_BYTES as u64;
         if !parameters.is_empty() {
             // SAFETY: the scratch memory outlives the list's commands.
-            unsafe { self.write(address, parameters) }?;
+            unsafe { self.write(context, address, parameters) }?;
         }
         Ok(address)
     }

@@ -33,7 +33,8 @@ pub enum ErrorKind {
     Unsupported,
     /// IGC or the CPU runtime's compiler crashed, hung or refused, and recovery did not help.
     CompilerFailed,
-    /// This kernel cannot run with a block that the device itself allows.
+    /// This kernel cannot run with a block that the device itself allows, or its local memory does
+    /// not fit.
     OutOfResources,
     CooperativeLaunchTooLarge,
     /// A thread executed `trap` or `brkpt`.
@@ -44,6 +45,8 @@ pub enum ErrorKind {
     BadJump,
     /// The driver lost the context, as it does after a bad memory access.
     DeviceFault,
+    /// The process is exiting, and has unloaded the GPU's driver.
+    Exiting,
     /// Any other failure of Level Zero or of the system.
     Driver,
 }
@@ -110,3 +113,13 @@ macro_rules! ensure {
 }
 
 pub(crate) use {ensure, error};
+
+impl From<ptxe_emulator::Error> for Error {
+    fn from(cause: ptxe_emulator::Error) -> Self {
+        match cause {
+            ptxe_emulator::Error::Missing => error!(MissingTool, "{cause}"),
+            ptxe_emulator::Error::Setting(_) => error!(InvalidSetting, "{cause}"),
+            ptxe_emulator::Error::Loading { .. } => error!(NoDevice, "{cause}"),
+        }
+    }
+}

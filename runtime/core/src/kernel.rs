@@ -7,10 +7,13 @@ use parking_lot::Mutex;
 use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
 use smallvec::SmallVec;
 
-use crate::build::{Build, Job, on_large_stack};
+use crate::build::{Build, Job, Native, on_large_stack};
+use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::{ErrorKind, Result, ensure, error};
+use crate::footprint::Footprint;
 use crate::launch::threads;
+use crate::queue::Queue;
 use crate::{Context, Error, Launch, context, module, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
@@ -28,8 +31,8 @@ struct Shared {
 #[derive(Default)]
 struct State {
     variants: Vec<Loaded>,
-    /// The last shape that passed every check, with its stack size and the index of its variant.
-    last: Option<(Launch, u32, usize)>,
+    /// The last shape that passed every check, with the index of its variant.
+    last: Option<(Launch, usize)>,
     /// Builds that would only fail again, slowly.
     failures: Vec<(Variant, Error)>,
 }
@@ -46,11 +49,14 @@ pub struct KernelLimits {
 
 /// One compiled variant.
 pub(crate) struct Loaded {
+    /// Its place among the kernel's variants, which never changes.
+    pub index: usize,
     name: Arc<str>,
-    variant: Variant,
+    demands: Demands,
     info: KernelInfo,
     raw: ze::Kernel,
     properties: ze::KernelProperties,
+    footprint: Option<Footprint>,
     module_data: u64,
     heap: u64,
     routine_data: u64,
@@ -83,7 +89,7 @@ impl Kernel {
 
     /// Translates the kernel to SPIR-V, and describes it. No native compiler runs.
     pub fn info(&self) -> Result<KernelInfo> {
-        on_large_stack(|| Ok(self.job(self.usual_variant()).translate()?.info))
+        on_large_stack(|| Ok(self.job(self.context().0.demands()).translate()?.info))
     }
 
     /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
@@ -105,7 +111,7 @@ impl Kernel {
         let launch = Launch { shared_bytes, ..Launch::new([1; 3], block) };
         let mut state = self.0.state.lock();
         let index = self.select(&mut state, &launch)?;
-        state.variants[index].max_cooperative_blocks(&launch)
+        self.cooperative_limit(&mut state.variants[index], &launch)
     }
 
     /// Checks a launch, and gives `act` the variant that runs it.
@@ -123,17 +129,24 @@ impl Kernel {
             "`{name}` takes {parameter_bytes} bytes of parameters, but got {}",
             parameters.len()
         );
-        let stack_bytes = self.context().0.stack_bytes.load(Relaxed) as u32;
+        let demands = self.context().0.demands();
         let mut state = self.0.state.lock();
         let index = match state.last {
-            Some((last, stack, index)) if last == *launch && stack == stack_bytes => index,
+            Some((last, index)) if last == *launch && state.variants[index].demands == demands => {
+                index
+            }
             _ => {
                 let index = self.select(&mut state, launch)?;
-                state.last = Some((*launch, stack_bytes, index));
+                state.last = Some((*launch, index));
                 index
             }
         };
         act(&mut state.variants[index])
+    }
+
+    /// For a launch that [`with_variant`](Self::with_variant) has checked earlier.
+    pub(crate) fn with_variant_at<T>(&self, index: usize, act: impl FnOnce(&mut Loaded) -> T) -> T {
+        act(&mut self.0.state.lock().variants[index])
     }
 
     fn select(&self, state: &mut State, launch: &Launch) -> Result<usize> {
@@ -161,7 +174,7 @@ impl Kernel {
             device.name()
         );
         if launch.cooperative {
-            let (blocks, most) = (threads(launch.grid), loaded.max_cooperative_blocks(launch)?);
+            let (blocks, most) = (threads(launch.grid), self.cooperative_limit(loaded, launch)?);
             ensure!(
                 blocks <= u64::from(most),
                 CooperativeLaunchTooLarge,
@@ -170,6 +183,20 @@ impl Kernel {
             );
         }
         Ok(index)
+    }
+
+    fn cooperative_limit(&self, loaded: &mut Loaded, launch: &Launch) -> Result<u32> {
+        let device = self.context().device();
+        Ok(match (loaded.max_cooperative_blocks(launch)?, loaded.footprint) {
+            // Up to dg2, Intel's driver says 1 for any kernel. It holds only its own grid barrier,
+            // which we do not use, to that.
+            (1, Some(footprint)) => {
+                let shared_bytes = self.limits_of(loaded).static_shared_bytes + launch.shared_bytes;
+                footprint.blocks_per_core(device, launch.block, shared_bytes)
+                    * device.properties().cores
+            }
+            (blocks, _) => blocks,
+        })
     }
 
     fn limits_of(&self, loaded: &Loaded) -> KernelLimits {
@@ -192,21 +219,17 @@ impl Kernel {
         }
     }
 
-    fn usual_variant(&self) -> Variant {
-        let stack_bytes = self.context().0.stack_bytes.load(Relaxed) as u32;
-        Variant { stack_bytes, ..Variant::default() }
-    }
-
-    fn job(&self, variant: Variant) -> Job<'_> {
+    fn job(&self, Demands { stack_bytes, locks_host_atomics }: Demands) -> Job<'_> {
+        let variant = Variant { stack_bytes, ..Variant::default() };
         let module = &self.0.module;
         let (device, kernel) = (module.context.device(), &self.signature().name);
         let (ptx_hash, build) = (module.ptx_hash(), self.0.build);
-        Job { device, ptx: &module.ptx, ptx_hash, kernel, variant, build }
+        Job { device, ptx: &module.ptx, ptx_hash, kernel, variant, build, locks_host_atomics }
     }
 
     /// The index of the variant for `block`, which is built if it is not there.
     fn load(&self, state: &mut State, block: [u32; 3], gives_shared: bool) -> Result<usize> {
-        let variant = self.usual_variant();
+        let demands = self.context().0.demands();
         let fits = |loaded: &Loaded| {
             let is_partial = !block[0].is_multiple_of(32) && (block[1] > 1 || block[2] > 1);
             let shape_fits = match loaded.info.is_flattened {
@@ -214,33 +237,35 @@ impl Kernel {
                 false => !loaded.info.needs_flattening(block),
             };
             let lacks_shared = gives_shared && loaded.info.has_fixed_shared_memory;
-            shape_fits && !lacks_shared && loaded.variant.stack_bytes == variant.stack_bytes
+            shape_fits && !lacks_shared && loaded.demands == demands
         };
         match state.variants.iter().position(fits) {
             Some(index) => Ok(index),
-            None => on_large_stack(|| self.build(state, variant, block, gives_shared)),
+            None => on_large_stack(|| self.build(state, demands, block, gives_shared)),
         }
     }
 
     fn build(
         &self,
         state: &mut State,
-        mut variant: Variant,
+        demands: Demands,
         block: [u32; 3],
         gives_shared: bool,
     ) -> Result<usize> {
-        let mut translation = self.job(variant).translate()?;
-        variant.flattened = translation.info.needs_flattening(block);
-        variant.dynamic_shared = gives_shared && translation.info.has_fixed_shared_memory;
+        let mut job = self.job(demands);
+        let mut translation = job.translate()?;
+        job.variant.flattened = translation.info.needs_flattening(block);
+        job.variant.dynamic_shared = gives_shared && translation.info.has_fixed_shared_memory;
+        let variant = job.variant;
         if variant.flattened || variant.dynamic_shared {
-            translation = self.job(variant).translate()?;
+            translation = job.translate()?;
         }
         if let Some((_, failure)) = state.failures.iter().find(|(failed, _)| *failed == variant) {
             return Err(failure.clone());
         }
         let context = &self.context().0;
-        let (info, raw) =
-            self.job(variant).build(&context.raw, &translation).inspect_err(|error| {
+        let (info, Native { raw, footprint }) =
+            job.build(context, &translation).inspect_err(|error| {
                 if error.kind() == ErrorKind::CompilerFailed {
                     state.failures.push((variant, error.clone()));
                 }
@@ -251,10 +276,12 @@ impl Kernel {
         let uses_heap = info.arguments.contains(&Argument::Heap);
         let uses_routine_data = info.arguments.contains(&Argument::RoutineData);
         state.variants.push(Loaded {
+            index: state.variants.len(),
             name: self.signature().name.as_str().into(),
-            variant,
+            demands,
             properties: raw.properties()?,
             raw,
+            footprint,
             module_data: self.0.module.data.as_ref().map_or(0, |data| data.address()),
             heap: if uses_heap { context.services.heap.address(context)? } else { 0 },
             routine_data: if uses_routine_data {
@@ -283,7 +310,19 @@ impl Loaded {
         &self.info.arguments
     }
 
-    /// Appends a launch that has been checked.
+    /// As [`Queue::append`], for a launch that has been checked.
+    #[inline]
+    pub fn append(
+        &mut self,
+        context: &context::Shared,
+        queue: &Queue,
+        launch: &Launch,
+        parameters: &[u8],
+    ) -> Result<bool> {
+        queue.append(context, |encoder| self.encode(context, encoder, launch, parameters))
+    }
+
+    /// Adds a launch that has been checked to a list.
     pub fn encode(
         &mut self,
         context: &context::Shared,

@@ -20,6 +20,7 @@
 
 mod buffer;
 mod build;
+mod cards;
 mod command;
 #[doc(hidden)]
 pub mod compare;
@@ -27,6 +28,7 @@ mod context;
 mod device;
 mod encoder;
 mod error;
+mod footprint;
 pub mod image;
 mod kernel;
 mod launch;
@@ -37,9 +39,11 @@ mod recording;
 mod services;
 mod settings;
 mod signal;
+mod staging;
 mod stream;
 #[doc(hidden)]
 pub mod texture;
+mod timeline;
 #[doc(hidden)]
 pub mod virtual_memory;
 mod ze;

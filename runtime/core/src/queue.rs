@@ -6,24 +6,22 @@
 
 use std::collections::VecDeque;
 use std::ffi::{c_int, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
-use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use crate::context::Shared;
 use crate::encoder::{Encoder, Needs};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::signal::Signal;
-use crate::{Context, ze};
+use crate::ze;
 
 /// The host runs at most this far ahead of the device, which keeps memory flat.
-const MOST_SUBMISSIONS: u64 = 2048;
+pub(crate) const MOST_SUBMISSIONS: u64 = 2048;
 const MOST_LOGS: usize = 16;
-const MOST_STAGED_BYTES: usize = 64 << 20;
+pub(crate) const MOST_STAGED_BYTES: usize = 64 << 20;
 const SUBMISSIONS_PER_MARK: u64 = 512;
 /// Threads that wait for one that has trapped never end. After a fault, a wait gives up this soon.
 const SECONDS_AFTER_FAULT: u32 = 10;
@@ -41,8 +39,6 @@ pub(crate) struct Queue {
 struct Head {
     encoder: Encoder,
     last_mark: Option<(u64, Arc<Signal>)>,
-    /// The thread that runs this queue's host callbacks, started by the first.
-    callback_thread: Option<Sender<Box<dyn FnOnce() + Send>>>,
 }
 
 struct Batch {
@@ -54,16 +50,20 @@ struct Batch {
 /// A point in a queue.
 #[derive(Clone)]
 pub(crate) struct Mark {
-    pub queue: Arc<Queue>,
+    queue: Arc<Queue>,
     serial: u64,
     pub signal: Arc<Signal>,
 }
 
 impl Queue {
-    pub fn new(context: &Arc<ze::Context>, priority: i32) -> Result<Arc<Self>> {
-        let encoder = Encoder::new(ze::CommandList::immediate(context, priority)?);
+    pub fn new(
+        context: &Arc<ze::Context>,
+        priority: i32,
+        done: &Arc<ze::Event>,
+    ) -> Result<Arc<Self>> {
+        let encoder = Encoder::new(ze::CommandList::immediate(context, priority, done)?);
         Ok(Arc::new(Self {
-            head: Mutex::new(Head { encoder, last_mark: None, callback_thread: None }),
+            head: Mutex::new(Head { encoder, last_mark: None }),
             batches: Mutex::default(),
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
@@ -83,8 +83,8 @@ impl Queue {
         self.is_closed.store(true, Release);
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.is_closed.load(Acquire) && self.is_known_idle()
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Acquire)
     }
 
     /// Appends commands. Returns whether the caller should [`throttle`](Self::throttle), which it
@@ -126,8 +126,12 @@ impl Queue {
     ) -> Result<()> {
         let outcome = self.append(context, encode);
         // Even after a failure, some commands may be using the caller's memory.
-        let waited = self.mark(context).and_then(|mark| mark.wait(context));
-        outcome.and(waited)
+        outcome.and(self.finish(context))
+    }
+
+    /// Waits for everything submitted so far.
+    pub fn finish(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        if self.is_known_idle() { Ok(()) } else { self.mark(context)?.wait(context) }
     }
 
     /// The caller holds the head's lock.
@@ -139,19 +143,16 @@ impl Queue {
 
     /// The point after everything submitted so far.
     pub fn mark(self: &Arc<Self>, context: &Shared) -> Result<Mark> {
-        self.mark_at(context, &mut self.head.lock())
+        let mut head = self.head.lock();
+        let (serial, signal) = match &head.last_mark {
+            Some(last) if last.0 == self.submitted() => last.clone(),
+            _ => self.close_batch(context, &mut head, false)?,
+        };
+        Ok(Mark { queue: self.clone(), serial, signal })
     }
 
     pub fn timed_mark(self: &Arc<Self>, context: &Shared) -> Result<Mark> {
         let (serial, signal) = self.close_batch(context, &mut self.head.lock(), true)?;
-        Ok(Mark { queue: self.clone(), serial, signal })
-    }
-
-    fn mark_at(self: &Arc<Self>, context: &Shared, head: &mut Head) -> Result<Mark> {
-        let (serial, signal) = match &head.last_mark {
-            Some(last) if last.0 == self.submitted() => last.clone(),
-            _ => self.close_batch(context, head, false)?,
-        };
         Ok(Mark { queue: self.clone(), serial, signal })
     }
 
@@ -233,45 +234,6 @@ impl Queue {
             encoder.needs.hold(mark.signal.clone());
             encoder.list.wait(&mark.signal)
         })
-    }
-
-    /// Runs `callback` on a host thread after earlier commands and before later ones.
-    pub fn call(
-        self: &Arc<Self>,
-        context: &Context,
-        callback: impl FnOnce(Result<()>) + Send + 'static,
-    ) -> Result<()> {
-        context.status()?;
-        let mut head = self.head.lock();
-        let thread = match &head.callback_thread {
-            Some(thread) => thread.clone(),
-            None => head.callback_thread.insert(start_callback_thread()?).clone(),
-        };
-        let reached = self.mark_at(&context.0, &mut head)?;
-        let gate = context.0.signals.take()?;
-        head.encoder.list.wait(&gate)?;
-        head.encoder.needs.hold(gate.clone());
-        self.advance();
-        let owner = context.clone();
-        let job = move || {
-            let status = reached.wait(&owner.0).and_then(|()| owner.status());
-            // The gate opens whatever happens, or the stream would hang.
-            let _ = catch_unwind(AssertUnwindSafe(|| callback(status)));
-            let _ = gate.signal();
-        };
-        thread.send(Box::new(job)).map_err(|_| error!(Driver, "the callback thread has ended"))?;
-        drop(head);
-        self.throttle_marks(&context.0)
-    }
-}
-
-fn start_callback_thread() -> Result<Sender<Box<dyn FnOnce() + Send>>> {
-    let (sender, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-    // Callbacks are foreign code, which expects the stack of a usual thread.
-    let thread = std::thread::Builder::new().name("ptxe-callbacks".into()).stack_size(8 << 20);
-    match thread.spawn(|| jobs.into_iter().for_each(|job| job())) {
-        Ok(_) => Ok(sender),
-        Err(cause) => Err(error!(Driver, "cannot start a thread for callbacks: {cause}")),
     }
 }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::command::Operation;
+use crate::context::Demands;
 use crate::encoder::{Encoder, Needs};
 use crate::error::Result;
-use crate::queue::Mark;
+use crate::queue::{Mark, Queue};
 use crate::{Command, Context, Stream, ze};
 
 /// A list cannot be submitted while it runs, so replays that overlap take turns among copies.
@@ -19,14 +20,14 @@ pub struct Recording(Arc<Shared>);
 
 struct Shared {
     context: Context,
-    steps: Mutex<Vec<Step>>,
+    steps: Vec<Step>,
 }
 
 enum Step {
     /// A run of commands for the device, with its lists, the longest unused first.
     Device {
         commands: Vec<Command>,
-        lists: Vec<List>,
+        lists: Mutex<Vec<List>>,
     },
     Host(Command),
 }
@@ -34,6 +35,7 @@ enum Step {
 struct List {
     encoder: Encoder,
     needs: Needs,
+    demands: Demands,
     last_run: Option<Mark>,
 }
 
@@ -45,15 +47,19 @@ impl Context {
         for run in commands.chunk_by(|first, second| !is_host(first) && !is_host(second)) {
             steps.push(match run {
                 [command] if is_host(command) => Step::Host(command.clone()),
-                _ => Step::Device { commands: run.to_vec(), lists: vec![List::record(self, run)?] },
+                _ => {
+                    let lists = Mutex::new(vec![List::record(self, run)?]);
+                    Step::Device { commands: run.to_vec(), lists }
+                }
             });
         }
-        Ok(Recording(Arc::new(Shared { context: self.clone(), steps: Mutex::new(steps) })))
+        Ok(Recording(Arc::new(Shared { context: self.clone(), steps })))
     }
 }
 
 impl List {
     fn record(context: &Context, commands: &[Command]) -> Result<Self> {
+        let demands = context.0.demands();
         let mut encoder = Encoder::new(ze::CommandList::recorded(&context.0.raw)?);
         for command in commands {
             match &command.operation {
@@ -67,11 +73,14 @@ impl List {
             }
         }
         encoder.list.close()?;
-        Ok(Self { needs: encoder.take_needs(), encoder, last_run: None })
+        Ok(Self { needs: encoder.take_needs(), encoder, demands, last_run: None })
     }
 
     /// Takes a list that is not running out of `lists`, or records one more.
     fn take_idle(context: &Context, commands: &[Command], lists: &mut Vec<List>) -> Result<Self> {
+        if lists.first().is_some_and(|list| list.demands != context.0.demands()) {
+            context.0.retire(std::mem::take(lists));
+        }
         let Some(oldest) = lists.first() else { return Self::record(context, commands) };
         if let Some(mark) = &oldest.last_run
             && !mark.poll(&context.0)?
@@ -89,38 +98,53 @@ impl Stream {
     /// Submits a recording's commands, in their order.
     pub fn replay(&self, recording: &Recording) -> Result<()> {
         self.check_context(&recording.0.context, "recording")?;
-        let context = self.context();
-        for step in recording.0.steps.lock().iter_mut() {
+        let (context, timeline) = (self.context(), self.timeline());
+        for (index, step) in recording.0.steps.iter().enumerate() {
             match step {
                 Step::Host(command) => self.submit(command)?,
                 // A launch can be compared only while nothing after it is submitted.
-                Step::Device { commands, .. } if context.compares_any(commands) => {
+                Step::Device { commands, .. }
+                    if context.compares_any(commands) || !context.device().raw().can_replay() =>
+                {
                     commands.iter().try_for_each(|command| self.submit(command))?;
                 }
-                Step::Device { commands, lists } => {
-                    let mut list = List::take_idle(context, commands, lists)?;
-                    let mark = self
-                        .queue()
-                        .append(&context.0, |encoder| {
-                            encoder.run(&list.encoder.list, &list.needs.logs)
-                        })
-                        .and_then(|_| self.queue().mark(&context.0));
-                    list.last_run = mark.clone().ok();
-                    lists.push(list);
-                    mark?;
-                }
+                Step::Device { .. } => match timeline.direct_turn() {
+                    Some(_turn) => recording.run(index, &timeline.queue)?,
+                    None => {
+                        let recording = recording.clone();
+                        timeline.defer(context, 0, move |_, queue| recording.run(index, queue))?;
+                    }
+                },
             }
         }
-        self.queue().throttle_marks(&context.0)
+        Ok(())
+    }
+}
+
+impl Recording {
+    /// Appends a step that is for the device.
+    fn run(&self, index: usize, queue: &Arc<Queue>) -> Result<()> {
+        let Shared { context, steps } = &*self.0;
+        let Step::Device { commands, lists } = &steps[index] else { return Ok(()) };
+        let mut lists = lists.lock();
+        let mut list = List::take_idle(context, commands, &mut lists)?;
+        let List { encoder: recorded, needs, .. } = &list;
+        let mark = queue
+            .append(&context.0, |encoder| encoder.run(&context.0, &recorded.list, &needs.logs))
+            .and_then(|_| queue.mark(&context.0));
+        list.last_run = mark.clone().ok();
+        lists.push(list);
+        drop(lists);
+        mark.and_then(|_| queue.throttle_marks(&context.0))
     }
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
         // The lists go before the kernels and buffers that they name.
-        for step in self.steps.get_mut() {
+        for step in &mut self.steps {
             if let Step::Device { lists, .. } = step {
-                self.context.0.retire(std::mem::take(lists));
+                self.context.0.retire(std::mem::take(lists.get_mut()));
             }
         }
     }

@@ -15,10 +15,10 @@ use crate::error::{Result, error};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// `PTXE_DEVICE`: `gpu`, `gpu:N`, `cpu`, `sim:bmg` or `sim:dg2`. By default the first GPU, or
-    /// `cpu` if there is none.
+    /// `PTXE_DEVICE`: `gpu`, `gpu:N`, `cpu`, `sim:bmg`, `sim:dg2`, `emu:bmg` or `emu:dg2`. By default
+    /// the first GPU, or `cpu` if there is none.
     pub device: Option<String>,
-    /// `PTXE_IGC`: a prefix of the IGC version that simulated devices use. By default the newest.
+    /// `PTXE_IGC`: a prefix of the IGC version that `sim` and `emu` use. By default the newest.
     pub igc: Option<String>,
     /// `PTXE_PREFER`
     pub prefer: Option<Prefer>,
@@ -27,6 +27,9 @@ pub struct Settings {
     /// `PTXE_WORKAROUNDS`, as `ID=on,ID=off`: catalogue entries that are forced on or off. Forcing
     /// one off also turns recovery off.
     pub workarounds: Vec<(String, bool)>,
+    /// `PTXE_MANAGED=device`: a discrete card's driver moves managed memory to the card. Kernels
+    /// reach it sooner, but the host must keep off it while any runs, and out of system calls.
+    pub migrates_managed: bool,
     /// `PTXE_CACHE`: where compiled kernels and bug reports are kept. `None` keeps no kernel.
     pub cache: Option<PathBuf>,
     /// `PTXE_COMPILER`: the `ptxe` program in which native compilers run. By default it is looked
@@ -54,6 +57,7 @@ impl Default for Settings {
             prefer: None,
             table: None,
             workarounds: Vec::new(),
+            migrates_managed: false,
             cache: Some(ptxe_tools::cache_dir()),
             compiler: None,
             compile_timeout: Duration::from_secs(600),
@@ -82,6 +86,16 @@ impl Settings {
                 error!(InvalidSetting, "PTXE_PREFER is `{value}`; it must be `visa` or `spirv`")
             })?);
         }
+        settings.migrates_managed = match text("PTXE_MANAGED").as_deref() {
+            None | Some("host") => false,
+            Some("device") => true,
+            Some(value) => {
+                return Err(error!(
+                    InvalidSetting,
+                    "PTXE_MANAGED is `{value}`; it must be `host` or `device`"
+                ));
+            }
+        };
         for (name, timeout) in [
             ("PTXE_COMPILE_TIMEOUT", &mut settings.compile_timeout),
             ("PTXE_COMPARE_TIMEOUT", &mut settings.compare_timeout),

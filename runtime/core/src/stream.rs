@@ -6,8 +6,9 @@ use bytemuck::Pod;
 
 use crate::command::Operation;
 use crate::error::{Result, ensure};
-use crate::queue::{Mark, Queue};
-use crate::{Arg, Buffer, Command, Context, Kernel, Launch, launch};
+use crate::queue::Queue;
+use crate::timeline::{Point, Timeline};
+use crate::{Arg, Buffer, Command, Context, Kernel, Launch, context, launch};
 
 /// A queue of work that runs in order, while the host and other streams go on.
 ///
@@ -18,13 +19,13 @@ pub struct Stream(Arc<Shared>);
 
 struct Shared {
     context: Context,
-    queue: Arc<Queue>,
+    timeline: Arc<Timeline>,
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        self.queue.close();
-        self.context.0.retire(self.queue.clone());
+        self.timeline.queue.close();
+        self.context.0.retire(self.timeline.clone());
     }
 }
 
@@ -36,7 +37,8 @@ impl Context {
     /// As in CUDA, a negative priority is higher than the usual one.
     pub fn stream_with_priority(&self, priority: i32) -> Result<Stream> {
         self.status()?;
-        Ok(Stream(Arc::new(Shared { context: self.clone(), queue: self.0.new_queue(priority)? })))
+        let timeline = self.0.new_timeline(priority)?;
+        Ok(Stream(Arc::new(Shared { context: self.clone(), timeline })))
     }
 }
 
@@ -45,8 +47,8 @@ impl Stream {
         &self.0.context
     }
 
-    pub(crate) fn queue(&self) -> &Arc<Queue> {
-        &self.0.queue
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.0.timeline
     }
 
     /// Launches a kernel, with one argument for each of its PTX parameters.
@@ -58,17 +60,24 @@ impl Stream {
 
     /// Launches a kernel with its whole parameter block, laid out as its signature says.
     pub fn launch_packed(&self, kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Result<()> {
-        let Shared { context, queue } = &*self.0;
+        let Shared { context, timeline } = &*self.0;
         self.check_context(kernel.context(), "kernel")?;
         if let Some(watcher) = &context.0.watcher {
             watcher.compare(self, kernel, launch, parameters);
         }
-        let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
-            queue.append(&context.0, |encoder| {
-                variant.encode(&context.0, encoder, launch, parameters)
-            })
-        })?;
-        if is_far_ahead { queue.throttle(&context.0) } else { Ok(()) }
+        if let Some(_turn) = timeline.direct_turn() {
+            let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
+                variant.append(&context.0, &timeline.queue, launch, parameters)
+            })?;
+            return if is_far_ahead { timeline.queue.throttle(&context.0) } else { Ok(()) };
+        }
+        let index = kernel.with_variant(launch, parameters, |variant| Ok(variant.index))?;
+        let (kernel, launch, parameters) = (kernel.clone(), *launch, parameters.to_vec());
+        timeline.defer(context, parameters.len(), move |context, queue| {
+            let is_far_ahead = kernel
+                .with_variant_at(index, |it| it.append(context, queue, &launch, &parameters))?;
+            if is_far_ahead { queue.throttle(context) } else { Ok(()) }
+        })
     }
 
     /// Writes `values` to the start of `buffer` when the stream gets there. They are copied now.
@@ -87,22 +96,37 @@ impl Stream {
         if bytes.is_empty() {
             return self.context().status();
         }
-        // SAFETY: the caller's promise.
-        self.queue().submit(&self.context().0, |encoder| unsafe { encoder.write(address, bytes) })
+        let write = move |context: &context::Shared, queue: &Arc<Queue>, bytes: &[u8]| {
+            // SAFETY: the caller's promise.
+            queue.submit(context, |encoder| unsafe { encoder.write(context, address, bytes) })
+        };
+        let Shared { context, timeline } = &*self.0;
+        if let Some(_turn) = timeline.direct_turn() {
+            return write(&context.0, &timeline.queue, bytes);
+        }
+        let bytes = bytes.to_vec();
+        timeline.defer(context, bytes.len(), move |context, queue| write(context, queue, &bytes))
     }
 
     pub fn submit(&self, command: &Command) -> Result<()> {
-        command.check_context(self.context())?;
+        let Shared { context, timeline } = &*self.0;
+        command.check_context(context)?;
         match &command.operation {
             Operation::Launch { kernel, launch, parameters } => {
                 self.launch_packed(kernel, launch, parameters)
             }
             Operation::Transfer(transfer) => {
-                self.queue().submit(&self.context().0, |encoder| transfer.encode(encoder))
+                if let Some(_turn) = timeline.direct_turn() {
+                    return timeline.queue.submit(&context.0, |encoder| transfer.encode(encoder));
+                }
+                let transfer = transfer.clone();
+                timeline.defer(context, 0, move |context, queue| {
+                    queue.submit(context, |encoder| transfer.encode(encoder))
+                })
             }
             Operation::Host(callback) => {
                 let callback = callback.clone();
-                self.queue().call(self.context(), move |status| callback(status))
+                timeline.call(context, move |status| callback(status))
             }
         }
     }
@@ -118,42 +142,43 @@ impl Stream {
     }
 
     fn event(&self, is_timed: bool) -> Result<Event> {
-        let Shared { context, queue } = &*self.0;
+        let Shared { context, timeline } = &*self.0;
         context.status()?;
-        let mark = if is_timed { queue.timed_mark(&context.0) } else { queue.mark(&context.0) }?;
-        queue.throttle_marks(&context.0)?;
-        Ok(Event { context: context.clone(), mark, is_timed })
+        let point = timeline.point(&context.0, is_timed)?;
+        timeline.queue.throttle_marks(&context.0)?;
+        Ok(Event { context: context.clone(), point, is_timed })
     }
 
     /// Makes later work in this stream wait for `event`, which may be of another context.
     pub fn wait(&self, event: &Event) -> Result<()> {
         if event.context == *self.context() {
-            return self.queue().wait_for(&self.context().0, &event.mark);
+            return self.timeline().wait_for(self.context(), &event.point);
         }
         let event = event.clone();
         // The other context's fault is reported there.
-        self.queue().call(self.context(), move |_| drop(event.synchronize()))
+        self.timeline().call(self.context(), move |_| drop(event.synchronize()))
     }
 
     /// Waits for everything submitted so far, and prints what its kernels printed.
     pub fn synchronize(&self) -> Result<()> {
-        let Shared { context, queue } = &*self.0;
-        if !queue.is_known_idle() {
-            queue.mark(&context.0)?.wait(&context.0)?;
+        let Shared { context, timeline } = &*self.0;
+        if !timeline.is_known_idle() {
+            timeline.point(&context.0, false)?.wait(&context.0)?;
         }
         context.0.after_wait()
     }
 
     /// Whether everything submitted so far is done. Does not wait.
     pub fn is_idle(&self) -> Result<bool> {
-        let Shared { context, queue } = &*self.0;
-        let is_idle = queue.is_known_idle() || queue.mark(&context.0)?.poll(&context.0)?;
+        let Shared { context, timeline } = &*self.0;
+        let is_idle =
+            timeline.is_known_idle() || timeline.point(&context.0, false)?.poll(&context.0)?;
         if is_idle { context.0.after_wait() } else { context.status() }.map(|()| is_idle)
     }
 
     /// A number that grows with each submission, or `None` if all work is known to be done.
     pub fn position(&self) -> Option<u64> {
-        (!self.queue().is_known_idle()).then(|| self.queue().submitted())
+        (!self.timeline().is_known_idle()).then(|| self.timeline().position())
     }
 
     #[inline]
@@ -167,19 +192,19 @@ impl Stream {
 #[derive(Clone)]
 pub struct Event {
     context: Context,
-    mark: Mark,
+    point: Point,
     is_timed: bool,
 }
 
 impl Event {
     pub fn synchronize(&self) -> Result<()> {
-        self.mark.wait(&self.context.0)?;
+        self.point.wait(&self.context.0)?;
         self.context.0.after_wait()
     }
 
     /// Does not wait.
     pub fn is_done(&self) -> Result<bool> {
-        let is_done = self.mark.poll(&self.context.0)?;
+        let is_done = self.point.poll(&self.context.0)?;
         if is_done { self.context.0.after_wait() } else { self.context.status() }.map(|()| is_done)
     }
 
@@ -189,7 +214,7 @@ impl Event {
         ensure!(self.context == earlier.context, InvalidArgument, "the events are of two contexts");
         earlier.synchronize()?;
         self.synchronize()?;
-        let (start, end) = (earlier.mark.signal.timestamp(), self.mark.signal.timestamp());
-        Ok(self.context.device().raw().seconds_between(start, end))
+        let (start, end) = (&earlier.point.mark()?.signal, &self.point.mark()?.signal);
+        Ok(self.context.device().raw().seconds_between(start.timestamp(), end.timestamp()))
     }
 }

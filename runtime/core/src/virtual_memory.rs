@@ -68,7 +68,8 @@ impl Reservation {
             "{length} bytes at {address:#x} are not whole pages of the reservation"
         );
         let mapping = context.once_freed(|| ze::Mapping::new(&self.raw, address, &pages.raw))?;
-        Ok(context.wrap(context.0.adopt(ze::Memory::mapped(&context.0.raw, mapping))?, length))
+        let memory = context.0.adopt(ze::Memory::mapped(&context.0.raw, mapping))?;
+        Ok(context.wrap(memory, MemoryKind::Device, length))
     }
 }
 

@@ -52,6 +52,7 @@ impl From<ptxe_runtime::Error> for Error {
                 (CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, false)
             }
             ErrorKind::Assertion => (CUDA_ERROR_ASSERT, false),
+            ErrorKind::Exiting => (CUDA_ERROR_DEINITIALIZED, false),
             ErrorKind::OutOfResources => (CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, true),
             ErrorKind::InvalidSetting => (CUDA_ERROR_INVALID_VALUE, true),
             ErrorKind::NoDevice => (CUDA_ERROR_NO_DEVICE, true),

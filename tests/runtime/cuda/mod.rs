@@ -38,6 +38,7 @@ macro_rules! make {
 }
 pub(crate) use {cu, fails, make, ok};
 
+mod cards;
 mod errors;
 mod graphs;
 mod mappings;

@@ -49,8 +49,7 @@ pub fn devices() -> Vec<Box<dyn Backend>> {
         // Just under 4 GiB, as on dg2.
         max_allocation: ((4 << 30) - PAGE_SIZE as u64).min(total_memory / 2),
         has_fp64: true,
-        // A work-group keeps its core until it ends.
-        max_cooperative_groups: cores,
+        habits: Default::default(),
     }))]
 }
 

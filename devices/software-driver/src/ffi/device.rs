@@ -260,10 +260,10 @@ pub unsafe fn zeDeviceGetMemoryAccessProperties(
     properties: *mut ze_device_memory_access_properties_t,
 ) -> Result<()> {
     const ACCESS: u32 = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
-    Device::get(device)?;
+    let lacks_atomics = Device::get(device)?.habits.lacks_host_atomics;
     let properties = unsafe { edit(properties) }?;
     *properties = ze_device_memory_access_properties_t {
-        hostAllocCapabilities: ACCESS,
+        hostAllocCapabilities: if lacks_atomics { ZE_MEMORY_ACCESS_CAP_FLAG_RW } else { ACCESS },
         deviceAllocCapabilities: ACCESS,
         sharedSingleDeviceAllocCapabilities: ACCESS,
         sharedCrossDeviceAllocCapabilities: 0,

@@ -263,6 +263,7 @@ fn extent(region: &ze_copy_region_t) -> [usize; 3] {
 
 fn resolve_region(
     context: &Context,
+    cuts_offsets: bool,
     base: u64,
     region: &ze_copy_region_t,
     row_pitch: u32,
@@ -276,8 +277,14 @@ fn resolve_region(
         x.saturating_add(y * row_pitch).saturating_add(z * slice_pitch)
     };
     let origin = offset(region.originX as usize, region.originY as usize, region.originZ as usize);
-    let span =
-        context.span(base.saturating_add(origin as u64), offset(width, height - 1, depth - 1))?;
+    let (start, size) = (base.saturating_add(origin as u64), offset(width, height - 1, depth - 1));
+    let span = context.span(start, size)?;
+    let end = span.allocation.as_ref().map_or(0, |it| start - it.address + size as u64);
+    ensure!(
+        !cuts_offsets || end <= 1 << 32,
+        ZE_RESULT_ERROR_INVALID_SIZE,
+        "a region ends beyond its allocation's first 4 GiB, where Intel's driver cuts its offset"
+    );
     ensure!(
         context.span(base, 0)?.allocation.map(|it| it.id)
             == span.allocation.as_ref().map(|it| it.id),
@@ -308,9 +315,11 @@ pub unsafe fn zeCommandListAppendMemoryCopyRegion(
             return Err(error!(ZE_RESULT_ERROR_INVALID_ARGUMENT, "a copy from {from:?} to {to:?}"));
         }
     };
+    let cuts = handles::get::<List>(list)?.device.habits.cuts_region_offsets;
     let operation = |context: &Context| {
-        let to = resolve_region(context, to as u64, to_region, to_pitch, to_slice_pitch)?;
-        let from = resolve_region(context, from as u64, from_region, from_pitch, from_slice_pitch)?;
+        let to = resolve_region(context, cuts, to as u64, to_region, to_pitch, to_slice_pitch)?;
+        let from =
+            resolve_region(context, cuts, from as u64, from_region, from_pitch, from_slice_pitch)?;
         Ok(Operation::CopyRegion { to, from, extent })
     };
     unsafe { append(list, Events(signal, wait_count, waits), operation) }

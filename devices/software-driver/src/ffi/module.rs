@@ -168,7 +168,7 @@ pub unsafe fn zeKernelSuggestMaxCooperativeGroupCount(
     kernel: ze_kernel_handle_t,
     count: *mut u32,
 ) -> Result<()> {
-    unsafe { write(count, handles::get::<Kernel>(kernel)?.module.device.max_cooperative_groups) }
+    unsafe { write(count, handles::get::<Kernel>(kernel)?.suggested_cooperative_groups()?) }
 }
 
 pub unsafe fn zeKernelSetArgumentValue(

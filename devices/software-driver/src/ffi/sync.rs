@@ -66,6 +66,7 @@ pub fn zeEventDestroy(event: ze_event_handle_t) -> Result<()> {
 pub fn zeEventHostSignal(event: ze_event_handle_t) -> Result<()> {
     let event = handles::get::<Event>(event)?;
     event.check_host_visible()?;
+    event.flag.check_is_plain()?;
     event.pool.context.signal_from_host(&event.flag);
     Ok(())
 }

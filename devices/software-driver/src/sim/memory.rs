@@ -1,9 +1,9 @@
 //! A context's allocations, as a launch on real hardware would see them.
 
-use xe_sim::{Memory, Unmapped, Window};
+use xe_sim::{Memory, Platform, Unmapped, Window};
 
 use crate::backend::Launch;
-use crate::memory::{Allocation, MemoryMap};
+use crate::memory::{Allocation, Kind, MemoryMap};
 
 /// An access this close to an allocation was probably meant for it.
 const NEAR: u64 = 1 << 19;
@@ -11,6 +11,7 @@ const NEAR: u64 = 1 << 19;
 pub struct LaunchMemory<'a> {
     pub launch: &'a Launch,
     pub map: &'a MemoryMap,
+    pub platform: Platform,
 }
 
 impl Memory for LaunchMemory<'_> {
@@ -20,6 +21,12 @@ impl Memory for LaunchMemory<'_> {
             Some(_) => Err(Unmapped::NotResident),
             None => Err(self.explain(address)),
         }
+    }
+
+    /// dg2 has none on host memory, and Linux allows bmg none on pages that the process has lent.
+    fn has_atomics_at(&self, address: u64) -> bool {
+        let on_host = self.map.find(address).filter(|allocation| allocation.kind == Kind::Host);
+        on_host.is_none_or(|allocation| self.platform == Platform::Bmg && !allocation.is_lent())
     }
 }
 

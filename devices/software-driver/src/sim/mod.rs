@@ -11,7 +11,7 @@ use xe_sim::Platform;
 use self::program::SimProgram;
 pub use self::program::has_deadlocked;
 pub use self::settings::{LaunchReport, Settings, configure, take_reports};
-use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
+use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Habits, Program};
 use crate::error::{Result, error};
 use crate::memory::PAGE_SIZE;
 use crate::module::{IGC_OPTIONS, each_flag};
@@ -49,8 +49,7 @@ fn describe(platform: Platform) -> DeviceInfo {
         total_memory: 12 << 30,
         max_allocation: 12 << 30,
         has_fp64: true,
-        // A core has room for a group of any size.
-        max_cooperative_groups: platform.cores(),
+        habits: Habits { converts_events: true, ..Habits::default() },
     };
     match platform {
         Platform::Bmg => bmg,
@@ -64,6 +63,13 @@ fn describe(platform: Platform) -> DeviceInfo {
             total_memory: 16 << 30,
             max_allocation: (4 << 30) - 2 * PAGE_SIZE as u64,
             has_fp64: false,
+            habits: Habits {
+                converts_events: false,
+                copies_on_host: true,
+                cuts_region_offsets: true,
+                suggests_one_group: true,
+                lacks_host_atomics: true,
+            },
             ..bmg
         },
     }

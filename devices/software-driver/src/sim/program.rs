@@ -11,7 +11,7 @@ use xe_sim::{DISASSEMBLER_FLAGS, Kernel, Module, Options, Platform};
 use super::alignment::LeastAlignments;
 use super::memory::LaunchMemory;
 use super::settings::{LaunchReport, Session};
-use crate::backend::{Allocate, Argument, KernelInfo, Launch, Parameter, Program};
+use crate::backend::{Allocate, Argument, Footprint, KernelInfo, Launch, Parameter, Program};
 use crate::error::{Error, Result, ensure, error};
 use crate::memory::MemoryMap;
 use crate::signatures;
@@ -133,6 +133,11 @@ fn describe(
             kernel.per_thread_memory_buffers.iter().filter(|buffer| buffer.usage == usage);
         buffers.fold(0, |sum, buffer| sum.saturating_add(buffer.size))
     };
+    let thread_bytes = |kind: &'static str| {
+        let buffers = kernel.per_thread_memory_buffers.iter().filter(move |it| it.kind == kind);
+        let lanes = |is_per_lane| u64::from(if is_per_lane { environment.simd_size } else { 1 });
+        buffers.map(move |it| u64::from(it.size) * lanes(it.is_simt_thread)).max().unwrap_or(0)
+    };
     let lanes_per_core =
         platform.threads_per_core(environment.grf_count).saturating_mul(environment.simd_size);
     KernelInfo {
@@ -147,6 +152,12 @@ fn describe(
         private_memory: environment.private_size.max(buffer_bytes("private_space")).into(),
         spill_memory: environment.spill_size.max(buffer_bytes("spill_fill_space")),
         ignores_indirect_access: zebin.detects_indirect_access() && !has_indirect_access,
+        footprint: Some(Footprint {
+            threads_per_core: platform.threads_per_core(environment.grf_count),
+            barriers: environment.barrier_count,
+            scratch_bytes: thread_bytes("scratch"),
+            private_bytes: thread_bytes("global"),
+        }),
         ..KernelInfo::default()
     }
 }
@@ -211,7 +222,7 @@ impl Program for SimProgram {
             least_store_alignment: self.alignments.store,
         };
         let counts = kernel
-            .run(&simulated, &LaunchMemory { launch, map }, &mut options)
+            .run(&simulated, &LaunchMemory { launch, map, platform: self.platform }, &mut options)
             .map_err(device_lost)?;
         let info = &self.infos[launch.kernel];
         session.report(LaunchReport {

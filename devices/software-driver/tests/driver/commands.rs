@@ -49,10 +49,14 @@ fn work_ends_without_any_call_from_the_host() {
 fn an_event_orders_two_lists() {
     for rig in rigs() {
         let (data, mut filled) = (rig.allocate(4), rig.event());
+        let (other, mut gate) =
+            (rig.immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS), rig.event());
+        ok!(zeCommandListAppendWaitOnEvents(other, 1, &mut gate));
+        succeeded(fill(other, data, 41u32, 4, filled));
         ok!(zeCommandListAppendWaitOnEvents(rig.list, 1, &mut filled));
         succeeded(rig.launch(rig.adder(c"add_by_pointer", data, 1), 1));
-        let other = rig.immediate_list(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
-        succeeded(fill(other, data, 41u32, 4, filled));
+        assert_eq!(call!(zeCommandListHostSynchronize(rig.list, 5_000_000)), ZE_RESULT_NOT_READY);
+        ok!(zeEventHostSignal(gate));
         assert_eq!(rig.download(data), [42]);
     }
 }

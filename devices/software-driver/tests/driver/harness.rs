@@ -202,6 +202,13 @@ impl Rig {
         pointer
     }
 
+    pub fn pinned(&self, word: u32) -> *mut u32 {
+        let description = desc!(ze_host_mem_alloc_desc_t, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+        let pointer: *mut c_void = make!(zeMemAllocHost(self.context, &description, 4, 4));
+        unsafe { pointer.cast::<u32>().write(word) };
+        pointer.cast()
+    }
+
     pub fn copy(&self, to: *mut c_void, from: *const c_void, size: usize) -> ze_result_t {
         call!(zeCommandListAppendMemoryCopy(self.list, to, from, size, null_mut(), 0, null_mut()))
     }

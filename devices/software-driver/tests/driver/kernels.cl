@@ -11,8 +11,12 @@ kernel void reverse(global uint *data, local uint *shared) {
 }
 
 // Each group counts itself in, waits for the others, and reports the count.
+__attribute__((intel_reqd_sub_group_size(32)))
 kernel void grid_barrier(global volatile atomic_uint *data) {
+    if (get_local_id(0) != 0) return;
     atomic_fetch_add(data, 1);
     while (atomic_load(data) < get_num_groups(0)) {}
     atomic_store(data + 1, atomic_load(data));
 }
+
+kernel void count(global volatile atomic_uint *data) { atomic_fetch_add(data, 1); }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod cpu;
+mod habits;
 mod harness;
 mod loader;
 mod rules;

@@ -155,11 +155,11 @@ fn copies_read_late_and_launches_capture_their_arguments() {
     for rig in rigs() {
         let data = rig.allocate(4);
         let kernel = rig.adder(c"add_by_pointer", data, 10);
-        let source = std::sync::atomic::AtomicU32::new(1);
+        let source = rig.pinned(1);
         let gate = rig.gate();
-        succeeded(rig.copy(data, source.as_ptr().cast(), 4));
+        succeeded(rig.copy(data, source.cast(), 4));
         succeeded(rig.launch(kernel, 1));
-        source.store(2, std::sync::atomic::Ordering::SeqCst);
+        unsafe { source.write_volatile(2) };
         succeeded(set(kernel, 1, 100u32));
         assert_eq!(call!(zeCommandListHostSynchronize(rig.list, 1_000_000)), ZE_RESULT_NOT_READY);
         ok!(zeEventHostSignal(gate));
@@ -454,9 +454,15 @@ fn fills_take_aligned_patterns_of_a_power_of_two() {
 #[test]
 fn a_cooperative_grid_has_a_limit_within_which_all_groups_meet() {
     for rig in rigs() {
-        let (kernel, data) = (kernel(rig.module(), c"grid_barrier", 1), rig.upload(&[0, 0]));
+        let (kernel, data) = (kernel(rig.module(), c"grid_barrier", 1024), rig.upload(&[0, 0]));
         succeeded(set(kernel, 0, data));
-        let limit: u32 = make!(zeKernelSuggestMaxCooperativeGroupCount(kernel));
+        let mut limit: u32 = make!(zeKernelSuggestMaxCooperativeGroupCount(kernel));
+        // A group takes 32 hardware threads. Intel's driver for dg2 suggests 1, and takes more.
+        match &rig.name[..] {
+            "sim:bmg" => assert_eq!(limit, 20 * 2),
+            "sim:dg2" => assert_eq!(std::mem::replace(&mut limit, 32 * 4), 1),
+            _ => {}
+        }
         let launch = |count| {
             call!(zeCommandListAppendLaunchCooperativeKernel(
                 rig.list,

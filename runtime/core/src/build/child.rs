@@ -2,12 +2,12 @@
 //!
 //! The child reads SPIR-V on standard input and writes the native binary to standard output.
 
-use std::ffi::{CStr, CString, OsStr, OsString};
+use std::ffi::{CString, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use ptxe_igc::spirv::SpirvError;
@@ -70,6 +70,11 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
         }
     }
     command.envs(environment);
+    // Before 23.13, the driver has stores stay in L1, and its IGC has no fence that writes them
+    // back. This makes them pass L1.
+    if device.raw().has_driver_before_build(26032) {
+        command.env("IGC_LscStoreCacheControlOverride", "2");
+    }
     if translation.info.emulates_fp64 {
         command.env("NEO_FP64_EMULATION", "1");
     }
@@ -107,20 +112,8 @@ fn find_program() -> Option<PathBuf> {
         let places = ["ptxe", "../bin/ptxe", "../ptxe"].map(|place| folder.join(place));
         places.into_iter().find(|place| place.is_file())
     };
-    let files = [this_library(), std::env::current_exe().ok()];
+    let files = [ze::library_of(find_program as *const libc::c_void), std::env::current_exe().ok()];
     files.into_iter().flatten().find_map(beside).or_else(|| ptxe_tools::on_path("ptxe"))
-}
-
-/// The shared library that holds this code. For a program, its name as it was started.
-fn this_library() -> Option<PathBuf> {
-    // SAFETY: `dladdr` fills the plain struct, whose name lives as long as the library.
-    let name = unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        libc::dladdr(this_library as *const libc::c_void, &mut info);
-        (!info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname).to_bytes())?
-    };
-    // A bare name was found on PATH, and says nothing about the current folder.
-    name.contains(&b'/').then(|| Path::new(OsStr::from_bytes(name)).to_owned())
 }
 
 /// The child's whole work, given the arguments after [`COMPILER_SUBCOMMAND`].
@@ -149,7 +142,6 @@ fn serve(arguments: Vec<OsString>) -> Result<()> {
     if protocol != PROTOCOL {
         return Err(mismatch());
     }
-    let flags = CString::new(flags.into_vec()).map_err(|_| mismatch())?;
     let io_error = |cause| error!(Driver, "cannot exchange files with the caller: {cause}");
     let mut spirv = Vec::new();
     io::stdin().read_to_end(&mut spirv).map_err(io_error)?;
@@ -157,13 +149,20 @@ fn serve(arguments: Vec<OsString>) -> Result<()> {
 
     let device = Some(device.to_string_lossy().into_owned());
     let settings = Settings { device, igc: std::env::var("PTXE_IGC").ok(), ..Settings::default() };
-    let context = ze::Context::new(Device::open(&settings)?.raw())?;
+    let device = Device::open(&settings)?;
+    let context = ze::Context::new(device.raw())?;
     if flags.as_bytes() == ASK_FOR_VERSION.as_bytes() {
         // Even a build that fails has loaded the compiler.
         let _module = ze::Module::compile(&context, &spirv, c"");
         let version = igc_version::of_this_process().and_then(|it| it.known()).unwrap_or_default();
         return output.write_all(version.as_bytes()).map_err(io_error);
     }
+    let mut flags = flags.into_vec();
+    // Before 23.17, Intel's driver may make an older format unless it is asked.
+    if device.raw().has_driver_before_build(26241) {
+        flags.extend(b" -cl-intel-allow-zebin");
+    }
+    let flags = CString::new(flags).map_err(|_| mismatch())?;
     let module = ze::Module::compile(&context, &spirv, &flags).map_err(|error| {
         match ptxe_igc::spirv::validate(&spirv) {
             Ok(()) | Err(SpirvError::Missing(_)) => error,

@@ -9,7 +9,7 @@ mod translation;
 mod validation;
 
 use std::ffi::CString;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use ptxe_compiler::{Config, KernelInfo, Variant};
 use ptxe_igc::spirv::SpirvError;
@@ -19,7 +19,9 @@ pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
 pub(crate) use child::{igc_version, program};
 pub(crate) use reference::Build;
 
+use crate::context::Shared;
 use crate::error::{ErrorKind, Result, error};
+use crate::footprint::Footprint;
 use crate::{Device, ze};
 use cache::KernelCache;
 use translation::Translation;
@@ -37,6 +39,13 @@ pub(crate) struct Job<'a> {
     pub kernel: &'a str,
     pub variant: Variant,
     pub build: Build,
+    pub locks_host_atomics: bool,
+}
+
+/// A kernel that the driver has loaded.
+pub(crate) struct Native {
+    pub raw: ze::Kernel,
+    pub footprint: Option<Footprint>,
 }
 
 /// How hard a translation avoids the native compiler's bugs.
@@ -72,11 +81,7 @@ impl Job<'_> {
     }
 
     /// Compiles and loads the kernel, given what [`translate`](Self::translate) made of it.
-    pub fn build(
-        &self,
-        context: &Arc<ze::Context>,
-        usual: &Translation,
-    ) -> Result<(KernelInfo, ze::Kernel)> {
+    pub fn build(&self, context: &Shared, usual: &Translation) -> Result<(KernelInfo, Native)> {
         let settings = self.device.settings();
         let may_recover = settings.recover && settings.workarounds.iter().all(|(_, is_on)| *is_on);
         // An earlier recovery is remembered, or each start would wait for the same hang.
@@ -122,9 +127,9 @@ impl Job<'_> {
 
     fn recover(
         &self,
-        context: &Arc<ze::Context>,
+        context: &Shared,
         usual: &Translation,
-    ) -> Result<Option<(Caution, KernelInfo, ze::Kernel)>> {
+    ) -> Result<Option<(Caution, KernelInfo, Native)>> {
         let mut failed = vec![self.binary_key(usual)];
         for caution in [Caution::EveryRemedy, Caution::PortableOnly] {
             // A user's snippet may have no portable twin.
@@ -149,8 +154,11 @@ impl Job<'_> {
     }
 
     fn translate_with(&self, config: &Config) -> Result<Translation> {
-        let translation = self.translate_exactly(&self.build.configure(config))?;
-        Ok(self.build.finish(translation))
+        let mut config = self.build.configure(config);
+        if self.locks_host_atomics {
+            config.lock_host_atomics();
+        }
+        Ok(self.build.finish(self.translate_exactly(&config)?))
     }
 
     fn translate_exactly(&self, config: &Config) -> Result<Translation> {
@@ -203,27 +211,35 @@ impl Job<'_> {
         Key::of([description.as_bytes(), &translation.spirv])
     }
 
-    fn load(&self, context: &Arc<ze::Context>, translation: &Translation) -> Result<ze::Kernel> {
+    fn load(&self, context: &Shared, translation: &Translation) -> Result<Native> {
         let flags = CString::new(translation.flags())
             .map_err(|_| error!(CompilerFailed, "a build flag holds NUL"))?;
-        let load = |binary: &[u8]| {
-            ze::Kernel::new(
-                ze::Module::load(context, binary, &flags)?,
-                &translation.info.entry_point,
-            )
+        let entry_point = &translation.info.entry_point;
+        let load = |binary: &[u8]| -> Result<Native> {
+            let footprint = Footprint::of(binary, entry_point);
+            if let Some(footprint) = &footprint {
+                footprint.check_local_memory(self.kernel, self.device, context.free_bytes())?;
+            }
+            let module = ze::Module::load(&context.raw, binary, &flags)?;
+            Ok(Native { raw: ze::Kernel::new(module, entry_point)?, footprint })
+        };
+        let is_sound = |outcome: &Result<Native>| {
+            outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::OutOfResources)
         };
         let (cache, key) = (self.cache(), self.binary_key(translation));
         let _lock = cache.lock(key);
         // A binary that the driver no longer takes is made anew.
-        if let Some(Ok(kernel)) = cache.get(key).map(|binary| load(&binary)) {
-            return Ok(kernel);
+        if let Some(outcome) = cache.get(key).map(|binary| load(&binary)).filter(is_sound) {
+            return outcome;
         }
         log::info!("compiling `{}` with {}", self.kernel, self.device.native_compiler());
         let binary = child::compile(self.device, translation, &translation.spirv)?;
         self.check(&binary, translation)?;
-        let kernel = load(&binary)?;
-        cache.put(key, &binary);
-        Ok(kernel)
+        let outcome = load(&binary);
+        if is_sound(&outcome) {
+            cache.put(key, &binary);
+        }
+        outcome
     }
 
     /// Looks for the faults that IGC does not report.

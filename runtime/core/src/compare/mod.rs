@@ -21,7 +21,7 @@ pub use verdict::{Comparison, Difference, Verdict};
 
 use crate::buffer::WeakBuffer;
 use crate::command::Operation;
-use crate::queue::Mark;
+use crate::timeline::Point;
 use crate::{Buffer, Command, Context, Kernel, Launch, Settings, Stream};
 
 /// What a context keeps while its launches are compared.
@@ -29,7 +29,7 @@ use crate::{Buffer, Command, Context, Kernel, Launch, Settings, Stream};
 pub(crate) struct Watcher {
     buffers: Mutex<Vec<WeakBuffer>>,
     /// Work that outlasted the last wait. It may be waiting for the host.
-    stalled: Mutex<Option<Mark>>,
+    stalled: Mutex<Option<Point>>,
 }
 
 impl Context {
@@ -91,14 +91,15 @@ impl Watcher {
     /// Only looks at the device's signal, so output and faults reach the program when they would.
     fn wait_for(&self, stream: &Stream, limit: Duration) -> Result<(), String> {
         let is_stalled = (self.stalled.lock().as_ref())
-            .is_some_and(|mark| matches!(mark.signal.wait(Duration::ZERO), Ok(false)));
+            .is_some_and(|point| matches!(point.is_signalled_within(Duration::ZERO), Ok(false)));
         let patience = if is_stalled { limit.min(Duration::from_secs(1)) } else { limit };
-        let mark = stream.queue().mark(&stream.context().0).map_err(|error| error.to_string())?;
-        if mark.signal.wait(patience).map_err(|error| error.to_string())? {
+        let point = stream.timeline().point(&stream.context().0, false);
+        let point = point.map_err(|error| error.to_string())?;
+        if point.is_signalled_within(patience).map_err(|error| error.to_string())? {
             return Ok(());
         }
         if !is_stalled {
-            *self.stalled.lock() = Some(mark);
+            *self.stalled.lock() = Some(point);
         }
         Err("earlier work in its stream did not end: it waits for the host, or needs a longer \
              PTXE_COMPARE_TIMEOUT"

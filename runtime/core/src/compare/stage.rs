@@ -116,8 +116,8 @@ impl<'a> Stage<'a> {
         let (kernel, launch) = (self.kernel(is_reference), &self.case.launch);
         let has_ended =
             self.stream.launch_packed(kernel, launch, &self.parameters).and_then(|()| {
-                let mark = self.stream.queue().mark(&context.0)?;
-                Ok(mark.signal.wait(limit)? && self.stream.synchronize().map(|()| true)?)
+                let point = self.stream.timeline().point(&context.0, false)?;
+                Ok(point.is_signalled_within(limit)? && self.stream.synchronize().map(|()| true)?)
             });
         match has_ended {
             Ok(true) => self.slowest_run = self.slowest_run.max(start.elapsed()),

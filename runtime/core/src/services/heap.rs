@@ -61,7 +61,7 @@ impl Heap {
         // SAFETY: both ranges lie in the allocation, and `run` waits.
         context.own_queue.run(context, |encoder| unsafe {
             encoder.list.fill(address, &[0; 4], data_offset as usize)?;
-            encoder.write(address, bytemuck::cast_slice(&header))
+            encoder.write(context, address, bytemuck::cast_slice(&header))
         })?;
         state.memory = Some(memory);
         Ok(address)

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::{Output, records};
 use crate::context::{ALIGNMENT, Shared};
+use crate::encoder::Encoder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::{MemoryKind, ze};
 
@@ -31,7 +32,7 @@ struct Memories {
     device: Arc<ze::Memory>,
     host: Arc<ze::Memory>,
     /// The device part of an empty log.
-    blank: Box<[u64; 3]>,
+    blank: [u64; 3],
     /// The device part differs from `blank`.
     is_dirty: AtomicBool,
 }
@@ -56,7 +57,7 @@ impl Pool {
                 // SAFETY: host memory of this size, which nothing else knows yet.
                 unsafe { (host.address as *mut u8).write_bytes(0, size) };
                 self.all.lock().push(Arc::downgrade(&host));
-                let blank = Box::new([0, host.address, capacity as u64]);
+                let blank = [0, host.address, capacity as u64];
                 Memories { device, host, blank, is_dirty: AtomicBool::new(true) }
             }
         };
@@ -87,11 +88,11 @@ impl Log {
     }
 
     /// Appends the command that empties the device part, unless it is known to be empty.
-    pub fn prepare(&self, list: &mut ze::CommandList) -> Result<()> {
+    pub fn prepare(&self, context: &Shared, encoder: &mut Encoder) -> Result<()> {
         let Memories { device, blank, is_dirty, .. } = &*self.memories;
         if is_dirty.load(Acquire) {
             // SAFETY: the log outlives the commands that use it.
-            unsafe { list.copy(device.address, blank.as_ptr() as u64, device.size) }?;
+            unsafe { encoder.write(context, device.address, bytemuck::bytes_of(blank)) }?;
         }
         Ok(())
     }

@@ -2,15 +2,19 @@
 
 use std::ffi::c_char;
 use std::ptr::null_mut;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use level_zero_sys::*;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Driver, Handle, enumerate};
-use crate::error::{Result, error};
+use crate::error::{Error, ErrorKind, Result, error};
 
 const INTEL: u32 = 0x8086;
+/// Asking costs a system call for each of the GPU's engines.
+const TIME_BETWEEN_CHECKS: Duration = Duration::from_millis(50);
 
 /// What a device says of itself.
 #[derive(Clone, Debug, Serialize)]
@@ -40,8 +44,9 @@ pub struct Properties {
     pub memory_clock_mhz: u32,
     pub memory_bus_bits: u32,
     pub cache_bytes: u64,
-    /// The host may touch shared allocations while kernels run.
+    /// The driver moves shared allocations page by page, even while kernels run.
     pub has_concurrent_shared_access: bool,
+    /// Atomics on host memory are atomic for the host too.
     pub has_host_memory_atomics: bool,
     pub has_cooperative_launch: bool,
 }
@@ -55,7 +60,17 @@ pub(crate) struct Device {
     pub(super) usual_max_allocation: u64,
     pub(super) timer_ticks_per_second: u64,
     pub(super) timer_bits: u32,
+    pub hardware_threads_per_core: u32,
+    /// It has memory of its own, behind a bus.
+    pub is_discrete: bool,
+    /// Kernels have atomics on the host memory that the driver allocates.
+    pub has_atomics_on_host: bool,
     pub properties: Properties,
+    last_check: Mutex<Instant>,
+    /// Why it is lost, once [`status`](Self::status) has found that.
+    pub loss: OnceLock<Error>,
+    /// What stands in for it once it is lost.
+    pub(super) successor: Mutex<Option<Arc<Device>>>,
 }
 
 impl Driver {
@@ -66,8 +81,12 @@ impl Driver {
         })?;
         let mut devices = Vec::new();
         for handle in handles {
-            let mut ip =
-                tagged!(ze_device_ip_version_ext_t, ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT);
+            let mut engines = tagged!(ze_eu_count_ext_t, ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
+            let mut ip = tagged!(
+                ze_device_ip_version_ext_t,
+                ZE_STRUCTURE_TYPE_DEVICE_IP_VERSION_EXT,
+                pNext: (&raw mut engines).cast(),
+            );
             // With this tag, the timer's resolution is in ticks per second.
             let mut general = tagged!(
                 ze_device_properties_t,
@@ -76,7 +95,8 @@ impl Driver {
             );
             call!(self, zeDeviceGetProperties(handle, &mut general))?;
             if with_cpus || (general.type_ == ZE_DEVICE_TYPE_GPU && general.vendorId == INTEL) {
-                devices.push(Arc::new(self.describe(handle, &general, ip.ipVersion)?));
+                let device = self.describe(handle, &general, ip.ipVersion, engines.numTotalEUs)?;
+                devices.push(Arc::new(device));
             }
         }
         Ok(devices)
@@ -87,6 +107,7 @@ impl Driver {
         handle: ze_device_handle_t,
         general: &ze_device_properties_t,
         ip: u32,
+        vector_engines: u32,
     ) -> Result<Device> {
         let mut driver = tagged!(ze_driver_properties_t, ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);
         call!(self, zeDriverGetProperties(self.handle.0, &mut driver))?;
@@ -113,22 +134,28 @@ impl Driver {
         )?;
         let (queue_group, has_cooperative_launch) = self.compute_queue_group(handle)?;
         let widest_subgroup = compute.subGroupSizes.into_iter().max().unwrap_or(0);
+        // The slices of a cut-down GPU differ, and the driver gives the size of the largest.
+        let cores = (vector_engines.checked_div(general.numEUsPerSubslice).filter(|it| *it > 0))
+            .unwrap_or((general.numSlices * general.numSubslicesPerSlice).max(1));
+        let hardware_threads_per_core = general.numEUsPerSubslice * general.numThreadsPerEU;
         let properties = Properties {
             model: text(&general.name),
             uuid: general.uuid.id,
             pci_address: pci.ok().map(|pci| [pci.domain, pci.bus, pci.device, pci.function]),
             pci_device_id: general.deviceId,
-            ip_version: [ip >> 22, (ip >> 14) & 0xff, ip & 0x3f],
+            ip_version: match (ip, general.deviceId) {
+                // Intel's driver 22.43 tells none. These are the ids of its Arc cards.
+                (0, 0x4f80..=0x4f88 | 0x5690..=0x56c2) => [12, 55, 0],
+                _ => [ip >> 22, (ip >> 14) & 0xff, ip & 0x3f],
+            },
             driver_version: driver.driverVersion,
             is_integrated: general.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED != 0,
             has_ecc: general.flags & ZE_DEVICE_PROPERTY_FLAG_ECC != 0,
             // Under `NEO_FP64_EMULATION=1` the driver claims it for any GPU.
             has_fp64: module.flags & ZE_DEVICE_MODULE_FLAG_FP64 != 0
                 && module.fp64flags & ZE_DEVICE_FP_FLAG_SOFT_FLOAT == 0,
-            cores: (general.numSlices * general.numSubslicesPerSlice).max(1),
-            threads_per_core: (general.numEUsPerSubslice
-                * general.numThreadsPerEU
-                * widest_subgroup)
+            cores,
+            threads_per_core: (hardware_threads_per_core * widest_subgroup)
                 .max(compute.maxTotalGroupSize),
             clock_mhz: general.coreClockRate,
             max_block_threads: compute.maxTotalGroupSize,
@@ -154,7 +181,14 @@ impl Driver {
             usual_max_allocation: general.maxMemAllocSize,
             timer_ticks_per_second: general.timerResolution,
             timer_bits: general.timestampValidBits,
+            hardware_threads_per_core,
+            is_discrete: general.type_ == ZE_DEVICE_TYPE_GPU && !properties.is_integrated,
+            has_atomics_on_host: access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC
+                != 0,
             properties,
+            last_check: Mutex::new(Instant::now()),
+            loss: OnceLock::new(),
+            successor: Mutex::default(),
         })
     }
 
@@ -178,6 +212,37 @@ impl Driver {
 }
 
 impl Device {
+    /// Fails if the device is lost.
+    pub fn status(&self) -> Result<()> {
+        // Intel's driver spends about every tenth check on page faults, and then reports no loss.
+        (0..2).try_for_each(|_| match call!(self.driver, zeDeviceGetStatus(self.handle.0)) {
+            Err(error) if error.kind() == ErrorKind::DeviceFault => {
+                Err(self.loss.get_or_init(|| error).clone())
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// For a host that polls: Intel's driver notices a fault only within a long wait.
+    pub(super) fn check_now_and_then(&self) -> Result<()> {
+        match self.last_check.try_lock() {
+            Some(mut last) if last.elapsed() >= TIME_BETWEEN_CHECKS => *last = Instant::now(),
+            _ => return Ok(()),
+        }
+        self.status()
+    }
+
+    /// Whether its driver is Intel's, and older than the release whose third number this is.
+    pub fn has_driver_before_build(&self, build: u32) -> bool {
+        const FIRST: u32 = 0x0103_0000;
+        (FIRST..FIRST + build).contains(&self.properties.driver_version)
+    }
+
+    /// Whether an immediate list can run a recorded one. That came later than in-order lists.
+    pub fn can_replay(&self) -> bool {
+        self.driver.has_in_order_lists
+    }
+
     /// The time between two readings of the device's timer, which wraps. Negative if `end` is the
     /// earlier one.
     pub fn seconds_between(&self, start: u64, end: u64) -> f64 {

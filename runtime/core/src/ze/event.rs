@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use level_zero_sys::*;
 
-use super::{Context, Handle, Memory, log_failure};
+use super::{Context, Handle, Memory, exiting, log_failure};
 use crate::MemoryKind;
 use crate::error::Result;
 
@@ -63,14 +63,27 @@ impl Event {
 
     /// Whether the event is signalled within `limit`.
     pub fn wait(&self, limit: Duration) -> Result<bool> {
-        let driver = self.pool.context.driver;
+        let Context { driver, device, .. } = &*self.pool.context;
+        if !driver.is_loaded() {
+            return Err(exiting());
+        }
         let nanoseconds = limit.as_nanos() as u64;
         // SAFETY: the handle is live.
         let result = unsafe { (driver.api.zeEventHostSynchronize)(self.handle.0, nanoseconds) };
-        driver.is_ready("zeEventHostSynchronize", result)
+        let is_signalled = driver.is_ready("zeEventHostSynchronize", result)?;
+        if !is_signalled {
+            device.check_now_and_then()?;
+        }
+        Ok(is_signalled)
     }
 
-    pub fn signal(&self) -> Result<()> {
+    /// One that is signalled from the start.
+    pub fn done(context: &Arc<Context>) -> Result<Arc<Event>> {
+        let event = Self::batch(context)?.swap_remove(0);
+        event.signal().map(|()| Arc::new(event))
+    }
+
+    pub(super) fn signal(&self) -> Result<()> {
         call!(self.pool.context.driver, zeEventHostSignal(self.handle.0))
     }
 

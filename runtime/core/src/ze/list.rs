@@ -10,10 +10,14 @@ use super::{Context, Driver, Event, Handle, Kernel, log_failure};
 use crate::Pitched;
 use crate::error::Result;
 
+const MOST_HOST_COPY_BYTES: usize = 50 << 10;
+
 pub(crate) struct CommandList {
     driver: &'static Driver,
     handle: Handle<_ze_command_list_handle_t>,
     context: Arc<Context>,
+    /// For an immediate list: an event that is signalled for good.
+    done: Option<Arc<Event>>,
 }
 
 /// Appends a command that neither signals nor waits for an event.
@@ -26,7 +30,8 @@ macro_rules! append {
 
 impl CommandList {
     /// A list whose commands start as they are appended. A negative priority is high.
-    pub fn immediate(context: &Arc<Context>, priority: i32) -> Result<Self> {
+    /// `done` comes from [`Event::done`].
+    pub fn immediate(context: &Arc<Context>, priority: i32, done: &Arc<Event>) -> Result<Self> {
         let description = tagged!(
             ze_command_queue_desc_t,
             ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
@@ -44,7 +49,12 @@ impl CommandList {
             driver,
             zeCommandListCreateImmediate(context.handle.0, device, &description, &mut handle)
         )?;
-        Ok(Self { driver, handle: Handle(handle), context: context.clone() })
+        Ok(Self {
+            driver,
+            handle: Handle(handle),
+            context: context.clone(),
+            done: Some(done.clone()),
+        })
     }
 
     /// A list to fill, [`close`](Self::close) and [`run`](Self::run) many times.
@@ -57,7 +67,11 @@ impl CommandList {
         );
         let (driver, device, mut handle) = (context.driver, context.device.handle.0, null_mut());
         call!(driver, zeCommandListCreate(context.handle.0, device, &description, &mut handle))?;
-        Ok(Self { driver, handle: Handle(handle), context: context.clone() })
+        Ok(Self { driver, handle: Handle(handle), context: context.clone(), done: None })
+    }
+
+    pub fn is_immediate(&self) -> bool {
+        self.done.is_some()
     }
 
     #[inline]
@@ -81,7 +95,9 @@ impl CommandList {
     pub fn launch(&mut self, kernel: &Kernel, grid: [u32; 3], cooperative: bool) -> Result<()> {
         let groups =
             ze_group_count_t { groupCountX: grid[0], groupCountY: grid[1], groupCountZ: grid[2] };
-        if cooperative {
+        // Before 24.39, Intel's driver refuses both kinds in one list. ptxe's grid barrier needs
+        // nothing of the driver.
+        if cooperative && !self.context.device.has_driver_before_build(31294) {
             append!(self, zeCommandListAppendLaunchCooperativeKernel(kernel.handle.0, &groups))
         } else {
             append!(self, zeCommandListAppendLaunchKernel(kernel.handle.0, &groups))
@@ -95,6 +111,7 @@ impl CommandList {
         while done < size {
             let (to, from, mapped) = (to + done as u64, from + done as u64, &self.context.mapped);
             let part = mapped.unbroken(to, mapped.unbroken(from, size - done));
+            self.keep_copy_off_host(part)?;
             append!(
                 self,
                 zeCommandListAppendMemoryCopy(to as *mut c_void, from as *const c_void, part)
@@ -102,6 +119,16 @@ impl CommandList {
             done += part;
         }
         Ok(())
+    }
+
+    /// Before Xe2, Intel's driver makes a small copy of pinned memory on the host, and first waits
+    /// for the list. It does not once the list has waited for an event, even one that is signalled.
+    fn keep_copy_off_host(&mut self, size: usize) -> Result<()> {
+        let device = &self.context.device;
+        let is_at_risk = size <= MOST_HOST_COPY_BYTES
+            && device.is_discrete
+            && device.properties.ip_version[0] < 20;
+        self.done.as_ref().filter(|_| is_at_risk).cloned().map_or(Ok(()), |done| self.wait(&done))
     }
 
     /// Copies a box whose `extent` is bytes per row, rows and slices.
@@ -128,6 +155,7 @@ impl CommandList {
             let span = side.span(extent);
             u32::try_from(span.max(side.row_pitch)).is_ok()
                 && self.context.mapped.unbroken(side.address, span) == span
+                && self.is_in_reach_of_regions(side.address, span)
         };
         if !(fits(to) && fits(from)) {
             for (row, slice) in
@@ -157,6 +185,34 @@ impl CommandList {
                 slice_pitch(from)
             )
         )
+    }
+
+    /// Whether a driver would have to pin these bytes of the process, and could not.
+    pub fn cannot_pin(&self, address: u64, span: usize) -> bool {
+        const PAGE_BYTES: usize = 4096;
+        let Context { driver, handle, .. } = &*self.context;
+        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
+        let skipped = address as usize % PAGE_BYTES;
+        let page = (address as usize - skipped) as *mut c_void;
+        // SAFETY: this advice changes no contents.
+        let pin = |bytes| unsafe { libc::madvise(page, bytes, libc::MADV_POPULATE_WRITE) } == 0;
+        driver.is_library
+            // The device's own addresses have their top bit set.
+            && address as i64 > 0
+            && call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
+            // Before Linux 5.14 there is no such advice, even for no bytes.
+            && !pin(skipped.saturating_add(span))
+            && pin(0)
+    }
+
+    /// Where allocations are usually below 4 GiB, Intel's driver cuts a region's offset in its
+    /// allocation to 32 bits.
+    fn is_in_reach_of_regions(&self, address: u64, span: usize) -> bool {
+        let Context { driver, device, handle, .. } = &*self.context;
+        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
+        device.usual_max_allocation > 1 << 32
+            || call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
+            || u32::try_from(address - base as u64 + span as u64).is_ok()
     }
 
     /// # Safety
@@ -226,7 +282,7 @@ mod tests {
         let context = Context::new(&driver.devices(true)?[0])?;
         let (memory, events) =
             (Memory::new(&context, MemoryKind::Host, 8, 8)?, Event::batch(&context)?);
-        let mut list = CommandList::immediate(&context, 0)?;
+        let mut list = CommandList::immediate(&context, 0, &Event::done(&context)?)?;
         list.wait(&events[0])?;
         // SAFETY: the memory has 8 bytes, and is read only after the wait.
         let bytes = unsafe {

@@ -8,9 +8,10 @@ macro_rules! call {
     ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
         let driver: &$crate::ze::Driver = &$driver;
         // SAFETY: the wrappers pass live handles, and pointers that outlive the call.
-        match unsafe { (driver.api.$function)($($argument),*) } {
-            level_zero_sys::ZE_RESULT_SUCCESS => Ok(()),
-            result => Err(driver.error(stringify!($function), result)),
+        match driver.is_loaded().then(|| unsafe { (driver.api.$function)($($argument),*) }) {
+            Some(level_zero_sys::ZE_RESULT_SUCCESS) => Ok(()),
+            Some(result) => Err(driver.error(stringify!($function), result)),
+            None => Err($crate::ze::exiting()),
         }
     }};
 }
@@ -27,13 +28,16 @@ mod event;
 mod kernel;
 mod list;
 mod memory;
+mod restart;
 mod virtual_memory;
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use level_zero_sys::*;
+use ptxe_emulator::Machine;
 
 pub(crate) use device::Device;
 pub use device::Properties;
@@ -41,6 +45,7 @@ pub(crate) use event::Event;
 pub(crate) use kernel::{Kernel, KernelProperties, Module};
 pub(crate) use list::CommandList;
 pub(crate) use memory::Memory;
+pub(crate) use restart::library_of;
 pub(crate) use virtual_memory::{Mapping, Physical, Reservation};
 
 use crate::error::{Error, ErrorKind, Result, error};
@@ -59,6 +64,17 @@ pub(crate) struct Driver {
     handle: Handle<_ze_driver_handle_t>,
     /// Level Zero 1.7 added them. An older driver may overlap commands, whatever the flags say.
     has_in_order_lists: bool,
+    /// It is a shared library, whose static objects `exit` destroys.
+    is_library: bool,
+    /// The emulated machine that it finds its cards in.
+    machine: Option<Machine>,
+}
+
+static ARE_LIBRARIES_UNLOADED: AtomicBool = AtomicBool::new(false);
+
+#[cold]
+fn exiting() -> Error {
+    error!(Exiting, "the process is exiting, and has unloaded the GPU's driver")
 }
 
 impl Driver {
@@ -68,10 +84,18 @@ impl Driver {
         let start = || {
             // SAFETY: the library of this name is Level Zero's loader.
             let api = unsafe { Api::load(SYSTEM_LOADER) }
-                .map_err(|cause| error!(NoDevice, "Level Zero's loader is missing ({cause})"))?;
-            Self::all_of(api, ZE_INIT_FLAG_GPU_ONLY)
+                .map_err(|cause| error!(MissingTool, "Level Zero's loader is missing ({cause})"))?;
+            Self::all_of_library(api, None)
         };
         DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
+    }
+
+    /// Intel's driver over emulated cards, behind its own loader.
+    pub fn emulated(machine: Machine) -> Result<&'static [Driver]> {
+        static DRIVERS: [OnceLock<Result<Vec<Driver>>>; Machine::ALL.len()] =
+            [const { OnceLock::new() }; Machine::ALL.len()];
+        let start = || Self::all_of_library(machine.api()?, Some(machine));
+        DRIVERS[machine as usize].get_or_init(start).as_deref().map_err(Error::clone)
     }
 
     /// ptxe's own driver, which is linked in.
@@ -81,9 +105,34 @@ impl Driver {
         DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
     }
 
+    /// Exit handlers run in reverse, so ours runs just before those that the library has added.
+    fn all_of_library(api: Api, machine: Option<Machine>) -> Result<Vec<Driver>> {
+        extern "C" fn note_exit() {
+            ARE_LIBRARIES_UNLOADED.store(true, Relaxed);
+        }
+        let drivers = Self::all_of(api, ZE_INIT_FLAG_GPU_ONLY)?;
+        // SAFETY: the C library runs the handler before this code is unloaded.
+        unsafe { libc::atexit(note_exit) };
+        Ok(drivers
+            .into_iter()
+            .map(|driver| Driver { is_library: true, machine, ..driver })
+            .collect())
+    }
+
+    #[inline]
+    fn is_loaded(&self) -> bool {
+        !(self.is_library && ARE_LIBRARIES_UNLOADED.load(Relaxed))
+    }
+
     fn all_of(api: Api, flags: ze_init_flags_t) -> Result<Vec<Driver>> {
         let api: &'static Api = Box::leak(Box::new(api));
-        let loader = Driver { api, handle: Handle(null_mut()), has_in_order_lists: false };
+        let loader = Driver {
+            api,
+            handle: Handle(null_mut()),
+            has_in_order_lists: false,
+            is_library: false,
+            machine: None,
+        };
         call!(loader, zeInit(flags))
             .map_err(|cause| error!(NoDevice, "Level Zero found no driver ({cause})"))?;
         let handles = enumerate(null_mut(), |count, all| call!(loader, zeDriverGet(count, all)))?;
@@ -91,7 +140,7 @@ impl Driver {
             let mut version = 0;
             call!(loader, zeDriverGetApiVersion(handle, &mut version))?;
             let has_in_order_lists = version >= ZE_API_VERSION_1_7;
-            Ok(Driver { api, handle: Handle(handle), has_in_order_lists })
+            Ok(Driver { api, handle: Handle(handle), has_in_order_lists, ..loader })
         };
         handles.into_iter().map(describe).collect()
     }
@@ -112,11 +161,18 @@ impl Driver {
             _ => ErrorKind::Driver,
         };
         let name = result_name(result).map_or_else(|| format!("{result:#x}"), str::to_owned);
-        let message = match (self.last_description(), kind) {
+        let emulators = self.machine.and_then(|_| ptxe_emulator::take_unlogged_error());
+        let message = match (emulators.or_else(|| self.last_description()), kind) {
+            (None, ErrorKind::DeviceFault) => format!(
+                "the GPU was reset: a kernel used a bad address, or ran too long ({function} gave {name})"
+            ),
             (None, _) => format!("{function} gave {name}"),
             (Some(text), ErrorKind::Driver) => format!("{text} ({function} gave {name})"),
             (Some(text), _) => text,
         };
+        if kind == ErrorKind::DeviceFault && self.is_library {
+            self.skip_destructor();
+        }
         Error::new(kind, message)
     }
 
@@ -158,8 +214,9 @@ fn enumerate<T: Clone>(blank: T, get: impl Fn(*mut u32, *mut T) -> Result<()>) -
 /// A destructor has nobody to return an error to.
 fn log_failure(outcome: Result<()>) {
     match outcome {
-        Err(error) if !error.kind().is_sticky() => log::warn!("{error}"),
-        _ => {}
+        Err(error) if error.kind().is_sticky() || error.kind() == ErrorKind::Exiting => {}
+        Err(error) => log::warn!("{error}"),
+        Ok(()) => {}
     }
 }
 
@@ -172,12 +229,16 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
+        let device = device.working()?;
         let driver = device.driver;
         let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
         let mut handle = null_mut();
         call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle))?;
-        let (device, mapped) = (device.clone(), Default::default());
-        Ok(Arc::new(Self { driver, device, handle: Handle(handle), mapped }))
+        Ok(Arc::new(Self { driver, device, handle: Handle(handle), mapped: Default::default() }))
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 }
 

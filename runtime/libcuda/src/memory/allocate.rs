@@ -1,6 +1,6 @@
 //! Allocating and freeing device, pinned and managed memory.
 
-use ptxe_runtime::MemoryKind;
+use ptxe_runtime::{ErrorKind, MemoryKind};
 
 use super::{Allocation, Origin, find, ordered, register, unregister};
 use crate::attributes::PITCH_ALIGNMENT;
@@ -16,7 +16,11 @@ fn allocate(kind: MemoryKind, size: usize, origin: Origin) -> Result<u64> {
 /// As in CUDA, freeing waits for the context's work, and programs rely on that.
 pub(super) fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
     let allocation = unregister(address, may_free)?;
-    Ok(CONTEXTS.get(allocation.context)?.core.synchronize()?)
+    match CONTEXTS.get(allocation.context)?.core.synchronize() {
+        // Static objects free in their destructors, and some end the process if that fails.
+        Err(error) if error.kind() == ErrorKind::Exiting => Ok(()),
+        outcome => Ok(outcome?),
+    }
 }
 
 pub(super) fn is_device_allocation(origin: &Origin) -> bool {

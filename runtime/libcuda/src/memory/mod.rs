@@ -102,7 +102,15 @@ impl Allocation {
 pub fn register(allocation: impl Into<Arc<Allocation>>) -> u64 {
     let allocation = allocation.into();
     let address = allocation.address;
-    let _replaced = ALLOCATIONS.write().insert(address, allocation);
+    let mut allocations = ALLOCATIONS.write();
+    // A driver that was loaded afresh after a fault reuses the addresses of the lost contexts.
+    let overlapping =
+        allocations.range(..allocation.end()).rev().take_while(|(_, other)| address < other.end());
+    let lost = overlapping.filter(|(_, other)| other.context_id != allocation.context_id);
+    let lost: Vec<u64> = lost.map(|(start, _)| *start).collect();
+    let _lost: Vec<_> = lost.iter().map(|start| allocations.remove(start)).collect();
+    let _replaced = allocations.insert(address, allocation);
+    drop(allocations);
     address
 }
 
