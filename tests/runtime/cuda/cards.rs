@@ -451,3 +451,27 @@ fn a_remedy_that_is_a_switch_of_igc_reaches_it() {
         assert_eq!(command.run().success().trim(), "1 2 0 0 3 4 1 0", "on {device}");
     }
 }
+
+#[test]
+fn managed_memory_moves_to_a_card_only_on_request() {
+    use ptxe_runtime::{Launch, MemoryKind};
+
+    use crate::harness::{kernel, open, settings};
+    // Migration puts the driver's signal handler into the process.
+    if in_own_process(|this| Command::new(this)).is_some() {
+        return;
+    }
+    for (device, migrates) in EMULATED.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let mut settings = settings(device);
+        settings.migrates_managed = migrates;
+        let context = open(&settings);
+        let value = context.allocate(MemoryKind::Shared, 4).unwrap();
+        assert_eq!(context.allocated_bytes(), if migrates { 4 } else { 0 });
+        let (word, stream) = (value.address() as *mut u32, context.stream().unwrap());
+        unsafe { word.write_volatile(6) };
+        let arguments = [(&value).into(), 7u32.into(), 0u32.into()];
+        stream.launch(&kernel(&context, "affine"), &Launch::linear(1, 1), &arguments).unwrap();
+        stream.synchronize().unwrap();
+        assert_eq!(unsafe { word.read_volatile() }, 42, "on {device}");
+    }
+}
