@@ -156,6 +156,10 @@ impl CommandList {
             u32::try_from(span.max(side.row_pitch)).is_ok()
                 && self.context.mapped.unbroken(side.address, span) == span
                 && self.is_in_reach_of_regions(side.address, span)
+                // Before 25.40, Intel's driver pins a pageable region as if it had no gaps.
+                && (is_dense(side)
+                    || !self.context.device.has_driver_before_build(35563)
+                    || !self.is_pageable(side.address))
         };
         if !(fits(to) && fits(from)) {
             for (row, slice) in
@@ -190,19 +194,24 @@ impl CommandList {
     /// Whether a driver would have to pin these bytes of the process, and could not.
     pub fn cannot_pin(&self, address: u64, span: usize) -> bool {
         const PAGE_BYTES: usize = 4096;
-        let Context { driver, handle, .. } = &*self.context;
-        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
         let skipped = address as usize % PAGE_BYTES;
         let page = (address as usize - skipped) as *mut c_void;
         // SAFETY: this advice changes no contents.
         let pin = |bytes| unsafe { libc::madvise(page, bytes, libc::MADV_POPULATE_WRITE) } == 0;
-        driver.is_library
-            // The device's own addresses have their top bit set.
-            && address as i64 > 0
-            && call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
-            // Before Linux 5.14 there is no such advice, even for no bytes.
+        self.driver.is_library
+            && self.is_pageable(address)
             && !pin(skipped.saturating_add(span))
+            // Before Linux 5.14 there is no such advice, even for no bytes.
             && pin(0)
+    }
+
+    /// Whether the driver knows of no allocation there.
+    fn is_pageable(&self, address: u64) -> bool {
+        let Context { driver, handle, .. } = &*self.context;
+        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
+        // A card's own addresses have their top bit set.
+        address as i64 > 0
+            && call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
     }
 
     /// Where allocations are usually below 4 GiB, Intel's driver cuts a region's offset in its
