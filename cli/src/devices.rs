@@ -1,6 +1,7 @@
 //! `ptxe devices`
 
 use anyhow::Result;
+use ptxe_emulator::Machine;
 use ptxe_igc::Igc;
 use ptxe_runtime::{Device, Settings};
 use serde_json::json;
@@ -22,19 +23,35 @@ pub fn run(options: &Options) -> Result<()> {
             }
             Err(error) => json!({ "name": name, "available": false, "reason": error.to_string() }),
         };
-        let devices: Vec<_> = devices.iter().map(describe).collect();
+        let emulated = Machine::ALL.map(|machine| match emulated_summary(machine) {
+            Ok(_) => {
+                json!({ "name": machine.name(), "available": true, "target": machine.target() })
+            }
+            Err(error) => {
+                json!({ "name": machine.name(), "available": false, "reason": error.to_string() })
+            }
+        });
+        let devices: Vec<_> = devices.iter().map(describe).chain(emulated).collect();
         return say_json(&json!({ "default": default, "devices": devices, "igc": igcs }));
     }
-    for (name, device) in &devices {
+    let rows = devices.iter().map(|(name, device)| {
+        (&**name, device.as_ref().map(|it| summary(it, &settings)).map_err(|it| it.to_string()))
+    });
+    let emulated =
+        Machine::ALL.map(|it| (it.name(), emulated_summary(it).map_err(|it| it.to_string())));
+    for (name, summary) in rows.chain(emulated) {
         let mark = if default == Some(name) { " (default)" } else { "" };
-        match device {
-            Ok(device) => {
-                say!("{name:8} {GOOD}ready{GOOD:#}        {}{mark}", summary(device, &settings))?
-            }
-            Err(error) => say!("{name:8} {WARNING}unavailable{WARNING:#}  {error}")?,
+        match summary {
+            Ok(summary) => say!("{name:11} {GOOD}ready{GOOD:#}        {summary}{mark}")?,
+            Err(error) => say!("{name:11} {WARNING}unavailable{WARNING:#}  {error}")?,
         }
     }
     if igcs.is_empty() { Ok(()) } else { say!("\nInstalled IGC versions: {}", igcs.join(", ")) }
+}
+
+fn emulated_summary(machine: Machine) -> Result<String> {
+    let (driver, igc) = (machine.driver_version()?, machine.igc_version()?);
+    Ok(format!("emulated {} under Intel's driver {driver}, IGC {igc}", machine.target()))
 }
 
 fn summary(device: &Device, settings: &Settings) -> String {

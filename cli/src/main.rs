@@ -47,6 +47,7 @@ Environment:
   PTXE_COMPARE, PTXE_CASES
                         defaults for exec's --compare=N and --cases
   PTXE_COMPARE_TIMEOUT  seconds for one run of a comparison [default: 60]
+  PTXE_EMU_CARDS        how many cards an emulated device has [default: 1]
   NO_COLOR              no colour, even on a terminal
 
 Exit status:

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use ptxe_emulator::Machine;
 use ptxe_igc::{Igc, Version};
 use ptxe_runtime::compiler::{Config, Prefer};
 use ptxe_runtime::{Device, ErrorKind, Settings};
@@ -12,7 +13,7 @@ use crate::terminal::warning;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
-    /// gpu, gpu:N, cpu, sim:bmg or sim:dg2 [default: the first GPU, or else cpu]
+    /// gpu, gpu:N, cpu, sim:bmg, sim:dg2, emu:bmg or emu:dg2 [default: the first GPU, or else cpu]
     #[arg(long, value_name = "D", global = true)]
     pub device: Option<String>,
     /// A prefix of IGC's version, such as 1.0 [default: the newest installed]
@@ -83,7 +84,10 @@ pub fn config_for_device(settings: &Settings) -> Result<Config> {
         Ok(device) => Ok(device.config()?.clone()),
         Err(error) if error.kind() == ErrorKind::MissingTool => {
             let name = settings.device.as_deref().unwrap_or("cpu");
-            config_for_target(settings, name.trim_start_matches("sim:"))
+            config_for_target(
+                settings,
+                Machine::named(name).map_or(name.trim_start_matches("sim:"), |it| it.target()),
+            )
         }
         Err(error) => Err(error.into()),
     }

@@ -22,6 +22,8 @@ enum Tools {
     Igc,
     /// Both of these
     All,
+    /// As `igc`, even if the system has its own: the emulated devices need the drivers in it
+    Emu,
     /// NVIDIA's nvcc 13, to compile CUDA sources to PTX
     Nvcc,
 }
@@ -29,7 +31,7 @@ enum Tools {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let packages: &[Package] = match arguments.tools {
         Tools::Cpu => &[Package::CpuRuntime],
-        Tools::Igc => &[Package::NewIgc, Package::OldIgc],
+        Tools::Igc | Tools::Emu => &[Package::NewIgc, Package::OldIgc],
         Tools::All => &[Package::CpuRuntime, Package::NewIgc, Package::OldIgc],
         Tools::Nvcc => &[Package::Cuda],
     };
@@ -37,6 +39,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for &package in packages {
         let outcome = if arguments.force {
             ptxe_setup::fetch(package, Existing::Replace)
+        } else if matches!(arguments.tools, Tools::Emu) {
+            ptxe_setup::fetch(package, Existing::Keep)
         } else {
             ptxe_setup::ensure(package)
         };

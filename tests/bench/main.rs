@@ -1,6 +1,7 @@
 //! `./x bench`: prints the figures of docs/performance.md, each as a ratio within one run.
 
 mod chart;
+mod emulator;
 mod gemm;
 mod launch;
 mod remedies;
@@ -49,6 +50,8 @@ enum Part {
     Translation,
     /// The simulator's speed and memory
     Simulator,
+    /// A warm start on the emulated cards, beside the simulated ones
+    Emulator,
     /// CUDA kernels beside their OpenCL C twins
     Kernels,
     /// The kernels with the remedies for wrong values, beside the same without
@@ -78,6 +81,9 @@ fn main() -> Result<()> {
     }
     if wants(Part::Simulator) {
         targets.timed(simulator::run)?;
+    }
+    if wants(Part::Emulator) {
+        targets.timed(emulator::run)?;
     }
     let choice = twins::Choice { kernels: &options.kernel, ftz: options.ftz };
     if wants(Part::Kernels) {

@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
-use ptxe_tests::{built, in_repository, is_thorough, nvcc, ptxe};
+use ptxe_tests::{built, in_repository, is_simulated, is_thorough, nvcc, ptxe};
 
 fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
     let mut command = ptxe();
@@ -23,9 +23,18 @@ fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
 fn devices_and_sizes() -> Vec<(String, &'static str)> {
     let devices =
         ptxe_tests::devices().into_iter().filter(|name| name != "sim:dg2" || is_thorough());
-    devices
-        .map(|name| (name.clone(), if name.starts_with("sim:") { "256" } else { "65536" }))
-        .collect()
+    devices.map(with_size).collect()
+}
+
+/// As [`devices_and_sizes`], and in a quick run these emulated ones too.
+fn devices_and_sizes_with(emulated: &[&str]) -> Vec<(String, &'static str)> {
+    let added = emulated.iter().filter(|_| !is_thorough()).map(|name| with_size(name.to_string()));
+    devices_and_sizes().into_iter().chain(added).collect()
+}
+
+fn with_size(device: String) -> (String, &'static str) {
+    let size = if is_simulated(&device) { "256" } else { "65536" };
+    (device, size)
 }
 
 fn source(name: &str) -> PathBuf {

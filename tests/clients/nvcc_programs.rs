@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ptxe_tests::{Run, built, gxx, is_full_run, nvcc};
+use ptxe_tests::{Run, built, gxx, is_full_run, is_simulated, is_thorough, nvcc};
 
-use crate::{devices_and_sizes, exec, library, source, triple};
+use crate::{devices_and_sizes, devices_and_sizes_with, exec, library, source, triple};
 
 const SHARED: [&str; 3] = ["-arch=compute_80", "-cudart", "shared"];
 
@@ -34,7 +34,7 @@ fn relinked(nvcc: &Path, object: &Path, folder: &Path) -> PathBuf {
 #[test]
 fn the_runtime_api_works_shared() {
     let program = nvcc(&source("runtime_api.cu"), &SHARED, "runtime_api");
-    for (device, _) in devices_and_sizes() {
+    for (device, _) in devices_and_sizes_with(&["emu:bmg", "emu:dg2"]) {
         tour_passes(&program, &device);
     }
 }
@@ -59,10 +59,19 @@ fn the_runtime_shares_a_process_with_the_drivers_own_contexts() {
 }
 
 #[test]
+fn atomics_work_on_managed_memory() {
+    let program = nvcc(&source("managed_atomics.cu"), &SHARED, "managed_atomics");
+    let devices = if is_thorough() { ptxe_tests::devices() } else { vec!["emu:dg2".to_owned()] };
+    for device in devices {
+        assert_eq!(exec(&device, &program).run().success(), "passed\n", "on {device}");
+    }
+}
+
+#[test]
 fn thrust_sorts_scans_and_reduces() {
     let program = nvcc(&source("thrust.cu"), &SHARED, "thrust");
     for (device, _) in devices_and_sizes() {
-        let count = if device.starts_with("sim:") { "10000" } else { "1000000" };
+        let count = if is_simulated(&device) { "10000" } else { "1000000" };
         assert_eq!(exec(&device, &program).arg(count).run().success(), "passed\n");
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use ptxe_tests::{Run, built, in_repository};
 
-use crate::{devices_and_sizes, exec};
+use crate::{devices_and_sizes, devices_and_sizes_with, exec};
 
 pub fn python_packages() -> PathBuf {
     ptxe_setup::pinned_python_packages("clients", include_str!("python/requirements.txt")).unwrap()
@@ -24,11 +24,11 @@ fn python_in(folder: &Path) -> PathBuf {
     python
 }
 
-fn script_passes(name: &str) {
+fn script_passes(name: &str, emulated: &[&str]) {
     let environment = tempfile::tempdir().unwrap();
     let python = python_in(environment.path());
     let script = in_repository("tests/clients/python").join(name);
-    for (device, size) in devices_and_sizes() {
+    for (device, size) in devices_and_sizes_with(emulated) {
         let mut client = exec(&device, &python);
         client.env("TRITON_CACHE_DIR", in_repository("target/test-inputs/triton"));
         assert_eq!(client.arg("-B").arg(&script).arg(size).run().success(), "passed\n");
@@ -37,22 +37,35 @@ fn script_passes(name: &str) {
 
 #[test]
 fn numba_cuda() {
-    script_passes("numba_kernels.py");
+    script_passes("numba_kernels.py", &["emu:dg2"]);
 }
 
 #[test]
 fn triton() {
-    script_passes("triton_kernels.py");
+    script_passes("triton_kernels.py", &["emu:bmg"]);
 }
 
 #[test]
 fn triton_matrices() {
-    script_passes("triton_matrices.py");
+    script_passes("triton_matrices.py", &[]);
 }
 
 #[test]
 fn cuda_bindings_and_cuda_core() {
-    script_passes("nvrtc_kernels.py");
+    script_passes("nvrtc_kernels.py", &[]);
+}
+
+#[test]
+fn two_emulated_cards_exchange_data() {
+    let environment = tempfile::tempdir().unwrap();
+    let python = python_in(environment.path());
+    for device in ["emu:bmg", "emu:dg2"] {
+        let mut client = exec(device, &python);
+        client.arg("-B").arg(in_repository("tests/clients/python/two_cards.py"));
+        let output = client.env("PTXE_EMU_CARDS", "2").run();
+        assert_eq!(output.stderr, "");
+        assert_eq!(output.success(), "passed\n");
+    }
 }
 
 #[test]

@@ -150,6 +150,8 @@ impl Case {
     }
 
     pub fn runs_on(&self, device: &str) -> bool {
+        // An emulated card takes the path of a real one.
+        let device = if device.starts_with("emu:") { "gpu" } else { device };
         let is_named = |name: &String| {
             device.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
         };

@@ -16,7 +16,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Result, anyhow};
 use libtest_mimic::{Arguments, Trial};
-use ptxe_tests::{Run, devices, gxx, in_repository, is_full_run, nvcc};
+use ptxe_tests::{Run, devices, emulated_sample, gxx, in_repository, is_full_run, nvcc};
 
 use case::Case;
 
@@ -40,10 +40,10 @@ fn main() -> ExitCode {
     for source in files_below(&in_repository("tests/cases/cuda"), "cu") {
         trials.extend(trials_of_cuda_source(&source));
     }
+    trials.extend(triggers::trials());
     // These are about IGC's versions and the simulator, whatever device is being tested.
     if devices().iter().any(|device| device.starts_with("sim:")) {
         trials.extend(catalogue::trials());
-        trials.extend(triggers::trials());
         trials.extend(unkind::trials());
         cases.extend(catalogue::cases_with_snippets());
         trials.extend(snippets::trials(cases));
@@ -55,7 +55,8 @@ fn trials_of_file(case: &Case) -> Vec<Trial> {
     let copy = case.clone();
     let mut trials = vec![trial(format!("{}::golden", case.name), move || golden::check(&copy))];
     if case.refusal.is_empty() {
-        let devices = devices().into_iter().filter(|device| case.runs_on(device)).collect();
+        let devices = devices().into_iter().chain(emulated_sample(&case.name, 10));
+        let devices = devices.filter(|device| case.runs_on(device)).collect();
         let copy = case.clone();
         trials.extend(trials_of_kernel(&case.name, devices, move || Ok(copy.clone())));
     } else {

@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use ptxe_tests::{Run, devices, gxx, in_repository, is_thorough, nvcc, ptxe};
+use ptxe_tests::{Run, devices, emulated_sample, gxx, in_repository, is_thorough, nvcc, ptxe};
 
 /// As in `program.h`.
 const OUTPUTS: &str = "zeros:u32:16384";
@@ -38,7 +38,8 @@ fn matches_host(program: &str, build: Build) {
     let folder = tempfile::tempdir().unwrap();
     let (inputs, outputs) = (folder.path().join("in.npy"), folder.path().join("out.npy"));
     let launch = Command::new(&checker).arg("prepare").arg(&inputs).run().success();
-    for device in devices().iter().filter(|device| is_selected(device, program, build)) {
+    let devices = [devices(), emulated_sample(program, 10)].concat();
+    for device in devices.iter().filter(|device| is_selected(device, program, build)) {
         let mut run = ptxe();
         run.arg("run").arg(&ptx).args(["--device", device]).args(launch.split_whitespace());
         run.args(["--kernel", "kernel"]);
@@ -61,7 +62,8 @@ fn is_selected(device: &str, program: &str, build: Build) -> bool {
         _ if is_thorough() => true,
         "cpu" => !is_slow_on_cpu,
         "sim:bmg" => build == Build::Release || is_slow_on_cpu,
-        _ => !device.starts_with("sim:"),
+        "sim:dg2" => false,
+        _ => build == Build::Release,
     }
 }
 

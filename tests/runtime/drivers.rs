@@ -1,10 +1,10 @@
-//! The runtime on the `gpu` device: through the real loader, and on Intel's real driver.
+//! The runtime behind the real loader: on the software driver, and on Intel's.
 
 use std::path::Path;
 use std::process::Command;
 
-use ptxe_runtime::MemoryKind;
 use ptxe_runtime::virtual_memory::{Pages, Reservation};
+use ptxe_runtime::{MemoryKind, Pitched};
 use ptxe_tests::loader::{with_driver, with_recording_driver};
 use ptxe_tools::Package;
 
@@ -37,10 +37,10 @@ fn write_across_a_seam() -> Result<Vec<u32>> {
 }
 
 /// Makes every kind of call that the runtime has. Gives the values that the device left.
-fn exercise(target: &str) -> Result<Vec<u32>> {
+fn exercise(name: &str, target: &str) -> Result<Vec<u32>> {
     ptxe_runtime::log_to_stderr();
     let context = Context::new(&Device::open(&Settings::from_env()?)?)?;
-    assert_eq!((context.device().name(), context.device().target()), ("gpu:0", target));
+    assert_eq!((context.device().name(), context.device().target()), (name, target));
     let module = context.load("kernels.ptx", KERNELS)?;
     let (first, second) = (context.stream()?, context.stream_with_priority(-1)?);
     let values = context.upload(&[1u32, 2, 3, 4])?;
@@ -75,46 +75,139 @@ fn igc_version() -> Option<String> {
     Device::open(&Settings::from_env().unwrap()).unwrap().config().unwrap().compiler_version.clone()
 }
 
-/// That of the library beside the driver, as its package has it.
-fn fetched_igc_version() -> String {
-    let file = Package::NewIgc.folder().join(Package::IGC_VERSION_FILE);
-    std::fs::read_to_string(file).unwrap().trim().to_owned()
-}
-
 #[test]
 fn the_real_loader_and_its_validation_layer_accept_every_call() {
     if !under_the_loader(|this, folder| {
         with_driver(this, &this.with_file_name("libze_ptxe.so"), folder)
     }) {
-        assert_eq!(exercise("bmg").unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
+        assert_eq!(exercise("gpu:0", "bmg").unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
         assert_eq!(write_across_a_seam().unwrap(), [1, 2]);
         // This driver loads no IGC itself, so whatever the system has says nothing.
         assert_eq!(igc_version(), None);
     }
 }
 
-/// It runs no command, so there are no values to check.
-fn on_intels_driver(platform: &str) {
-    if !under_the_loader(|this, folder| with_recording_driver(this, platform, folder)) {
-        exercise(platform).unwrap();
-        assert_eq!(igc_version(), Some(fetched_igc_version()));
-        // A mapping passes every check, and then cannot be made resident in this mode.
-        let refusal = write_across_a_seam().unwrap_err().to_string();
-        assert!(
-            refusal.contains("zeVirtualMemMap gave ZE_RESULT_ERROR_UNINITIALIZED"),
-            "{refusal}"
-        );
+fn on_intels_driver(device: &str, target: &str) {
+    let start = |this: &Path, _: &Path| {
+        let mut command = Command::new(this);
+        command.env("PTXE_DEVICE", device);
+        command
+    };
+    if !under_the_loader(start) {
+        assert_eq!(exercise(device, target).unwrap(), [900, 3, 2, 1].map(|value| 4 * value + 3));
+        match device {
+            "emu:dg2-old" => {
+                assert_fails(write_across_a_seam(), ErrorKind::Unsupported, &["Virtual"])
+            }
+            _ => assert_eq!(write_across_a_seam().unwrap(), [1, 2]),
+        }
+        let libraries = std::fs::read_to_string("/proc/self/maps").unwrap();
+        assert!(libraries.contains("libze_validation_layer"), "{libraries}");
     }
 }
 
 #[test]
-fn intels_driver_accepts_every_call_for_bmg() {
-    on_intels_driver("bmg");
+fn intels_driver_runs_every_call_on_bmg() {
+    on_intels_driver("emu:bmg", "bmg");
 }
 
 #[test]
-fn intels_driver_accepts_every_call_for_dg2() {
-    on_intels_driver("dg2");
+fn intels_driver_runs_every_call_on_dg2() {
+    on_intels_driver("emu:dg2", "dg2");
+}
+
+#[test]
+fn intels_oldest_driver_runs_every_call() {
+    on_intels_driver("emu:dg2-old", "dg2");
+}
+
+/// The numbers are those of Intel's product pages.
+#[test]
+fn one_process_holds_every_emulated_card() {
+    let cards = [("emu:bmg", 0xe20b, 20), ("emu:dg2", 0x56a0, 32), ("emu:dg2-old", 0x56a0, 32)];
+    let contexts = cards.map(|(name, id, cores)| {
+        let context = open(&settings(name));
+        let properties = context.device().properties();
+        assert_eq!((properties.pci_device_id, properties.cores), (id, cores), "{name}");
+        context
+    });
+    contexts.iter().for_each(|context| run_affine(context).unwrap());
+}
+
+#[test]
+fn the_rust_api_and_libcuda_each_have_their_emulated_card() {
+    let start = |this: &Path| {
+        let mut command = Command::new(this);
+        command.env("PTXE_DEVICE", "emu:dg2");
+        command
+    };
+    if in_own_process(start).is_none() {
+        let (context, _session) = (open(&settings("emu:dg2")), crate::cuda::Session::new());
+        run_affine(&context).unwrap();
+        assert_eq!(crate::cuda::download(crate::cuda::upload(&[5, 6]), 2), [5, 6]);
+    }
+}
+
+#[test]
+fn read_only_memory_is_copied_from_any_offset() {
+    static TEXT: [u32; 4] = [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c];
+    for device in ["emu:bmg", "emu:dg2", "emu:dg2-old"] {
+        let context = open(&settings(device));
+        // SAFETY: these are bytes of the words.
+        let text = unsafe { std::slice::from_raw_parts(TEXT.as_ptr().cast::<u8>(), 16) };
+        let buffer = context.upload(&text[1..7]).unwrap();
+        assert_eq!(buffer.to_vec::<u8>().unwrap(), [1, 2, 3, 4, 5, 6], "on {device}");
+        let rows = |address, row_pitch| Pitched { address, row_pitch, slice_pitch: 0 };
+        let (to, from) = (rows(buffer.address(), 3), rows(text[3..].as_ptr() as u64, 8));
+        let copy = unsafe { Step::copy_box(to, from, [3, 2, 1]) };
+        context.stream().unwrap().submit(&copy).unwrap();
+        context.synchronize().unwrap();
+        assert_eq!(buffer.to_vec::<u8>().unwrap(), [3, 4, 5, 11, 12, 13], "on {device}");
+    }
+}
+
+/// i915 gives dg2 a scratch page, as it does on a card.
+#[test]
+fn a_stray_address_is_a_fault_on_bmg_and_a_warning_on_dg2() {
+    let run = |device| {
+        let mut command = ptxe_tests::ptxe();
+        command.arg("run").arg(ptxe_tests::in_repository("examples/saxpy.ptx"));
+        let launch = "--grid 1 --block 1 u32=1 f32=2 u64=0x123000 f32:1 --device";
+        command.args(launch.split(' ')).arg(device).run()
+    };
+    run("emu:bmg").failure(1, &["emu:bmg", "read of 4 bytes at global address 0x123000"]);
+    run("emu:dg2").failure(0, &["warning: emu:dg2", "0x123000", "scratch page"]);
+}
+
+#[test]
+fn an_emulated_card_explains_what_it_cannot_be() {
+    let run = |arguments: &str| {
+        let mut command = ptxe_tests::ptxe();
+        command.arg("exec").args(arguments.split(' ')).args(["--", "true"]);
+        command
+    };
+    run("--device emu:bmg --igc 1.0").run().failure(2, &["no driver for emu:bmg", "IGC 1.0"]);
+    run("--device emu:bmg:1").run().failure(1, &["no emu:bmg:1", "PTXE_EMU_CARDS"]);
+    run("--device emu:dg2").env("PTXE_EMU_CARDS", "0").run().failure(2, &["1 to 4"]);
+    let empty = tempfile::tempdir().unwrap();
+    run("--device emu:dg2").env("PTXE_HOME", empty.path()).run().failure(1, &["ptxe setup emu"]);
+}
+
+/// A file stands where the folder of relinked libraries would be, which stops root too.
+#[test]
+fn an_emulated_card_starts_from_tools_that_cannot_be_written() {
+    let home = tempfile::tempdir().unwrap();
+    let package = home.path().join(Package::NewIgc.name());
+    std::fs::create_dir(&package).unwrap();
+    for name in ["root", Package::REVISION_FILE, Package::IGC_VERSION_FILE] {
+        std::os::unix::fs::symlink(Package::NewIgc.folder().join(name), package.join(name))
+            .unwrap();
+    }
+    std::fs::write(package.join("relinked-1"), "").unwrap();
+    let mut command = ptxe_tests::ptxe();
+    command.args(["exec", "--device", "emu:dg2", "--", "true"]).env("PTXE_HOME", home.path());
+    command.run().success();
+    assert_eq!(std::fs::read_dir(&package).unwrap().count(), 4);
 }
 
 #[test]
@@ -128,7 +221,7 @@ fn a_gpus_igc_is_the_one_that_its_driver_loads() {
         command
     };
     if !under_the_loader(start) {
-        assert_eq!(igc_version(), Some(fetched_igc_version()));
+        assert_eq!(igc_version(), Package::NewIgc.igc_version().unwrap().known());
     }
 }
 

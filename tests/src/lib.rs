@@ -10,6 +10,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use ptxe_runtime::{Device, Settings};
+use ptxe_tools::cache::Key;
 
 pub use braces::expand_braces;
 pub use build::{gxx, nvcc};
@@ -27,6 +28,22 @@ pub fn in_repository(path: &str) -> PathBuf {
 pub fn devices() -> Vec<String> {
     let names = env::var("PTXE_TEST_DEVICES").unwrap_or_else(|_| "cpu,sim:bmg,sim:dg2".to_owned());
     names.split(',').map(str::to_owned).collect()
+}
+
+/// The emulated devices on which a test runs beside [`devices`]: each has about one in so many
+/// tests, by their names. `./x test --full` gives them a run of their own instead.
+pub fn emulated_sample(test: &str, one_in: u64) -> Vec<String> {
+    let is_drawn = |device: &&str| {
+        let digits = Key::of([test, device]).to_hex();
+        u64::from_str_radix(&digits[..8], 16).is_ok_and(|number| number % one_in == 0)
+    };
+    let devices = ["emu:bmg", "emu:dg2"].into_iter().filter(|_| !is_thorough());
+    devices.filter(is_drawn).map(str::to_owned).collect()
+}
+
+/// Whether a device's kernels run on the simulator, and so slowly.
+pub fn is_simulated(device: &str) -> bool {
+    device.starts_with("sim:") || device.starts_with("emu:")
 }
 
 /// A device on which a native compiler's failure shows, and is not worked around.

@@ -26,8 +26,8 @@ pub fn with_driver(program: &Path, driver: &Path, folder: &Path) -> Command {
     command
 }
 
-/// As [`with_driver`], with Intel's own driver as `bmg` or `dg2`. In this mode it needs no GPU: it
-/// checks and records commands, and runs none.
+/// As [`with_driver`], with Intel's own driver, which here records commands and runs none. It serves
+/// where `emu` cannot: as the system's driver, as any platform, and with no simulator to be timed.
 pub fn with_recording_driver(program: &Path, platform: &str, folder: &Path) -> Command {
     let level_zero = LevelZero::find().unwrap_or_else(|missing| panic!("{missing}"));
     let driver = level_zero.library_dir().join("libze_intel_gpu.so.1");

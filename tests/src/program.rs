@@ -11,7 +11,9 @@ use ptxe_tools::child;
 const TIME_LIMIT: Duration = Duration::from_secs(900);
 
 /// The variables that would change what a test sees.
-pub const USER_SETTINGS: [&str; 7] = [
+pub const USER_SETTINGS: [&str; 9] = [
+    "PTXE_EMU_CARDS",
+    "PTXE_MANAGED",
     "PTXE_DEVICE",
     "PTXE_IGC",
     "PTXE_PREFER",

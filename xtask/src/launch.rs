@@ -30,13 +30,14 @@ fn packages_for(words: &[&str], device: &str, igc: Option<&str>) -> Vec<Package>
         words.iter().take_while(|&&word| word != "--").flat_map(|word| word.split('=')).collect();
     let value_of = |option| own.iter().skip_while(|&&word| word != option).nth(1).copied();
     let device = value_of("--device").unwrap_or(device);
-    let wants_old_igc = value_of("--igc").or(igc).is_some_and(|version| version.starts_with('1'));
+    let wants_old_igc = device.ends_with("-old")
+        || value_of("--igc").or(igc).is_some_and(|version| version.starts_with('1'));
     let igcs =
         if wants_old_igc { vec![Package::NewIgc, Package::OldIgc] } else { vec![Package::NewIgc] };
     match own.first().copied() {
         _ if own.contains(&"--help") || own.contains(&"-h") => Vec::new(),
         Some("run" | "exec") if device.starts_with("gpu") => Vec::new(),
-        Some("run" | "exec") if device.starts_with("sim") => igcs,
+        Some("run" | "exec") if device.starts_with("sim") || device.starts_with("emu") => igcs,
         Some("run" | "exec") => vec![Package::CpuRuntime],
         Some("compile" | "explain") => igcs,
         Some("devices" | "check" | "workarounds" | "reduce") => {

@@ -13,9 +13,16 @@ use crate::{lint, report};
 const DEVICE_SUITES: [&str; 8] =
     ["cases", "clients", "instructions", "matrix", "programs", "runtime", "sweeps", "textures"];
 
+/// The emulated cards, each with the tests that docs/emulator.md says it cannot pass.
+const EMULATED: [(&str, &[&str]); 3] = [
+    ("emu:bmg", &[]),
+    ("emu:dg2", &[]),
+    ("emu:dg2-old", &["thrust_sorts_scans_and_reduces", "cuda_bindings_and_cuda_core"]),
+];
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run the long sweeps too
+    /// Run the long sweeps too, and every value test on the emulated cards
     #[arg(long)]
     full: bool,
     /// Run the value tests on this device, such as `gpu`, and write a report
@@ -32,10 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
         tests.env("PTXE_TEST_FULL", "1");
     }
     if let Some(device) = &options.device {
-        tests.env("PTXE_TEST_DEVICES", device);
-        tests.args(DEVICE_SUITES.map(|suite| format!("--test={suite}")));
-        // These say nothing of the device, and need compilers that its owner may not have.
-        tests.args(["--", "--skip=::golden", "--skip=::compiles"]).args(&options.filter);
+        choose_device(&mut tests, device).args(&options.filter);
         return report::record(report::TESTS, device, Profile::Dev, |log| run_some(tests, log));
     }
     if let Some(filter) = &options.filter {
@@ -46,7 +50,19 @@ pub fn run(options: &Options) -> Result<()> {
     if let Err(error) = &lints {
         eprintln!("error: {error:#}");
     }
-    execute(&mut tests).and(lints)
+    let mut outcomes = vec![execute(&mut tests), lints];
+    for (device, skipped) in EMULATED.into_iter().filter(|_| options.full) {
+        let skips = skipped.iter().map(|name| format!("--skip={name}"));
+        outcomes.push(execute(choose_device(&mut all_tests(), device).args(skips)));
+    }
+    all_succeeded(outcomes)
+}
+
+fn choose_device<'a>(tests: &'a mut Command, device: &str) -> &'a mut Command {
+    tests.env("PTXE_TEST_DEVICES", device);
+    tests.args(DEVICE_SUITES.map(|suite| format!("--test={suite}")));
+    // These say nothing of the device, and need compilers that its owner may not have.
+    tests.args(["--", "--skip=::golden", "--skip=::compiles"])
 }
 
 /// Unlike cargo, this takes it for a failure if no test was chosen.
@@ -89,7 +105,11 @@ pub fn fetch_tools() -> Result<()> {
 fn build_tests() -> Result<Command> {
     execute(cargo("build").args(["--workspace", "--all-targets"]))?;
     crate::libraries::link_in_place(&Profile::Dev.output_dir()?)?;
+    Ok(all_tests())
+}
+
+fn all_tests() -> Command {
     let mut tests = cargo("test");
     tests.args(["--workspace", "--no-fail-fast"]);
-    Ok(tests)
+    tests
 }
