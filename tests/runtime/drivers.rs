@@ -148,6 +148,25 @@ fn the_rust_api_and_libcuda_each_have_their_emulated_card() {
     }
 }
 
+/// The driver moves it with the copy engine, from its handler for the host's page fault.
+#[test]
+fn managed_memory_can_migrate_to_an_emulated_card_and_back() {
+    for device in ["emu:bmg", "emu:dg2"] {
+        let mut settings = settings(device);
+        settings.migrates_managed = true;
+        let context = open(&settings);
+        let buffer = context.allocate(MemoryKind::Shared, 1 << 20).unwrap();
+        let last = buffer.slice((1 << 20) - 4, 4).unwrap();
+        let word = last.address() as *mut u32;
+        unsafe { word.write_volatile(20) };
+        let (stream, arguments) =
+            (context.stream().unwrap(), [(&last).into(), 2u32.into(), 2u32.into()]);
+        stream.launch(&kernel(&context, "affine"), &Launch::linear(1, 1), &arguments).unwrap();
+        stream.synchronize().unwrap();
+        assert_eq!(unsafe { word.read_volatile() }, 42, "on {device}");
+    }
+}
+
 #[test]
 fn read_only_memory_is_copied_from_any_offset() {
     static TEXT: [u32; 4] = [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c];

@@ -30,7 +30,6 @@ opcodes! {
     WaitForSemaphore = 0x1c, 4..=5;
     StoreData = 0x20, 4..=5;
     LoadRegister = 0x22, 3..=3;
-    StoreRegister = 0x24, 4..=4;
     Flush = 0x26, 5..=5;
     StartBatch = 0x31, 3..=3;
     CopyBlock = 0x141, 22..=22;

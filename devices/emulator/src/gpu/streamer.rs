@@ -1,6 +1,5 @@
 //! An engine's command streamer. Each command ends before the next one starts.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::command::{Command, Opcode};
@@ -8,17 +7,17 @@ use super::walker::ComputeState;
 use super::{AddressSpace, Step, Stop, blitter, poll, unknown};
 use crate::card::{self, Card};
 
+const PREEMPTION_MODE_REGISTER: u32 = 0x2580;
+
 pub struct Streamer<'a> {
     card: Card,
     is_closed: &'a AtomicBool,
     compute: ComputeState,
-    /// What commands have loaded, by the registers' addresses.
-    registers: BTreeMap<u32, u32>,
 }
 
 impl<'a> Streamer<'a> {
     pub fn new(card: Card, is_closed: &'a AtomicBool) -> Self {
-        Streamer { card, is_closed, compute: ComputeState::default(), registers: BTreeMap::new() }
+        Streamer { card, is_closed, compute: ComputeState::default() }
     }
 
     /// Runs the batch at `next` to its end.
@@ -58,14 +57,10 @@ impl<'a> Streamer<'a> {
                     _ => unknown(format!("the length of {command}")),
                 }
             }
-            Opcode::LoadRegister => {
-                self.registers.insert(register(command, 1), command.words[2]);
-                Ok(())
-            }
-            Opcode::StoreRegister => {
-                command.lacks("a condition or the global page table", 0, 21..=22)?;
-                space.write(command.wide(2), self.read_register(register(command, 1))?)
-            }
+            Opcode::LoadRegister => match command.words[1] {
+                PREEMPTION_MODE_REGISTER => Ok(()),
+                _ => unknown(format!("the register of {command}")),
+            },
             Opcode::Flush => {
                 command.lacks("the status page", 0, 21..=21)?;
                 signal(space, command, command.bits(0, 14..=15), 1)
@@ -112,26 +107,6 @@ impl<'a> Streamer<'a> {
             Err(fault) => Some(Err(fault)),
         };
         poll(-1, look).unwrap_or(Err(Stop::Closed))
-    }
-
-    fn read_register(&self, register: u32) -> Step<u32> {
-        // The card's timer and the context's, each in two halves. No context is ever switched out.
-        match register {
-            0x358 | 0x3a8 => Ok(card::ticks() as u32),
-            0x35c | 0x3ac => Ok((card::ticks() >> 32) as u32),
-            _ => match self.registers.get(&register) {
-                Some(value) => Ok(*value),
-                None => unknown(format!("the register {register:#x}")),
-            },
-        }
-    }
-}
-
-/// The render engine's registers stand for those of whichever engine runs the command.
-fn register(command: &Command, word: usize) -> u32 {
-    match command.bits(word, 2..=22) << 2 {
-        address @ (0x2000..0x2800 | 0x22000..0x22800) => address & 0x7ff,
-        address => address,
     }
 }
 

@@ -7,7 +7,7 @@ use super::address_space::LaunchMemory;
 use super::command::{Command, Opcode};
 use super::kernels::{self, Mode};
 use super::{AddressSpace, Step, Stop, unknown};
-use crate::card::{self, Card};
+use crate::card::Card;
 
 const SHARED_KIB: [u32; 12] = [0, 1, 2, 4, 8, 16, 32, 64, 24, 48, 96, 128];
 /// The dimensions from the fastest, as the driver's `hw_walk_order.h` has them.
@@ -98,9 +98,12 @@ impl ComputeState {
             },
         };
         let code = self.instruction_base + u64::from(command.words[descriptor] & !63);
-        let started_at = card::ticks();
         self.launch(card, space, code, &walker)?;
-        finish(card, space, command, post_sync, started_at)
+        match command.bits(post_sync, 0..=1) {
+            0 => Ok(()),
+            1 => space.write_wide(command.wide(post_sync + 1), command.wide(post_sync + 3)),
+            _ => unknown(format!("the write that ends {command}")),
+        }
     }
 
     fn indirect_data(&self, space: &AddressSpace, command: &Command) -> Step<Vec<u8>> {
@@ -157,23 +160,4 @@ fn hardware_ids(command: &Command) -> Step<Option<HardwareIds>> {
     };
     let group_size = [0, 10, 20].map(|first| command.bits(6, first..=first + 9) + 1);
     Ok(Some(HardwareIds { group_size, walk_order, dimensions: emitted.ilog2() as usize + 1 }))
-}
-
-/// The write that follows the kernel, which is described from `word` on.
-fn finish(card: Card, space: &AddressSpace, command: &Command, word: usize, start: u64) -> Step {
-    let address = command.wide(word + 1);
-    match command.bits(word, 0..=1) {
-        0 => Ok(()),
-        1 => space.write_wide(address, command.wide(word + 3)),
-        // The context's timer and the card's, at the start and at the end. The host polls the third.
-        3 => {
-            let end = card::ticks();
-            let stamps = [(0, start), (1, start), (3, end), (2, end)];
-            stamps.into_iter().try_for_each(|(index, time)| match card.platform() {
-                Platform::Dg2 => space.write(address + 4 * index, time as u32),
-                Platform::Bmg => space.write_wide(address + 8 * index, time),
-            })
-        }
-        _ => unknown(format!("the write that ends {command}")),
-    }
 }
