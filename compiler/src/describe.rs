@@ -77,10 +77,13 @@ fn arguments(unit: Unit, shared: &SharedLayout, function: &Function) -> Vec<Argu
         || unit.config.has_bug(Bug::CpuSharedVariableAlias) && takes_shared_address(function)
         || unit.config.has_bug(Bug::CpuSharedPointerAcrossBarrier)
             && function.contains(Op::syncs_block);
-    let hidden = function.uses().filter_map(|value| match function[value].op {
-        Op::Input(Input::Hidden(argument)) => Some(argument),
-        Op::Input(Input::SharedPointer) if passes_shared_memory => Some(Argument::SharedMemory),
-        _ => None,
+    let mut hidden = BTreeSet::new();
+    function.uses().for_each(|value| match function[value].op {
+        Op::Input(Input::Hidden(argument)) => _ = hidden.insert(argument),
+        Op::Input(Input::SharedPointer) if passes_shared_memory => {
+            hidden.insert(Argument::SharedMemory);
+        }
+        _ => {}
     });
-    parameters.chain(hidden.collect::<BTreeSet<_>>()).collect()
+    parameters.chain(hidden).collect()
 }

@@ -64,6 +64,7 @@ pub enum Test {
     Reused,
     Uniform,
     Lowest,
+    Recurrent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -223,6 +224,7 @@ impl<'t> Parser<'t> {
             "foldable" => test(Test::Foldable),
             "reused" => test(Test::Reused),
             "uniform" => test(Test::Uniform),
+            "recurrent" => test(Test::Recurrent),
             "lowest" => test(Test::Lowest),
             "any" | "all" if operands.is_empty() || has_more => wrong_count("a list of nodes"),
             "any" => Ok(Node::Any(operands)),
@@ -305,7 +307,9 @@ impl<'t> Parser<'t> {
 
     fn word(&mut self) -> Result<&'t str, String> {
         let text = self.rest.trim_start();
-        let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c));
+        let end = text
+            .bytes()
+            .position(|it| !it.is_ascii_alphanumeric() && !matches!(it, b'_' | b'.' | b'-'));
         match text.split_at(end.unwrap_or(text.len())) {
             ("", _) => Err(self.expected("a name or a number")),
             (word, rest) => {

@@ -33,6 +33,8 @@ pub struct Site {
     pub platform: String,
     /// `None` for the CPU runtime.
     igc: Option<Igc>,
+    /// The CPU runtime makes AVX2 code, although the processor has wider vectors.
+    is_narrowed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,13 +75,20 @@ impl Fault {
 
 impl Site {
     pub fn igc(igc: Igc, platform: &str) -> Self {
-        Self { version: igc.version().to_string(), platform: platform.into(), igc: Some(igc) }
+        let version = igc.version().to_string();
+        Self { version, platform: platform.into(), igc: Some(igc), is_narrowed: false }
     }
 
     pub fn cpu() -> Result<Self> {
         let version = ptxe_tools::library_version(&ptxe_tools::cpu_runtime()?);
         let version = version.map_or_else(|| "0".into(), |version| version.to_string());
-        Ok(Self { version, platform: "cpu".into(), igc: None })
+        Ok(Self { version, platform: "cpu".into(), igc: None, is_narrowed: false })
+    }
+
+    /// The CPU runtime as a processor without AVX-512 has it, if this one differs from that.
+    pub fn narrowed(&self) -> Option<Self> {
+        (self.igc.is_none() && is_x86_feature_detected!("avx512f"))
+            .then(|| Self { is_narrowed: true, ..self.clone() })
     }
 
     /// Each installed compiler, oldest first, on each of `platforms` that it knows.
@@ -136,7 +145,10 @@ impl Site {
         let launches = program.launches.clone();
         let Some(igc) = &self.igc else {
             let flags = Some(program.flags.clone());
-            let environment = program.environment.clone();
+            let mut environment = program.environment.clone();
+            if self.is_narrowed {
+                environment.push(("CL_CONFIG_CPU_TARGET_ARCH".into(), "core-avx2".into()));
+            }
             let request = Request {
                 device: "cpu".into(),
                 flags,

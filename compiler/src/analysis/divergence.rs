@@ -37,7 +37,7 @@ impl Divergence {
             post_dominators: Dominators::reversed(function, dominators),
         };
         let mut even_loops: Vec<Loop> = natural_loops(dominators).collect();
-        let exports = exports(function);
+        let exports = std::cell::LazyCell::new(|| exports(function));
         let mut is_split = vec![false; count];
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {

@@ -28,7 +28,7 @@ pub struct ModuleWriter<'c> {
     named: FxHashMap<(String, Word), Word>,
     imports: Vec<dr::Function>,
     /// The ids of the types and constants that nearly every instruction asks for.
-    types: FxHashMap<Type, Word>,
+    types: [Word; Type::COUNT],
     pointer_types: FxHashMap<(Storage, Word), Word>,
     constants: FxHashMap<(Type, u64), Word>,
     pub(super) needs_equal_shift_widths: bool,
@@ -58,7 +58,7 @@ impl<'c> ModuleWriter<'c> {
             declarations: FxHashMap::default(),
             named: FxHashMap::default(),
             imports: Vec::new(),
-            types: FxHashMap::default(),
+            types: [0; Type::COUNT],
             pointer_types: FxHashMap::default(),
             constants: FxHashMap::default(),
             needs_equal_shift_widths: config.has_bug(Bug::ShiftWidthMismatchCrash)
@@ -146,9 +146,13 @@ impl<'c> ModuleWriter<'c> {
 
     /// A pointer value has no pointee in the IR; as a type of its own it points to bytes.
     pub(super) fn ty(&mut self, ty: Type) -> Word {
-        self.remembered(|writer| &mut writer.types, ty, |writer| writer.new_type(ty))
+        if self.types[ty.number()] == 0 {
+            self.types[ty.number()] = self.new_type(ty);
+        }
+        self.types[ty.number()]
     }
 
+    #[cold]
     fn new_type(&mut self, ty: Type) -> Word {
         match ty {
             Type::I8 => self.require(Capability::Int8),

@@ -107,8 +107,9 @@ impl Function {
         self.push(Op::Spirv(Spv::Select), self.ty(if_true), &[condition, if_true, if_false])
     }
 
+    #[inline]
     pub fn bitcast(&mut self, value: Value, ty: Type) -> Value {
-        self.push(Op::Spirv(Spv::Bitcast), ty, &[value])
+        if self.ty(value) == ty { value } else { self.push(Op::Spirv(Spv::Bitcast), ty, &[value]) }
     }
 
     pub fn as_bits(&mut self, value: Value) -> Value {
@@ -117,10 +118,14 @@ impl Function {
 
     /// Gives the bits of `value` the type `ty`: cut short, or extended by sign or with zeros.
     /// A predicate counts as 0 or 1.
+    #[inline]
     pub fn resize(&mut self, value: Value, ty: Type, is_signed: bool) -> Value {
-        let bits = match (self.ty(value), ty) {
-            (from, _) if from == ty => return value,
-            (Type::Bool, _) => {
+        if self.ty(value) == ty { value } else { self.convert(value, ty, is_signed) }
+    }
+
+    fn convert(&mut self, value: Value, ty: Type, is_signed: bool) -> Value {
+        let bits = match self.ty(value) {
+            Type::Bool => {
                 let (one, zero) = (self.constant(ty.as_bits(), 1), self.constant(ty.as_bits(), 0));
                 self.select(value, one, zero)
             }
@@ -190,7 +195,8 @@ impl Function {
     }
 
     pub fn set(&mut self, var: Var, value: Value) {
-        self.push(Op::Set(var), Type::Void, &[value]);
+        let write = self.new_value(Op::Set(var), Type::Void, &[value]);
+        self.place(write);
     }
 
     pub fn set_constant(&mut self, var: Var, bits: u64) {

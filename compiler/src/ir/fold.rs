@@ -21,6 +21,16 @@ impl Function {
         }
     }
 
+    /// Likewise for an instruction whose operands may have changed since it was made.
+    #[inline]
+    pub fn fold_again(&mut self, value: Value) -> Option<Value> {
+        let Inst { ref op, ty, ref args, .. } = self[value];
+        match (op, &args[..]) {
+            (&Op::Spirv(op), &[left, right]) => self.fold_binary(op, ty, left, right),
+            _ => self.fold(&op.clone(), ty, &values_of(args)),
+        }
+    }
+
     /// The operands of `value`, if it is this SPIR-V operation.
     pub fn operands_of(&self, value: Value, op: Spv) -> Option<&[Value]> {
         matches!(self[value].op, Op::Spirv(own) if own == op).then(|| &self[value].args[..])

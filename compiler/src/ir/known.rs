@@ -17,6 +17,8 @@ impl Function {
         let of = |index: usize| self.bound_within(inst.args[index], depth - 1);
         let count =
             || self.constant_of(inst.args[1]).filter(|&count| count < inst.ty.bits().into());
+        // Where one operand may be anything, the other need not be looked at.
+        let bounded = |index: usize| Some(of(index)).filter(|&bound| bound < all);
         let bound = match inst.op {
             Op::Constant(bits) => Some(bits),
             Op::Input(Input::ThreadId(_)) => Some(MAX_BLOCK_THREADS - 1),
@@ -26,15 +28,15 @@ impl Function {
             Op::Spirv(Spv::UConvert | Spv::UDiv | Spv::UMod) => Some(of(0)),
             Op::Spirv(Spv::BitwiseAnd) | Op::OpenCl(Cl::u_min) => Some(of(0).min(of(1))),
             Op::Spirv(Spv::BitwiseOr | Spv::BitwiseXor) => {
-                u64::MAX.checked_shr((of(0) | of(1)).leading_zeros())
+                bounded(0).and_then(|first| u64::MAX.checked_shr((first | of(1)).leading_zeros()))
             }
-            Op::Spirv(Spv::IAdd) => of(0).checked_add(of(1)),
+            Op::Spirv(Spv::IAdd) => bounded(0).and_then(|first| first.checked_add(of(1))),
             Op::Spirv(Spv::IMul) => of(0).checked_mul(of(1)),
             Op::Spirv(Spv::ShiftLeftLogical) => {
                 count().and_then(|count| of(0).checked_mul(1 << count))
             }
             Op::Spirv(Spv::ShiftRightLogical) => count().map(|count| of(0) >> count),
-            Op::Spirv(Spv::Select) => Some(of(1).max(of(2))),
+            Op::Spirv(Spv::Select) => bounded(1).map(|first| first.max(of(2))),
             _ => None,
         };
         bound.map_or(all, |bound| bound.min(all))

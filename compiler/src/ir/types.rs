@@ -29,6 +29,25 @@ pub enum Storage {
 }
 
 impl Type {
+    pub const COUNT: usize = 14;
+
+    /// Below [`Type::COUNT`], and no other type has it.
+    pub fn number(self) -> usize {
+        match self {
+            Self::Pointer(storage) => storage as usize,
+            Self::Void => 4,
+            Self::Bool => 5,
+            Self::I8 => 6,
+            Self::I16 => 7,
+            Self::I32 => 8,
+            Self::I64 => 9,
+            Self::F16 => 10,
+            Self::F32 => 11,
+            Self::F64 => 12,
+            Self::Tuple => 13,
+        }
+    }
+
     /// The type of a register that holds `ty`; of each half, for `b128`.
     pub fn holding(ty: PtxType) -> Self {
         match (ty.kind, ty.bits) {

@@ -2,7 +2,7 @@
 //!
 //! Leaves no contractible operation: the device's compiler is told to fuse nothing itself.
 
-use crate::ir::{Cl, Function, Op, Rewrite, Spv};
+use crate::ir::{Cl, Function, Op, Rewrite, Spv, values_of};
 
 pub fn fuse_multiply_adds(function: &mut Function) {
     if !function.contains(|op| matches!(op, Op::Contractible(_))) {
@@ -14,7 +14,7 @@ pub fn fuse_multiply_adds(function: &mut Function) {
         let Op::Contractible(op @ (Spv::FAdd | Spv::FSub)) = function[value].op else {
             return Rewrite::Keep;
         };
-        let (ty, args) = (function.ty(value), function[value].args.clone());
+        let (ty, args) = (function.ty(value), values_of(&function[value].args));
         let is_fusable = |&side: &usize| {
             function[args[side]].op == Op::Contractible(Spv::FMul)
                 && use_counts[args[side].index()] == 1

@@ -62,7 +62,8 @@ pub fn recover_pointers(
 
 /// Only a copy between two whole slots stays one.
 fn expand_loose_copies(function: &mut Function) {
-    function.rewrite(|function, value| match function[value].op {
+    let is_copy = |function: &Function, value: Value| matches!(function[value].op, Op::Copy(_));
+    function.rewrite_where(is_copy, |function, value| match function[value].op {
         Op::Copy(size)
             if function[value].args.iter().any(|&arg| slot_at(function, arg).is_none()) =>
         {

@@ -47,7 +47,9 @@ fn space_of(op: &Op) -> Option<Space> {
 }
 
 fn uses_window(function: &Function) -> bool {
-    function.uses().any(|value| space_of(&function[value].op).is_some())
+    let windows = [Input::SharedWindow, Input::LocalWindow];
+    windows.into_iter().any(|window| function.find_input(window).is_some())
+        && function.uses().any(|value| space_of(&function[value].op).is_some())
 }
 
 fn assign_spaces(function: &mut Function, windows_escape: bool) {

@@ -11,7 +11,7 @@ use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Function, Rewrite, Spv, Value};
 use crate::patterns::{Finder, Place};
-use crate::translate::{PatternsByRoot, Router};
+use crate::translate::{PatternsByRoot, Replacement, Router};
 
 pub fn route_trees(
     router: &mut Router,
@@ -19,8 +19,14 @@ pub fn route_trees(
     facts: &KernelFacts,
 ) -> Result<(), Problem> {
     let active = router.active_patterns();
-    replace_trees(router, function, facts, &active.replacing)?;
-    let (finder, mut places) = (Finder::new(function), Vec::new());
+    let mut finder = Finder::new(function);
+    let replacements = find_replacements(router, &finder, facts, &active.replacing)?;
+    if !replacements.is_empty() {
+        drop(finder);
+        replace_trees(router, function, facts, &replacements)?;
+        finder = Finder::new(function);
+    }
+    let mut places = Vec::new();
     for root in roots(function, &active.hiding) {
         let Some(candidates) = active.hiding.at(&finder, root) else { continue };
         router
@@ -38,22 +44,28 @@ fn roots(function: &Function, patterns: &PatternsByRoot) -> impl Iterator<Item =
     blocks.iter().flat_map(|block| &block.insts).copied()
 }
 
+fn find_replacements<'a>(
+    router: &mut Router<'a>,
+    finder: &Finder,
+    facts: &KernelFacts,
+    patterns: &PatternsByRoot<'a>,
+) -> Result<FxHashMap<Value, Replacement<'a>>, Problem> {
+    let (function, mut replacements) = (finder.function, FxHashMap::default());
+    for root in roots(function, patterns) {
+        let Some(candidates) = patterns.at(finder, root) else { continue };
+        let found = router.replacement_of(finder, facts, &candidates, root);
+        let found = found.map_err(|fault| fault.at(function[root].location))?;
+        replacements.extend(found.map(|replacement| (root, replacement)));
+    }
+    Ok(replacements)
+}
+
 fn replace_trees<'a>(
     router: &mut Router<'a>,
     function: &mut Function,
     facts: &KernelFacts,
-    patterns: &PatternsByRoot<'a>,
+    replacements: &FxHashMap<Value, Replacement<'a>>,
 ) -> Result<(), Problem> {
-    let (finder, mut replacements) = (Finder::new(function), FxHashMap::default());
-    for root in roots(function, patterns) {
-        let Some(candidates) = patterns.at(&finder, root) else { continue };
-        let found = router.replacement_of(&finder, facts, &candidates, root);
-        let found = found.map_err(|fault| fault.at(function[root].location))?;
-        replacements.extend(found.map(|replacement| (root, replacement)));
-    }
-    if replacements.is_empty() {
-        return Ok(());
-    }
     let mut failure = None;
     function.rewrite(|function, value| {
         let Some(replacement) = replacements.get(&value) else { return Rewrite::Keep };
@@ -96,7 +108,14 @@ fn hide(function: &mut Function, places: Vec<(Place, usize)>) {
     for block in function.block_ids() {
         hide_params(function, block, &masks);
     }
-    function.rewrite(|function, value| {
+    let mut is_touched = vec![false; function.insts.len()];
+    for place in masks.keys() {
+        if let Place::Result(value) | Place::Operand(value, _) = place {
+            is_touched[value.index()] = true;
+        }
+    }
+    let is_wanted = |_: &Function, value: Value| is_touched.get(value.index()) == Some(&true);
+    function.rewrite_where(is_wanted, |function, value| {
         for index in 0..function[value].args.len() {
             let (place, operand) = (Place::Operand(value, index), function[value].args[index]);
             if let Some(&origin) = origins.get(&place) {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::Place;
+use super::{Head, Place};
 use crate::analysis::{Divergence, Dominators, Group};
 use crate::ir::{Function, Op, Space, Spv, Value};
 
@@ -17,6 +17,33 @@ pub struct Facts<'f> {
     incoming: OnceCell<FxHashMap<Value, Vec<(Value, Place)>>>,
     foldable: OnceCell<Vec<bool>>,
     divergence: OnceCell<Divergence>,
+    by_code: OnceCell<ByCode>,
+}
+
+/// Chains of values, each of the operations whose codes have one remainder.
+struct ByCode {
+    lasts: [Option<Value>; Self::CHAINS],
+    earlier: Vec<Option<Value>>,
+}
+
+impl ByCode {
+    const CHAINS: usize = 251;
+
+    fn chain_of(code: u16) -> usize {
+        usize::from(code) % Self::CHAINS
+    }
+
+    fn new(function: &Function) -> Self {
+        let (mut lasts, mut earlier) = ([None; Self::CHAINS], vec![None; function.insts.len()]);
+        for block in &function.blocks {
+            for &value in block.params.iter().chain(&block.insts) {
+                if let Some((head, _)) = Head::of(function, value) {
+                    earlier[value.index()] = lasts[Self::chain_of(head.code())].replace(value);
+                }
+            }
+        }
+        Self { lasts, earlier }
+    }
 }
 
 /// The users of all values in one list.
@@ -58,7 +85,14 @@ impl<'f> Facts<'f> {
             incoming: OnceCell::new(),
             foldable: OnceCell::new(),
             divergence: OnceCell::new(),
+            by_code: OnceCell::new(),
         }
+    }
+
+    /// The instructions and parameters with this [`Head::code`], and perhaps others.
+    pub fn values_with(&self, code: u16) -> impl Iterator<Item = Value> {
+        let ByCode { lasts, earlier } = self.by_code.get_or_init(|| ByCode::new(self.function));
+        std::iter::successors(lasts[ByCode::chain_of(code)], |value| earlier[value.index()])
     }
 
     /// One instruction or block parameter for each use. A branch's use is the value itself.

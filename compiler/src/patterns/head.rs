@@ -34,7 +34,7 @@ impl Head {
     }
 
     /// With the instruction that has the operands. For an element of a vector, that is its load.
-    #[inline]
+    #[inline(always)]
     pub fn of(function: &Function, value: Value) -> Option<(Self, Value)> {
         let is_element = matches!(function[value].op, Op::Result(_));
         let value = if is_element { function[value].args[0] } else { value };

@@ -10,12 +10,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::search::{MAX_SEARCHED, Met, Walk};
 use super::{Head, Place};
-use crate::ir::{Type, Value};
+use crate::ir::{Op, Spv, Type, Value};
 
-const WITHIN_DEPTH: u8 = 6;
+pub const WITHIN_DEPTH: u8 = 6;
 
-/// For one `within`, what is known of each value.
-pub type Distances = Rc<[Cell<Distance>]>;
+/// For one `within`, what is known of each value. None if its node fits nowhere in the function.
+pub type Distances = Option<Rc<[Cell<Distance>]>>;
 
 /// How many operations lie between a value and one that a node fits.
 #[derive(Clone, Copy)]
@@ -94,18 +94,29 @@ impl Walk<'_, '_> {
 
     #[inline(never)]
     fn may_be_found(&self, search: Search, node: &Node, start: Value) -> bool {
+        let passes_on = matches!(
+            self.finder.function[start].op,
+            Op::Param | Op::Spirv(Spv::Bitcast | Spv::Select)
+        );
+        if search == Search::Through && !passes_on {
+            return self.step() && self.may_fit(node, start);
+        }
+        if search == Search::Feeds {
+            return self.finder.users(start).any(|user| self.step() && self.may_fit(node, user));
+        }
         let searched = self.finder.searched(search, (start, Place::Result(start)));
         searched.iter().any(|met| self.step() && self.may_fit(node, met.0))
     }
 
     #[inline(never)]
     fn may_lie_within(&self, node: &Node, search: usize, value: Value) -> bool {
-        self.is_near(node, &self.distances(search), value, WITHIN_DEPTH)
+        self.distances(node, search).is_some_and(|it| self.is_near(node, &it, value, WITHIN_DEPTH))
     }
 
     /// The places at the start and behind it where the node of a `within` may fit.
     pub fn places_within(&self, node: &Node, search: usize, start: Met) -> SmallVec<[Met; 8]> {
-        let (function, distances) = (self.finder.function, self.distances(search));
+        let Some(distances) = self.distances(node, search) else { return SmallVec::new() };
+        let function = self.finder.function;
         let mut found: SmallVec<[Met; 8]> = smallvec![start];
         let mut level = 0..1;
         for depth in (0..WITHIN_DEPTH).rev() {
@@ -122,11 +133,25 @@ impl Walk<'_, '_> {
         found
     }
 
-    fn distances(&self, search: usize) -> Distances {
+    fn distances(&self, node: &Node, search: usize) -> Distances {
+        let key = (self.pattern.row, search);
+        if let Some(known) = self.finder.distances.borrow().get(&key) {
+            return known.clone();
+        }
         let unknown = Cell::new(Distance { at_least: 0, at_most: u8::MAX });
         let blank = || std::iter::repeat_n(unknown, self.finder.function.insts.len()).collect();
-        let key = (self.pattern.row, search);
-        self.finder.distances.borrow_mut().entry(key).or_insert_with(blank).clone()
+        let distances: Distances = self.may_fit_anywhere(node, search).then(blank);
+        self.finder.distances.borrow_mut().insert(key, distances.clone());
+        distances
+    }
+
+    /// Most searches are for something rare, which one look at the function rules out.
+    fn may_fit_anywhere(&self, node: &Node, search: usize) -> bool {
+        let Some(codes) = &self.pattern.sought[search] else { return true };
+        codes.iter().flat_map(|&code| self.finder.values_with(code)).any(|value| {
+            let walk = self.anew();
+            walk.may_fit(node, value) || !walk.step()
+        })
     }
 
     fn is_near(&self, node: &Node, distances: &[Cell<Distance>], value: Value, depth: u8) -> bool {

@@ -6,7 +6,9 @@ mod loose;
 mod search;
 mod sieve;
 
-use ptxe_intrinsics::{Route, Row, Subject, Tree, unknown_name};
+use std::collections::BTreeSet;
+
+use ptxe_intrinsics::{Node, Route, Row, Subject, Tree, unknown_name};
 
 pub use head::Head;
 pub use search::{Finder, Match, Place};
@@ -18,6 +20,8 @@ pub struct Pattern {
     pub row: usize,
     heads: Vec<Head>,
     codes: Vec<u16>,
+    /// By the number of a search, what it may find. None if that need be no operation.
+    sought: Vec<Option<Vec<u16>>>,
     /// What the root may be, by [`Head::code`].
     pub roots: Vec<u16>,
 }
@@ -37,8 +41,27 @@ impl Pattern {
                 head => roots.push(head.code()),
             }
         }
-        let codes = heads.iter().map(Head::code).collect();
-        Ok(Some(Self { row: row.index, heads, codes, roots }))
+        let (codes, mut sought) = (heads.iter().map(Head::code).collect::<Vec<_>>(), Vec::new());
+        find_sought(&tree.root, &codes, &mut sought);
+        Ok(Some(Self { row: row.index, heads, codes, sought, roots }))
+    }
+}
+
+fn find_sought(node: &Node, codes: &[u16], sought: &mut Vec<Option<Vec<u16>>>) {
+    match node {
+        Node::Search { inner, number, .. } => {
+            sought.resize(sought.len().max(number + 1), None);
+            sought[*number] = inner.operations().map(|operations| {
+                let own: BTreeSet<u16> = operations.into_iter().map(|it| codes[it]).collect();
+                own.into_iter().collect()
+            });
+            find_sought(inner, codes, sought);
+        }
+        Node::Not(inner) => find_sought(inner, codes, sought),
+        Node::Operation { operands: nodes, .. } | Node::Any(nodes) | Node::All(nodes) => {
+            nodes.iter().for_each(|it| find_sought(it, codes, sought));
+        }
+        _ => {}
     }
 }
 

@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use ptxe_intrinsics::{Choices, Groups, Node, Search, Test, Tree};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::facts::Facts;
-use super::loose::Distances;
+use super::loose::{Distances, WITHIN_DEPTH};
 use super::sieve::Shape;
 use super::{Head, Pattern};
 use crate::ir::{Block, Function, Op, Spv, Type, Value};
@@ -62,13 +62,20 @@ pub struct Finder<'f> {
     facts: Facts<'f>,
     /// For each value, by the row and the number of a `within`.
     pub(super) distances: RefCell<FxHashMap<(usize, usize), Distances>>,
+    recurrent: RefCell<FxHashMap<Value, bool>>,
     shapes: Vec<Cell<Option<Shape>>>,
 }
 
 impl<'f> Finder<'f> {
     pub fn new(function: &'f Function) -> Self {
         let (facts, shapes) = (Facts::new(function), vec![Cell::new(None); function.insts.len()]);
-        Self { function, facts, distances: RefCell::default(), shapes }
+        Self {
+            function,
+            facts,
+            distances: RefCell::default(),
+            recurrent: RefCell::default(),
+            shapes,
+        }
     }
 
     #[inline(always)]
@@ -114,13 +121,22 @@ impl<'f> Finder<'f> {
         args.map(move |(index, &arg)| (arg, Place::Operand(value, index)))
     }
 
+    /// By [`Head::code`].
+    pub(super) fn values_with(&self, code: u16) -> impl Iterator<Item = Value> {
+        self.facts.values_with(code)
+    }
+
+    pub(super) fn users(&self, value: Value) -> impl Iterator<Item = Value> {
+        self.facts.users(value).iter().copied().filter(move |&user| user != value)
+    }
+
     /// What `feeds` or `through` looks at.
     pub(super) fn searched(&self, search: Search, start: Met) -> SmallVec<[Met; 8]> {
         if search == Search::Feeds {
-            let users = self.facts.users(start.0).iter().filter(|&&user| user != start.0);
-            return users.map(|&user| (user, Place::Result(user))).collect();
+            return self.users(start.0).map(|user| (user, Place::Result(user))).collect();
         }
-        let mut found: SmallVec<[Met; 8]> = smallvec![start];
+        let mut found = SmallVec::<[Met; 8]>::new();
+        found.push(start);
         let mut next = 0;
         while next < found.len().min(MAX_SEARCHED) {
             let value = found[next].0;
@@ -149,7 +165,26 @@ impl<'f> Finder<'f> {
             Test::Reused => self.facts.users(value).len() > 1,
             Test::Uniform => self.facts.is_uniform(value),
             Test::Lowest => self.function[value].op == Op::Part(0),
+            Test::Recurrent => {
+                *self.recurrent.borrow_mut().entry(value).or_insert_with(|| self.recurs(value))
+            }
         }
+    }
+
+    fn recurs(&self, phi: Value) -> bool {
+        let starts = self.incoming(phi).iter().flat_map(|&met| self.searched(Search::Through, met));
+        let mut found: Vec<Value> = starts.map(|met| met.0).take(MAX_SEARCHED).collect();
+        let mut level = 0..found.len();
+        for _ in 0..WITHIN_DEPTH {
+            for at in level.clone().take_while(|&at| at < MAX_SEARCHED) {
+                let inst = &self.function[found[at]];
+                if inst.op.is_pure() && !found[..at].contains(&found[at]) {
+                    found.extend(&inst.args);
+                }
+            }
+            level = level.end..found.len();
+        }
+        found.contains(&phi)
     }
 
     pub(super) fn is_integer(&self, value: Value, bits: u64) -> bool {
@@ -188,6 +223,11 @@ pub struct Walk<'w, 't> {
 }
 
 impl<'t> Walk<'_, 't> {
+    /// With no step taken.
+    pub fn anew(&self) -> Self {
+        Self { steps: Cell::new(0), ..*self }
+    }
+
     /// Tells whether the search may go on.
     pub fn step(&self) -> bool {
         self.steps.set(self.steps.get().saturating_add(1));
@@ -225,6 +265,11 @@ impl<'t> Walk<'_, 't> {
                 return self.fit_operation(choices, operands, *has_more, value, found, then);
             }
             Node::Search { binds: false, .. } => self.may_fit(node, value),
+            Node::Search { inner, .. }
+                if named_value(inner, found).is_some_and(|only| !self.may_fit(inner, only)) =>
+            {
+                false
+            }
             Node::Search { search, inner, number, .. } => {
                 let places = match search {
                     Search::Within => self.places_within(inner, *number, met),
@@ -300,6 +345,15 @@ impl<'t> Walk<'_, 't> {
                 fit(met, Given::Operands { of, next: next + 1, is_swapped });
             }
         }
+    }
+}
+
+/// The one value that a node can fit, since it has a name that is taken already.
+fn named_value(node: &Node, found: &Match) -> Option<Value> {
+    match node {
+        Node::Named(name) => found.value(*name),
+        Node::All(nodes) => nodes.iter().find_map(|it| named_value(it, found)),
+        _ => None,
     }
 }
 

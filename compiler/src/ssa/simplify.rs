@@ -7,9 +7,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::analysis::{Dominators, predecessors, reverse_postorder};
-use crate::ir::{
-    Block, BlockData, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Value, Values, values_of,
-};
+use crate::ir::{Block, BlockData, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Value, Values};
 
 /// Each round only finds what loops hid from the last, so few are of use.
 const MAX_ROUNDS: u32 = 6;
@@ -54,16 +52,15 @@ fn fold_values(function: &mut Function) -> bool {
             if !function[value].op.is_pure() {
                 return Rewrite::Keep;
             }
-            let inst = &function[value];
-            let (op, ty, args) = (inst.op.clone(), inst.ty, values_of(&inst.args));
-            if let Some(folded) = function.fold(&op, ty, &args) {
+            if let Some(folded) = function.fold_again(value) {
                 return Rewrite::With(folded);
             }
+            let Inst { op, ty, args, .. } = &function[value];
             let mut hash = FxHasher::default();
-            (&op, ty).hash(&mut hash);
+            (op, ty.number()).hash(&mut hash);
             args.iter().for_each(|arg| arg.hash(&mut hash));
             let first = known.entry(hash.finish()).or_insert((block, value));
-            let is_equal = |other: &Inst| other.op == op && other.ty == ty && other.args == args;
+            let is_equal = |other: &Inst| (&other.op, &other.ty, &other.args) == (op, ty, args);
             if first.1 != value
                 && is_equal(&function[first.1])
                 && dominators.dominates(first.0, block)
@@ -145,7 +142,9 @@ fn replace_params_of(function: &mut Function, block: Block, sources: &[Block]) -
 fn remove_dead_values(function: &mut Function, order: &[Block]) {
     let sources = predecessors(function, order);
     let mut params: FxHashMap<Value, (Block, usize)> = FxHashMap::default();
-    let mut pending: Vec<Value> = function[Function::ENTRY].params.clone();
+    params.reserve(order.iter().map(|&block| function[block].params.len()).sum());
+    let mut pending: Vec<Value> = Vec::with_capacity(function.insts.len());
+    pending.extend(&function[Function::ENTRY].params);
     for &block in order {
         let data = &function[block];
         params.extend(
@@ -161,7 +160,9 @@ fn remove_dead_values(function: &mut Function, order: &[Block]) {
         if std::mem::replace(&mut is_live[value.index()], true) {
             continue;
         }
-        pending.extend(&function[value].args);
+        for &arg in function[value].args.iter().filter(|arg| !is_live[arg.index()]) {
+            pending.push(arg);
+        }
         if let Some(&(block, position)) =
             (matches!(function[value].op, Op::Param)).then(|| params.get(&value)).flatten()
         {

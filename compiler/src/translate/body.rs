@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Router;
 use super::scope::{Binding, Range, Register, Scopes};
 use crate::diagnostic::{Fault, Lack, Problem};
-use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
+use crate::ir::{Block, Flow, Function, FunctionId, Location, SlotData, Type, Value, Var};
 use crate::limits::{MAX_KERNEL_WEIGHT, MAX_LOCAL_BYTES, check_loop_depth, check_weight};
 use crate::module::{Shape, Signature};
 use crate::ssa;
@@ -98,9 +98,11 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         } else {
             self.enter_function(signature, statements)?
         };
-        // Each statement makes about a result and a write.
-        self.function.insts.reserve(2 * statements.len());
+        // A statement makes a result and a write, and some make more.
+        self.function.insts.reserve(3 * statements.len());
         self.registers.reserve(statements.len());
+        self.function.vars.reserve(statements.len());
+        self.current.reserve(statements.len());
         let mut labels = labels_by_scope(statements).into_iter();
         let mut problems = Vec::new();
         self.open_scope(labels.next().unwrap_or_default(), &mut problems);
@@ -262,6 +264,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         self.var_numbers(register).map(Var)
     }
 
+    #[inline]
     pub fn var_numbers(&mut self, register: Register) -> std::ops::Range<u32> {
         let count = register.lanes * register.ty.bits.div_ceil(64);
         let first = *self.registers.entry(register.id).or_insert_with(|| {
@@ -289,7 +292,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     pub fn write(&mut self, var: Var, value: Value) {
         let value = self.function.bitcast(value, self.function.vars[var.index()]);
-        self.function.push(Op::Set(var), Type::Void, &[value]);
+        self.function.set(var, value);
         self.remember(var, value);
     }
 

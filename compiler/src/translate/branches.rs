@@ -1,12 +1,11 @@
 //! The instructions whose operands are labels and lists: branches, returns, exits and calls.
 
-use ptxe_intrinsics::{Builder, Groups, PtxType, Route};
+use ptxe_intrinsics::{Builder, Groups, PtxType};
 use ptxe_syntax::{Instruction, Operand, OperandKind};
 
 use super::body::{Outcome, Translator};
 use super::calls::name_of;
 use super::instance::Instance;
-use super::operands::spelling;
 use super::scope::Binding;
 use crate::diagnostic::Fault;
 use crate::ir::{Block, Flow, Value, Values};
@@ -18,8 +17,7 @@ impl<'t> Translator<'_, '_, 't> {
         instance: &Instance,
         instruction: &'t Instruction<'t>,
     ) -> Outcome<bool> {
-        let Route::Builder(name) = &instance.row.routes[0] else { return Ok(false) };
-        let Some(Ok(builder)) = name.as_plain().map(str::parse) else { return Ok(false) };
+        let Some(builder) = instance.builder else { return Ok(false) };
         match (builder, &instruction.operands[..]) {
             (
                 Builder::Branch,
@@ -41,7 +39,7 @@ impl<'t> Translator<'_, '_, 't> {
             (Builder::Branch | Builder::Return | Builder::Exit | Builder::IndexedBranch, _) => {
                 return Err(self.error(
                     instruction.span,
-                    format!("`{}` cannot take these operands", spelling(instruction)),
+                    format!("`{}` cannot take these operands", instruction.spelling),
                 ));
             }
             _ => return Ok(false),
@@ -49,7 +47,7 @@ impl<'t> Translator<'_, '_, 't> {
         self.router.log.rows_used.insert(instance.row.index);
         if !self.is_routine() {
             self.router.explain(instance, 0, None, self.locate(instruction.span), || {
-                spelling(instruction)
+                instruction.spelling.to_string()
             });
         }
         Ok(true)

@@ -3,7 +3,9 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Condition, Field, Groups, PtxType, Route, Row};
+use ptxe_intrinsics::{
+    Builder, Condition, Field, Groups, OperandSpec, PtxType, Role, Route, Row, Wrapper,
+};
 use rustc_hash::FxHashMap;
 
 use super::Router;
@@ -13,6 +15,8 @@ use super::obstacles::Obstacles;
 use crate::diagnostic::Fault;
 use crate::ir::Type;
 
+type Types = smallvec::SmallVec<[Type; 4]>;
+
 pub struct Instance<'a> {
     pub row: &'a Row,
     pub groups: Groups,
@@ -20,6 +24,12 @@ pub struct Instance<'a> {
     pub fields: Vec<TypedField<'a>>,
     /// The row is a load or a store.
     pub is_access: bool,
+    /// The row's only route, if that is a builder with a fixed name.
+    pub builder: Option<Builder>,
+    pub wrapper: OnceCell<Option<Wrapper>>,
+    output_types: OnceCell<Types>,
+    /// How many operands an instruction has, at least and at most.
+    pub operand_counts: [usize; 2],
     /// Whether a route depends on an operand being constant.
     pub asks_for_constants: bool,
     /// For each route, what stands in its way whatever the operands hold.
@@ -49,8 +59,12 @@ impl<'a> Instance<'a> {
         fields.flat_map(|field| std::iter::repeat_n(field, field.value_count()))
     }
 
-    pub fn types(&self, is_output: bool) -> smallvec::SmallVec<[Type; 4]> {
+    pub fn types(&self, is_output: bool) -> Types {
         self.values(is_output).map(|field| Type::holding(field.ty)).collect()
+    }
+
+    pub fn output_types(&self) -> &[Type] {
+        self.output_types.get_or_init(|| self.types(true))
     }
 
     /// The position among the inputs of the operand with this name.
@@ -62,32 +76,30 @@ impl<'a> Instance<'a> {
 #[derive(Default)]
 pub struct Cache<'a> {
     by_groups: FxHashMap<(usize, Groups), Rc<Instance<'a>>>,
-    by_spelling: FxHashMap<String, Rc<[Rc<Instance<'a>>]>>,
-    spelling: String,
+    by_spelling: FxHashMap<String, Rc<Candidates<'a>>>,
+}
+
+/// The rows whose form fits an instruction, in the table's order.
+pub struct Candidates<'a> {
+    pub instances: Vec<Rc<Instance<'a>>>,
+    pub names_shared_memory: bool,
 }
 
 impl<'a> Router<'a> {
-    /// The rows whose form fits an instruction, in the table's order.
-    pub(super) fn candidates(
-        &mut self,
-        opcode: &str,
-        modifiers: &[&str],
-    ) -> Result<Rc<[Rc<Instance<'a>>]>, Fault> {
-        let Cache { by_spelling, spelling, .. } = &mut self.cache.instances;
-        opcode.clone_into(spelling);
-        for modifier in modifiers {
-            spelling.push('.');
-            spelling.push_str(modifier);
-        }
-        if let Some(found) = by_spelling.get(spelling) {
+    /// Takes an opcode with its modifiers.
+    pub(super) fn candidates(&mut self, spelling: &str) -> Result<Rc<Candidates<'a>>, Fault> {
+        if let Some(found) = self.cache.instances.by_spelling.get(spelling) {
             return Ok(found.clone());
         }
-        let spelling = spelling.clone();
+        let words: Vec<&str> = spelling.split('.').collect();
+        let (opcode, modifiers) = (words[0], &words[1..]);
         let rows = self.unit.config.tables().table().rows_of_opcode(opcode);
         let matching = rows.filter_map(|row| Some((row, row.matches(modifiers)?)));
-        let found: Rc<[_]> =
+        let instances =
             matching.map(|(row, groups)| self.instance(row, groups)).collect::<Result<_, _>>()?;
-        self.cache.instances.by_spelling.insert(spelling, found.clone());
+        let names_shared_memory = modifiers.iter().any(|modifier| modifier.starts_with("shared"));
+        let found = Rc::new(Candidates { instances, names_shared_memory });
+        self.cache.instances.by_spelling.insert(spelling.to_owned(), found.clone());
         Ok(found)
     }
 
@@ -110,8 +122,18 @@ impl<'a> Router<'a> {
         let obstacles = row.routes.iter().map(|_| OnceCell::new()).collect();
         let lowerings = row.routes.iter().map(|_| OnceCell::new()).collect();
         let conditions = || row.routes.iter().flat_map(Route::conditions).map(Condition::positive);
+        let most = row.operands.iter().filter(|spec| is_written(spec)).count();
+        let least = most - row.operands.iter().filter(|spec| is_optional(spec)).count();
+        let builder = match row.routes.first() {
+            Some(Route::Builder(name)) => name.as_plain().and_then(|name| name.parse().ok()),
+            _ => None,
+        };
         let instance = Rc::new(Instance {
             row,
+            builder,
+            wrapper: OnceCell::new(),
+            output_types: OnceCell::new(),
+            operand_counts: [least, most],
             groups,
             fields,
             is_access: row.routes.iter().all(|route| {
@@ -126,6 +148,14 @@ impl<'a> Router<'a> {
         self.cache.instances.by_groups.insert(key, instance.clone());
         Ok(instance)
     }
+}
+
+pub fn is_written(spec: &OperandSpec) -> bool {
+    !matches!(spec, OperandSpec::One(field) if field.role == Role::Carry)
+}
+
+pub fn is_optional(spec: &OperandSpec) -> bool {
+    matches!(spec, OperandSpec::One(field) if field.is_optional)
 }
 
 /// A mistake in the table, not in the user's PTX.

@@ -109,8 +109,8 @@ impl<'a> Router<'a> {
         instance: &Instance,
         inputs: &[Value],
     ) -> Result<Values, Fault> {
-        let outputs = instance.types(true);
-        let results = match lowering {
+        let outputs = instance.output_types();
+        let mut results = match lowering {
             Lowering::Op(op @ Op::Visa(snippet)) => {
                 let types = snippet_types(&snippet.header.inputs);
                 let inputs: Values = inputs
@@ -124,7 +124,7 @@ impl<'a> Router<'a> {
                     &inputs,
                 )
             }
-            Lowering::Op(op) => function.push_with_results(op.clone(), &outputs, inputs),
+            Lowering::Op(op) => function.push_with_results(op.clone(), outputs, inputs),
             Lowering::Routine(routine) => self
                 .inline_routine(function, routine, inputs)
                 .map_err(|fault| blame(instance.row, fault))?,
@@ -134,7 +134,7 @@ impl<'a> Router<'a> {
                     function,
                     groups: &instance.groups,
                     inputs,
-                    outputs: &outputs,
+                    outputs,
                 };
                 build(&mut site).map_err(|message| in_row(instance.row, &message))?
             }
@@ -146,7 +146,10 @@ impl<'a> Router<'a> {
         {
             return Err(in_row(instance.row, "the route does not give the row's outputs"));
         }
-        Ok(results.iter().zip(outputs).map(|(&result, ty)| function.bitcast(result, ty)).collect())
+        for (result, &ty) in results.iter_mut().zip(outputs) {
+            *result = function.bitcast(*result, ty);
+        }
+        Ok(results)
     }
 
     pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {

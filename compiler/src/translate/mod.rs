@@ -28,4 +28,4 @@ mod wrappers;
 pub use cache::RouteCache;
 pub use lowering::Lowering;
 pub use router::{RouteLog, Router};
-pub use trees::PatternsByRoot;
+pub use trees::{PatternsByRoot, Replacement};

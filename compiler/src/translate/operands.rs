@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::body::{Outcome, Translator};
 use super::builders::SKIPPED;
-use super::instance::{Instance, TypedField};
+use super::instance::{Instance, TypedField, is_optional, is_written};
 use super::values::{Destination, Wanted};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Type, Value, Values};
@@ -28,14 +28,12 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         let opcode = instruction.opcode.text;
         let at = self.locate(instruction.span);
         let is_hidden = opcode.starts_with('_') && !self.is_routine();
-        let candidates =
-            self.router.candidates(opcode, &instruction.modifiers).map_err(|fault| fault.at(at))?;
-        self.router.shared.is_named |= !self.is_routine()
-            && instruction.modifiers.iter().any(|modifier| modifier.starts_with("shared"));
+        let candidates = self.router.candidates(&instruction.spelling).map_err(|it| it.at(at))?;
+        self.router.shared.is_named |= !self.is_routine() && candidates.names_shared_memory;
         let mut best: Option<(usize, Problem)> = None;
         let mut passed_on: Option<Problem> = None;
         let mut users_misfit: Option<Problem> = None;
-        for candidate in candidates.iter().filter(|_| !is_hidden) {
+        for candidate in candidates.instances.iter().filter(|_| !is_hidden) {
             // The row that had no route says more than one that refuses the whole opcode.
             if passed_on.is_some() && candidate.row.is_refusal() {
                 continue;
@@ -56,7 +54,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
                     };
                     let before = self.function.cursor;
                     let outcome = self.guarded(instruction.guard, &bound.outputs, |this| {
-                        this.route(&instance, &bound.inputs, || spelling(instruction))
+                        this.route(&instance, &bound.inputs, || instruction.spelling.to_string())
                             .map_err(|fault| fault.at(at))
                     });
                     match outcome {
@@ -95,7 +93,7 @@ impl<'a, 't> Translator<'_, 'a, 't> {
             } else {
                 "there is no such instruction".to_owned()
             };
-            Fault::from(format!("`{}` is unknown: {cause}", spelling(instruction))).at(at)
+            Fault::from(format!("`{}` is unknown: {cause}", instruction.spelling)).at(at)
         }))
     }
 
@@ -179,18 +177,14 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         if instance.row.is_refusal() {
             return Ok(());
         }
-        let is_written = |spec: &&OperandSpec| !matches!(spec, OperandSpec::One(field) if field.role == Role::Carry);
-        let is_optional =
-            |spec: &&OperandSpec| matches!(spec, OperandSpec::One(field) if field.is_optional);
-        let most = instance.row.operands.iter().filter(is_written).count();
-        let least = most - instance.row.operands.iter().filter(is_optional).count();
+        let [least, most] = instance.operand_counts;
         let mut spare =
             self.spare(instruction.operands.len(), least, most, instruction.span, || {
-                format!("`{}`", spelling(instruction))
+                format!("`{}`", instruction.spelling)
             })?;
         let (mut fields, mut operands) = (&instance.fields[..], instruction.operands.iter());
         for spec in &instance.row.operands {
-            let is_given = is_written(&spec) && (!is_optional(&spec) || take_one(&mut spare));
+            let is_given = is_written(spec) && (!is_optional(spec) || take_one(&mut spare));
             let operand = if is_given { operands.next() } else { None };
             let count = match spec {
                 OperandSpec::One(_) => 1,
@@ -371,19 +365,11 @@ impl<'a, 't> Translator<'_, 'a, 't> {
         {
             return Err(self.error(operand.span, "expected a constant"));
         }
-        bound.inputs.extend(values);
+        values.iter().for_each(|&value| bound.inputs.push(value));
         Ok(())
     }
 }
 
 fn take_one(count: &mut usize) -> bool {
     count.checked_sub(1).map(|rest| *count = rest).is_some()
-}
-
-/// The opcode with its modifiers.
-pub fn spelling(instruction: &Instruction) -> String {
-    instruction
-        .modifiers
-        .iter()
-        .fold(instruction.opcode.text.to_owned(), |text, modifier| text + "." + modifier)
 }

@@ -117,9 +117,11 @@ impl<'a> Router<'a> {
             let rows = self.unit.config.tables().table().rows_after(row, name);
             return rows.map(|(next, groups)| self.instance(next, groups)).collect();
         }
-        let words: Vec<&str> = name.split('.').collect();
-        let candidates = self.candidates(words[0], &words[1..])?;
-        let later = candidates.iter().filter(|it| it.row.index > row.index && !it.row.is_refusal());
+        let candidates = self.candidates(name)?;
+        let later = candidates
+            .instances
+            .iter()
+            .filter(|it| it.row.index > row.index && !it.row.is_refusal());
         Ok(later.cloned().collect())
     }
 
@@ -138,7 +140,7 @@ impl<'a> Router<'a> {
             self.log.place = function.location;
         }
         self.asked.constants |= instance.asks_for_constants;
-        let wrapper = outermost_wrapper(instance);
+        let wrapper = *instance.wrapper.get_or_init(|| outermost_wrapper(instance));
         let operand = |name: &str| {
             let counts = |&position: &usize| request.constants.is_none_or(|all| all[position]);
             inputs.get(instance.input_position(name).filter(counts)?).copied()

@@ -77,6 +77,8 @@ pub struct Scopes<'t> {
     ranges: Layers<'t, Range<'t>>,
     /// Some range's prefix ends in a digit, as no compiler's does.
     has_numbered_prefix: bool,
+    /// Some single name is spelled as compilers spell the registers of a range.
+    has_numbered_register: bool,
     depth: u32,
 }
 
@@ -144,6 +146,7 @@ impl<'t> Scopes<'t> {
     }
 
     pub fn declare(&mut self, name: &'t str, binding: Binding<'t>) -> Result<(), String> {
+        self.has_numbered_register |= is_numbered_register(name);
         self.names.declare(self.depth, name, binding)
     }
 
@@ -154,7 +157,8 @@ impl<'t> Scopes<'t> {
 
     #[inline]
     pub fn find(&self, name: &str) -> Option<Binding<'t>> {
-        let named = self.names.meanings_of(name.as_bytes()).last();
+        let may_be_named = self.has_numbered_register || !is_numbered_register(name);
+        let named = may_be_named.then(|| self.names.meanings_of(name.as_bytes()).last()).flatten();
         match (named, self.find_in_ranges(name.as_bytes())) {
             (Some((depth, binding)), counted)
                 if counted.is_none_or(|(other, ..)| other <= *depth) =>
@@ -169,19 +173,30 @@ impl<'t> Scopes<'t> {
     #[inline]
     fn find_in_ranges<'s>(&'s self, name: &'s [u8]) -> Option<(u32, &'s Range<'t>, u64)> {
         let digits = name.iter().rev().take(20).take_while(|it| it.is_ascii_digit()).count();
-        let split_at = |split: usize| {
-            let number = name[split..].iter().try_fold(0_u64, |number, digit| {
-                number.checked_mul(10)?.checked_add((digit - b'0').into())
-            })?;
-            let mut ranges = self.ranges.meanings_of(&name[..split]).iter().rev();
-            let (depth, range) = ranges.find(|(_, range)| number < range.count())?;
-            Some((*depth, range, number))
-        };
         let first = name.len() - digits;
         match digits {
             0 => None,
-            _ if !self.has_numbered_prefix => split_at(first),
-            _ => (first..name.len()).filter_map(split_at).max_by_key(|&(depth, ..)| depth),
+            _ if !self.has_numbered_prefix => self.find_counted(name.split_at(first)),
+            _ => (first..name.len())
+                .filter_map(|split| self.find_counted(name.split_at(split)))
+                .max_by_key(|&(depth, ..)| depth),
         }
     }
+
+    #[inline(always)]
+    fn find_counted<'s>(
+        &'s self,
+        (prefix, digits): (&'s [u8], &[u8]),
+    ) -> Option<(u32, &'s Range<'t>, u64)> {
+        let number = digits.iter().try_fold(0_u64, |number, digit| {
+            number.checked_mul(10)?.checked_add((digit - b'0').into())
+        })?;
+        let mut ranges = self.ranges.meanings_of(prefix).iter().rev();
+        let (depth, range) = ranges.find(|(_, range)| number < range.count())?;
+        Some((*depth, range, number))
+    }
+}
+
+fn is_numbered_register(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'%', .., b'0'..=b'9'])
 }

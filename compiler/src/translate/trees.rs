@@ -41,8 +41,9 @@ impl<'a> PatternsByRoot<'a> {
         let all = self.all.get(&head.code())?;
         let glance = Glance::at(finder, root, operation);
         let is_allowed = |it: &Candidate| glance_allows(finder, root, operation, it.1, it.2);
-        let sift = || all.iter().copied().filter(is_allowed).collect();
-        Some(self.sifted.borrow_mut().entry(glance).or_insert_with(sift).clone())
+        let sift = || -> Rc<[_]> { all.iter().copied().filter(is_allowed).collect() };
+        let mut sifted = self.sifted.borrow_mut();
+        Some(sifted.entry(glance).or_insert_with(sift)).filter(|it| !it.is_empty()).cloned()
     }
 }
 

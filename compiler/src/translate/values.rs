@@ -102,6 +102,7 @@ impl Translator<'_, '_, '_> {
         Err(self.error(operand.span, cause))
     }
 
+    #[inline(always)]
     fn register_vars(
         &mut self,
         register: Register,
@@ -133,16 +134,17 @@ impl Translator<'_, '_, '_> {
     }
 
     /// PTX's rules for operand types. In routines only the size counts.
+    #[inline(always)]
     fn accepts(&self, wanted: Wanted, register: PtxType) -> bool {
         let ty = wanted.ty;
-        if ty == PtxType::PRED || register == PtxType::PRED {
-            return ty == register;
+        if [ty.kind, register.kind].contains(&TypeKind::Predicate) {
+            return ty.kind == register.kind;
         }
         let is_same_size = register.bytes() == ty.bytes();
         let is_wider = wanted.may_be_wider && register.bytes() > ty.bytes() && register.bits <= 64;
         let is_compatible = self.is_routine()
-            || ty == register
             || [ty.kind, register.kind].contains(&TypeKind::Bits)
+            || ty == register
             || (register.is_integer() && ty.kind != TypeKind::Float && !is_half(ty))
             || (register.kind == TypeKind::Encoded && ty.is_integer());
         is_compatible && (is_same_size || is_wider)

@@ -49,7 +49,12 @@ impl<'a> Router<'a> {
                 } else {
                     is_output
                 };
-                match this.candidates(&opcode, &[field.ty.name])?.first().filter(|_| applies) {
+                match this
+                    .candidates(&format!("{opcode}.{}", field.ty.name))?
+                    .instances
+                    .first()
+                    .filter(|_| applies)
+                {
                     Some(found) => {
                         wrapped.extend(this.route(function, found, &[value], request.for_part())?)
                     }

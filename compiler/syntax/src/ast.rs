@@ -148,7 +148,8 @@ pub enum Statement<'a> {
 pub struct Instruction<'a> {
     pub guard: Option<Guard<'a>>,
     pub opcode: Word<'a>,
-    pub modifiers: Vec<&'a str>,
+    /// The opcode with its modifiers, as in `add.rn.f32`.
+    pub spelling: std::borrow::Cow<'a, str>,
     pub operands: Vec<Operand<'a>>,
     /// From the opcode to the last operand.
     pub span: Span,

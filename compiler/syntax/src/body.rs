@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::declaration::{LabelRange, Parsed, begins_declaration};
 use crate::lexer::{Symbol, Token};
 use crate::reader::Reader;
-use crate::shortcut::plain_instruction;
+use crate::shortcut::{plain_instruction, plain_registers};
 use crate::{MAX_STATEMENTS, Span, Statement, SyntaxError, Word};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
@@ -58,6 +58,11 @@ impl<'a> Body<'a> {
         {
             self.reader.tokens += tokens;
             self.statements.push(Statement::Instruction(instruction));
+            return Ok(());
+        }
+        if let Some((registers, tokens)) = plain_registers(&mut self.reader.lexer, token, span) {
+            self.reader.tokens += tokens;
+            self.statements.push(Statement::Variable(registers.into()));
             return Ok(());
         }
         match token {

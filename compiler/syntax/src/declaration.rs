@@ -52,7 +52,8 @@ pub fn instruction<'a>(
     } else {
         operands(items)?
     };
-    Ok(Instruction { guard, opcode, modifiers, operands, span: Span { end, ..opcode.span } })
+    let spelling = [&[opcode.text], &modifiers[..]].concat().join(".").into();
+    Ok(Instruction { guard, opcode, spelling, operands, span: Span { end, ..opcode.span } })
 }
 
 /// Reads the qualifiers once, and gives what makes a variable of each name behind them.

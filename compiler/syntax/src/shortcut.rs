@@ -1,9 +1,10 @@
-//! Reads the plainest instructions, which are nearly all, several times faster than the grammar.
+//! Reads the plainest statements, which are nearly all, several times faster than the grammar.
 //!
 //! It never reports an error: whatever it does not know is left to the grammar, which is the definition.
 
+use crate::declaration::{Declarator, Qualifier, variable};
 use crate::lexer::{Lexer, Symbol, Token};
-use crate::{Guard, Instruction, Operand, OperandKind, Span, Word, constant};
+use crate::{Guard, Instruction, Number, Operand, OperandKind, Span, Variable, Word, constant};
 
 /// More than any instruction has.
 const MOST_TOKENS: usize = 1024;
@@ -19,6 +20,18 @@ pub fn plain_instruction<'a>(
     let instruction = cursor.instruction()?;
     *lexer = cursor.lexer;
     Some((instruction, cursor.count))
+}
+
+/// Likewise for `.reg .b32 %r<9>;`, of which each function has several.
+pub fn plain_registers<'a>(
+    lexer: &mut Lexer<'a>,
+    token: Token<'a>,
+    span: Span,
+) -> Option<(Variable<'a>, usize)> {
+    let mut cursor = Cursor { lexer: *lexer, token, span, end: span.start, count: 1 };
+    let registers = cursor.registers()?;
+    *lexer = cursor.lexer;
+    Some((registers, cursor.count))
 }
 
 struct Cursor<'a> {
@@ -60,11 +73,11 @@ impl<'a> Cursor<'a> {
         if self.eat(Symbol::At)? {
             guard = Some(Guard { is_negated: self.eat(Symbol::Bang)?, predicate: self.name()? });
         }
-        let (opcode, mut modifiers) = (self.name()?, Vec::with_capacity(4));
-        while let Token::Dotted(modifier) = self.token {
-            modifiers.push(modifier);
+        let opcode = self.name()?;
+        while matches!(self.token, Token::Dotted(_)) && self.span.start == self.end {
             self.advance()?;
         }
+        let spelling = self.lexer.passed()[opcode.span.start as usize..self.end as usize].into();
         let mut operands = Vec::with_capacity(4);
         while !self.is_at(Symbol::Semicolon) {
             if !operands.is_empty() && !self.eat(Symbol::Comma)? {
@@ -73,7 +86,28 @@ impl<'a> Cursor<'a> {
             operands.push(self.operand()?);
         }
         let span = Span { end: self.end, ..opcode.span };
-        Some(Instruction { guard, opcode, modifiers, operands, span })
+        Some(Instruction { guard, opcode, spelling, operands, span })
+    }
+
+    fn registers(&mut self) -> Option<Variable<'a>> {
+        let (Token::Dotted("reg"), reg) = (self.token, self.span) else { return None };
+        self.advance()?;
+        let Token::Dotted(ty @ ("pred" | "b16" | "b32" | "b64" | "f32" | "f64")) = self.token
+        else {
+            return None;
+        };
+        let qualifiers = [("reg", reg), (ty, self.span)]
+            .map(|(text, span)| Qualifier::Word(Word { text, span }));
+        self.advance()?;
+        let (name, mut count) = (self.name()?, None);
+        if self.eat(Symbol::Less)? {
+            let Token::Number(Number::Signed(number)) = self.token else { return None };
+            count = Some(number.try_into().ok()?);
+            self.advance()?;
+            self.eat(Symbol::Greater)?.then_some(())?;
+        }
+        let declarator = Declarator { name, count, dimensions: Vec::new(), initializer: None };
+        variable(&qualifiers).ok()?(declarator).ok().filter(|_| self.is_at(Symbol::Semicolon))
     }
 
     fn operand(&mut self) -> Option<Operand<'a>> {
@@ -121,7 +155,7 @@ impl<'a> Cursor<'a> {
         Some(Operand { kind, span: Span { start, end: self.end } })
     }
 
-    fn number(&mut self) -> Option<crate::Number> {
+    fn number(&mut self) -> Option<Number> {
         let is_negated = self.eat(Symbol::Minus)?;
         let Token::Number(number) = self.token else { return None };
         self.advance()?;
@@ -166,5 +200,31 @@ mod tests {
             }
         }
         assert!(agreed > 200, "only {agreed} took the shortcut");
+    }
+
+    #[test]
+    fn its_registers_are_the_grammar_s() {
+        const PIECES: [&str; 9] = [".b32", ".v2", "%r", "WARP_SZ", "<", ">", "8", "-", ","];
+        let mut agreed = 0;
+        for length in 0..=5 {
+            for number in 0..PIECES.len().pow(length) {
+                let piece = |place| PIECES[number / PIECES.len().pow(place) % PIECES.len()];
+                let pieces: Vec<&str> = (0..length).map(piece).collect();
+                let text = format!(".reg {} ; next", pieces.join(" "));
+                let mut lexer = Lexer::new(&text, 0);
+                let (token, span) = lexer.next_token().unwrap().unwrap();
+                let Some((short, tokens)) = plain_registers(&mut lexer, token, span) else {
+                    continue;
+                };
+                let mut reader = Reader::new(&text, 0, "the end");
+                let Ok(Some(Parsed::Variables(long))) = reader.statement(span) else {
+                    panic!("the grammar refuses {text}")
+                };
+                assert_eq!(format!("{:?}", [short]), format!("{long:?}"), "{text}");
+                assert_eq!((lexer.position, tokens), (reader.lexer.position, reader.tokens));
+                agreed += 1;
+            }
+        }
+        assert_eq!(agreed, 4);
     }
 }

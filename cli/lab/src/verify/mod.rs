@@ -53,6 +53,15 @@ impl Cell {
         self.evidence().iter().any(|outcome| outcome.symptom().is_some())
     }
 
+    fn shows_the_bug_in_all(&self) -> bool {
+        !self.evidence().contains(&&Outcome::Right)
+    }
+
+    fn is_cured(&self) -> bool {
+        let mut outcomes = self.remedies.iter().flatten().chain([&self.trigger.on]);
+        outcomes.all(|outcome| outcome.symptom().is_none())
+    }
+
     fn is_right(&self) -> bool {
         !self.shows_the_bug() && self.evidence().contains(&&Outcome::Right)
     }
@@ -84,6 +93,20 @@ fn was_broken_on(entry: &Entry, platform: &str) -> bool {
 }
 
 pub fn verify(folder: &Folder, sites: &[Site], ptxe: &dyn Ptxe) -> Result<Report> {
+    let report = verify_on(folder, sites, ptxe)?;
+    // A bug of the CPU runtime's vectoriser may need one width of vectors.
+    let unseen = report.cells.iter().filter(|cell| !cell.shows_the_bug_in_all());
+    let narrowed: Vec<Site> = unseen.filter_map(|cell| cell.site.narrowed()).collect();
+    if report.false_claims.is_empty() || narrowed.is_empty() {
+        return Ok(report);
+    }
+    let mut second = verify_on(folder, &narrowed, ptxe)?;
+    let is_cured = report.cells.iter().all(Cell::is_cured);
+    second.notes.push("it shows in the code for AVX2, and not in that for this processor".into());
+    Ok(if is_cured && second.false_claims.is_empty() { second } else { report })
+}
+
+fn verify_on(folder: &Folder, sites: &[Site], ptxe: &dyn Ptxe) -> Result<Report> {
     let entry = &folder.entry;
     let mut report = Report {
         id: entry.id.clone(),

@@ -52,7 +52,8 @@ fn instruction(source: &str) -> String {
     };
     let spanned = &text[instruction.span.start as usize..instruction.span.end as usize];
     assert_eq!(format!("{spanned};"), source);
-    let (opcode, modifiers) = (instruction.opcode.text, instruction.modifiers.join(" "));
+    let modifiers: Vec<&str> = instruction.spelling.split('.').skip(1).collect();
+    let (opcode, modifiers) = (instruction.opcode.text, modifiers.join(" "));
     format!("{opcode} <{modifiers}> {}", show_all(&instruction.operands)).trim_end().to_owned()
 }
 
