@@ -40,7 +40,7 @@ pub(super) fn ordered_from(
 
 /// For each block, the source of each edge that enters it from one of `blocks`.
 pub fn predecessors(function: &Function, blocks: &[Block]) -> Vec<Neighbours> {
-    let mut predecessors = Vec::new();
+    let mut predecessors = Vec::with_capacity(function.blocks.len());
     predecessors.resize_with(function.blocks.len(), Neighbours::new);
     for &block in blocks {
         function.successors(block).for_each(|target| predecessors[target.index()].push(block));

@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Head, Place};
+use super::Place;
+use super::sieve::Shape;
 use crate::analysis::{Divergence, Dominators, Group};
 use crate::ir::{Function, Op, Space, Spv, Value};
 
@@ -15,7 +16,6 @@ pub struct Facts<'f> {
     function: &'f Function,
     users: OnceCell<Users>,
     incoming: OnceCell<FxHashMap<Value, Vec<(Value, Place)>>>,
-    foldable: OnceCell<Vec<bool>>,
     divergence: OnceCell<Divergence>,
     by_code: OnceCell<ByCode>,
 }
@@ -33,13 +33,12 @@ impl ByCode {
         usize::from(code) % Self::CHAINS
     }
 
-    fn new(function: &Function) -> Self {
+    fn new(function: &Function, shapes: &[Shape]) -> Self {
         let (mut lasts, mut earlier) = ([None; Self::CHAINS], vec![None; function.insts.len()]);
         for block in &function.blocks {
             for &value in block.params.iter().chain(&block.insts) {
-                if let Some((head, _)) = Head::of(function, value) {
-                    earlier[value.index()] = lasts[Self::chain_of(head.code())].replace(value);
-                }
+                let chain = Self::chain_of(shapes[value.index()].code());
+                earlier[value.index()] = lasts[chain].replace(value);
             }
         }
         Self { lasts, earlier }
@@ -83,15 +82,15 @@ impl<'f> Facts<'f> {
             function,
             users: OnceCell::new(),
             incoming: OnceCell::new(),
-            foldable: OnceCell::new(),
             divergence: OnceCell::new(),
             by_code: OnceCell::new(),
         }
     }
 
-    /// The instructions and parameters with this [`Head::code`], and perhaps others.
-    pub fn values_with(&self, code: u16) -> impl Iterator<Item = Value> {
-        let ByCode { lasts, earlier } = self.by_code.get_or_init(|| ByCode::new(self.function));
+    /// The instructions and parameters with this [`Shape::code`], and perhaps others.
+    pub fn values_with(&self, shapes: &[Shape], code: u16) -> impl Iterator<Item = Value> {
+        let link = || ByCode::new(self.function, shapes);
+        let ByCode { lasts, earlier } = self.by_code.get_or_init(link);
         std::iter::successors(lasts[ByCode::chain_of(code)], |value| earlier[value.index()])
     }
 
@@ -126,16 +125,8 @@ impl<'f> Facts<'f> {
         !self.divergence.get_or_init(analyse).varies(value)
     }
 
-    /// Whether inlining, unrolling or threading a jump may show the value to be a constant.
-    pub fn is_foldable(&self, value: Value) -> bool {
-        let op = &self.function[value].op;
-        if op.is_leaf() {
-            return matches!(op, Op::Constant(_) | Op::Undefined);
-        }
-        self.foldable.get_or_init(|| self.find_foldable())[value.index()]
-    }
-
-    fn find_foldable(&self) -> Vec<bool> {
+    /// For each value, whether inlining, unrolling or threading a jump may show it to be a constant.
+    pub fn foldable(&self) -> Vec<bool> {
         let function = self.function;
         let mut pending: Vec<Value> = (0..function.insts.len() as u32)
             .map(Value)

@@ -33,11 +33,17 @@ impl Head {
         })
     }
 
-    /// With the instruction that has the operands. For an element of a vector, that is its load.
+    /// The instruction that has the operands. For an element of a vector, that is its load.
+    #[inline(always)]
+    pub fn operation_of(function: &Function, value: Value) -> Value {
+        let is_element = matches!(function[value].op, Op::Result(_));
+        if is_element { function[value].args[0] } else { value }
+    }
+
+    /// With the instruction that has the operands.
     #[inline(always)]
     pub fn of(function: &Function, value: Value) -> Option<(Self, Value)> {
-        let is_element = matches!(function[value].op, Op::Result(_));
-        let value = if is_element { function[value].args[0] } else { value };
+        let value = Self::operation_of(function, value);
         let head = match &function[value].op {
             Op::Spirv(op) | Op::Contractible(op) | Op::Rounded(op, _) | Op::Reduce(op) => {
                 Self::Spirv(*op)

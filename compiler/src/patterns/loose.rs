@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Node, Search};
+use ptxe_intrinsics::{Node, Search, Test};
 use smallvec::{SmallVec, smallvec};
 
 use super::search::{MAX_SEARCHED, Met, Walk};
@@ -29,6 +29,7 @@ impl Walk<'_, '_> {
     pub fn may_fit(&self, node: &Node, value: Value) -> bool {
         match node {
             Node::Anything | Node::Named(_) => true,
+            Node::Test(Test::Foldable) => self.finder.shape(value).is_foldable(),
             Node::Operation { choices, operands, has_more } => {
                 let code = self.finder.shape(value).code();
                 let member = choices.members.iter().find(|&&it| self.pattern.codes[it] == code);
@@ -80,8 +81,9 @@ impl Walk<'_, '_> {
                 && nodes.iter().all(|node| given.iter().any(|met| self.may_fit(node, met.0)));
         }
         let given = &function[value].args[..];
+        // Constants stand last, and rule out the most.
         let fit = |nodes: &[Node], given: &[Value]| {
-            nodes.iter().zip(given).all(|(node, &operand)| self.may_fit(node, operand))
+            nodes.iter().zip(given).rev().all(|(node, &operand)| self.may_fit(node, operand))
         };
         let swapped = || match given {
             &[first, second, ref rest @ ..] if !nodes.is_empty() && head.is_commutative() => {

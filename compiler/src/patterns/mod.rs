@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use ptxe_intrinsics::{Node, Route, Row, Subject, Tree, unknown_name};
 
-pub use head::Head;
+use head::Head;
 pub use search::{Finder, Match, Place};
 pub use sieve::{Glance, glance_allows};
 

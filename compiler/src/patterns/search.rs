@@ -63,12 +63,13 @@ pub struct Finder<'f> {
     /// For each value, by the row and the number of a `within`.
     pub(super) distances: RefCell<FxHashMap<(usize, usize), Distances>>,
     recurrent: RefCell<FxHashMap<Value, bool>>,
-    shapes: Vec<Cell<Option<Shape>>>,
+    shapes: Vec<Shape>,
 }
 
 impl<'f> Finder<'f> {
     pub fn new(function: &'f Function) -> Self {
-        let (facts, shapes) = (Facts::new(function), vec![Cell::new(None); function.insts.len()]);
+        let facts = Facts::new(function);
+        let shapes = Shape::of_each(function, &facts);
         Self {
             function,
             facts,
@@ -79,13 +80,8 @@ impl<'f> Finder<'f> {
     }
 
     #[inline(always)]
-    pub(super) fn shape(&self, value: Value) -> Shape {
-        let known = &self.shapes[value.index()];
-        known.get().unwrap_or_else(|| {
-            let shape = Shape::of(self, value);
-            known.set(Some(shape));
-            shape
-        })
+    pub fn shape(&self, value: Value) -> Shape {
+        self.shapes[value.index()]
     }
 
     pub(super) fn incoming(&self, param: Value) -> &[Met] {
@@ -123,7 +119,7 @@ impl<'f> Finder<'f> {
 
     /// By [`Head::code`].
     pub(super) fn values_with(&self, code: u16) -> impl Iterator<Item = Value> {
-        self.facts.values_with(code)
+        self.facts.values_with(&self.shapes, code)
     }
 
     pub(super) fn users(&self, value: Value) -> impl Iterator<Item = Value> {
@@ -161,7 +157,7 @@ impl<'f> Finder<'f> {
             Test::Negative => self
                 .bits_of(value)
                 .is_some_and(|bits| self.function.ty(value).sign_extend(bits) < 0),
-            Test::Foldable => self.facts.is_foldable(value),
+            Test::Foldable => self.shape(value).is_foldable(),
             Test::Reused => self.facts.users(value).len() > 1,
             Test::Uniform => self.facts.is_uniform(value),
             Test::Lowest => self.function[value].op == Op::Part(0),

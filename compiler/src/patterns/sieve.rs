@@ -4,21 +4,16 @@
 
 use ptxe_intrinsics::{Node, Search, Test, Tree};
 
+use super::facts::Facts;
 use super::search::bits_of_float;
 use super::{Finder, Head, Pattern};
-use crate::ir::{Op, Spv, Type, Value};
+use crate::ir::{Function, Inst, Op, Spv, Type, Value};
 
 const OPERANDS: usize = 3;
 
-/// What a glance shows of one value.
+/// What a glance shows of one value: its kind, its type, and whether it is foldable. Never zero.
 #[derive(Clone, Copy)]
-pub struct Shape {
-    kind: Kind,
-    ty: Type,
-    is_foldable: bool,
-    /// The other fields in one number, which is not zero.
-    packed: u32,
-}
+pub struct Shape(u32);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -51,36 +46,73 @@ impl Kind {
 }
 
 impl Shape {
-    #[inline(never)]
-    pub fn of(finder: &Finder, value: Value) -> Self {
-        let (function, ty) = (finder.function, finder.function.ty(value));
-        let kind = match function[value].op {
-            Op::Constant(bits) => Kind::of_constant(ty, bits),
-            Op::Undefined => Kind::SmallConstant(0),
-            _ => Head::of(function, value).map_or(Kind::Other, |it| Kind::Operation(it.0.code())),
+    const OPERATION: u32 = 1;
+    const SMALL_CONSTANT: u32 = 2;
+    const LARGE_CONSTANT: u32 = 3;
+    const OTHER: u32 = 4;
+
+    pub(super) fn of_each(function: &Function, facts: &Facts) -> Vec<Self> {
+        let shape = |(index, is_foldable)| {
+            let value = Value(index);
+            let Inst { ref op, ty, .. } = function[value];
+            let kind = match *op {
+                Op::Constant(bits) => Kind::of_constant(ty, bits),
+                Op::Undefined => Kind::SmallConstant(0),
+                _ => {
+                    Head::of(function, value).map_or(Kind::Other, |it| Kind::Operation(it.0.code()))
+                }
+            };
+            Self::new(kind, ty, is_foldable)
         };
-        let is_foldable = finder.passes(Test::Foldable, value);
-        let of_kind = match kind {
-            Kind::Operation(code) => 1 << 16 | u32::from(code),
-            Kind::SmallConstant(value) => 2 << 16 | u32::from(value as u8),
-            Kind::LargeConstant => 3 << 16,
-            Kind::Other => 4 << 16,
+        (0..).zip(facts.foldable()).map(shape).collect()
+    }
+
+    fn new(kind: Kind, ty: Type, is_foldable: bool) -> Self {
+        let (tag, detail) = match kind {
+            Kind::Operation(code) => (Self::OPERATION, code),
+            Kind::SmallConstant(value) => (Self::SMALL_CONSTANT, (value as u8).into()),
+            Kind::LargeConstant => (Self::LARGE_CONSTANT, u16::MAX),
+            Kind::Other => (Self::OTHER, u16::MAX),
         };
-        // All that a tree can tell of a type.
-        let of_type = ty.bits() << 2
-            | u32::from(ty.is_float()) << 1
-            | u32::from(matches!(ty, Type::Pointer(_)));
-        Self {
-            kind,
-            ty,
-            is_foldable,
-            packed: of_kind << 10 | of_type << 1 | u32::from(is_foldable),
+        Self(
+            u32::from(is_foldable) << 31
+                | (ty.number() as u32) << 24
+                | tag << 16
+                | u32::from(detail),
+        )
+    }
+
+    fn kind(self) -> Kind {
+        match self.0 >> 16 & 0xff {
+            Self::OPERATION => Kind::Operation(self.0 as u16),
+            Self::SMALL_CONSTANT => Kind::SmallConstant(self.0 as i8),
+            Self::LARGE_CONSTANT => Kind::LargeConstant,
+            _ => Kind::Other,
         }
+    }
+
+    pub fn is_foldable(self) -> bool {
+        self.0 >> 31 != 0
     }
 
     /// That of its operation, or one that none has.
     pub fn code(self) -> u16 {
-        if let Kind::Operation(code) = self.kind { code } else { u16::MAX }
+        if let Kind::Operation(code) = self.kind() { code } else { u16::MAX }
+    }
+}
+
+/// A shape, taken apart.
+#[derive(Clone, Copy)]
+struct Seen {
+    kind: Kind,
+    ty: Type,
+    is_foldable: bool,
+}
+
+impl Seen {
+    fn of(finder: &Finder, value: Value) -> Self {
+        let shape = finder.shape(value);
+        Self { kind: shape.kind(), ty: finder.function.ty(value), is_foldable: shape.is_foldable() }
     }
 
     fn is_number(self, bits: u64) -> Fits {
@@ -93,28 +125,26 @@ impl Shape {
 }
 
 impl Glance {
-    /// `operation` has the operands of `root`, as [`Head::of`] tells.
-    pub fn at(finder: &Finder, root: Value, operation: Value) -> Self {
-        let operands = finder.function[operation].args.iter().take(OPERANDS);
-        let append = |all: u128, &operand| all << 32 | u128::from(finder.shape(operand).packed);
-        Self(operands.fold(finder.shape(root).packed.into(), append))
+    pub fn at(finder: &Finder, root: Value) -> Self {
+        let operands = operands_of(finder.function, root).iter().take(OPERANDS);
+        let append = |all: u128, &operand| all << 32 | u128::from(finder.shape(operand).0);
+        Self(operands.fold(finder.shape(root).0.into(), append))
     }
 }
 
-/// Whether the tree may fit at every root that has the glance of this one.
-pub fn glance_allows(
-    finder: &Finder,
-    root: Value,
-    operation: Value,
-    tree: &Tree,
-    pattern: &Pattern,
-) -> bool {
-    let operands = &finder.function[operation].args;
-    let operands: [_; OPERANDS] = std::array::from_fn(|at| Some(finder.shape(*operands.get(at)?)));
-    judge(&tree.root, &pattern.heads, finder.shape(root), &operands) != Fits::No
+fn operands_of(function: &Function, value: Value) -> &[Value] {
+    &function[Head::operation_of(function, value)].args
 }
 
-fn judge(node: &Node, heads: &[Head], shape: Shape, operands: &[Option<Shape>]) -> Fits {
+/// Whether the tree may fit at every root that has the glance of this one.
+pub fn glance_allows(finder: &Finder, root: Value, tree: &Tree, pattern: &Pattern) -> bool {
+    let operands = operands_of(finder.function, root);
+    let operands: [_; OPERANDS] =
+        std::array::from_fn(|at| Some(Seen::of(finder, *operands.get(at)?)));
+    judge(&tree.root, &pattern.heads, Seen::of(finder, root), &operands) != Fits::No
+}
+
+fn judge(node: &Node, heads: &[Head], shape: Seen, operands: &[Option<Seen>]) -> Fits {
     let surely = |holds: bool| if holds { Fits::Yes } else { Fits::No };
     let perhaps = |may_hold: bool| if may_hold { Fits::Maybe } else { Fits::No };
     let again = |node: &Node| judge(node, heads, shape, operands);

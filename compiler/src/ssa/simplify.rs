@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::analysis::{Dominators, predecessors, reverse_postorder};
+use crate::analysis::{Dominators, Neighbours, predecessors, reverse_postorder};
 use crate::ir::{Block, BlockData, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Value, Values};
 
 /// Each round only finds what loops hid from the last, so few are of use.
@@ -16,8 +16,9 @@ pub fn simplify(function: &mut Function) {
     for _ in 0..MAX_ROUNDS {
         let has_cut_edges = fold_values(function);
         let order = clear_unreachable(function);
-        let has_replaced = replace_constant_params(function, &order);
-        remove_dead_values(function, &order);
+        let sources = predecessors(function, &order);
+        let has_replaced = replace_constant_params(function, &order, &sources);
+        remove_dead_values(function, &order, &sources);
         join_blocks(function, &order);
         if !has_cut_edges && !has_replaced {
             break;
@@ -79,11 +80,17 @@ fn fold_values(function: &mut Function) -> bool {
 
 fn fold_branch(function: &mut Function, block: Block) -> bool {
     let end = &function[block].end;
-    if end.flow != Flow::Branch {
+    let (Flow::Branch, &[condition], [if_true, if_false]) =
+        (end.flow, &end.values[..], &end.edges[..])
+    else {
+        return false;
+    };
+    let is_simplest = function.constant_of(condition).is_none()
+        && function.operands_of(condition, Spv::LogicalNot).is_none();
+    if is_simplest && if_true != if_false {
         return false;
     }
-    let (condition, if_true, if_false) =
-        (end.values[0], end.edges[0].clone(), end.edges[1].clone());
+    let (if_true, if_false) = (if_true.clone(), if_false.clone());
     function.cursor = block;
     match (function.constant_of(condition), function.operands_of(condition, Spv::LogicalNot)) {
         (Some(0), _) => function.jump(if_false),
@@ -106,8 +113,11 @@ fn clear_unreachable(function: &mut Function) -> Vec<Block> {
 }
 
 /// Replaces each parameter that only ever gets one value, or itself.
-fn replace_constant_params(function: &mut Function, order: &[Block]) -> bool {
-    let sources = predecessors(function, order);
+fn replace_constant_params(
+    function: &mut Function,
+    order: &[Block],
+    sources: &[Neighbours],
+) -> bool {
     let mut has_replaced = false;
     for &block in order[1..].iter().rev().chain(&order[1..]) {
         has_replaced |= replace_params_of(function, block, &sources[block.index()]);
@@ -139,8 +149,7 @@ fn replace_params_of(function: &mut Function, block: Block, sources: &[Block]) -
     has_replaced
 }
 
-fn remove_dead_values(function: &mut Function, order: &[Block]) {
-    let sources = predecessors(function, order);
+fn remove_dead_values(function: &mut Function, order: &[Block], sources: &[Neighbours]) {
     let mut params: FxHashMap<Value, (Block, usize)> = FxHashMap::default();
     params.reserve(order.iter().map(|&block| function[block].params.len()).sum());
     let mut pending: Vec<Value> = Vec::with_capacity(function.insts.len());
@@ -172,7 +181,8 @@ fn remove_dead_values(function: &mut Function, order: &[Block]) {
                 .extend(edges.filter(|edge| edge.target == block).map(|edge| edge.args[position]));
         }
     }
-    for &block in order {
+    let has_dead_params = params.keys().any(|param| !is_live[param.index()]);
+    for &block in order.iter().filter(|_| has_dead_params) {
         let mut end = std::mem::take(&mut function[block].end);
         for edge in &mut end.edges {
             let mut params = function[edge.target].params.iter();

@@ -47,7 +47,7 @@ pub fn from_constant(function: &mut Function, address: Value) -> Value {
 
 /// The space that a modifier names; generic for anything else.
 pub fn space_named(name: &str) -> Space {
-    match name.split("::").next() {
+    match name.split(':').next() {
         Some("global" | "const") => Space::Global,
         Some("shared") => Space::Shared,
         Some("local") => Space::Local,

@@ -14,6 +14,9 @@ use crate::ssa;
 /// What each variable of a declaration with a count adds to the kernel's weight.
 const COUNTED_WEIGHT: usize = 16;
 
+/// Room for as many spares a block most of its regrowing.
+const USUAL_BLOCK_LENGTH: usize = 16;
+
 pub type Outcome<T = ()> = Result<T, Problem>;
 
 /// Where the statements come from.
@@ -101,8 +104,9 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         // A statement makes a result and a write, and some make more.
         self.function.insts.reserve(3 * statements.len());
         self.registers.reserve(statements.len());
+        self.function.blocks.reserve(statements.len() / 4);
         self.function.vars.reserve(statements.len());
-        self.current.reserve(statements.len());
+        self.current.resize(statements.len(), None);
         let mut labels = labels_by_scope(statements).into_iter();
         let mut problems = Vec::new();
         self.open_scope(labels.next().unwrap_or_default(), &mut problems);
@@ -304,11 +308,14 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
     fn fall_into(&mut self, block: Block) {
         self.function.jump(block);
         self.function.cursor = block;
+        self.function[block].insts.reserve(USUAL_BLOCK_LENGTH);
         self.run += 1;
     }
 
     fn remember(&mut self, var: Var, value: Value) {
-        self.current.resize(self.function.vars.len(), None);
+        if var.index() >= self.current.len() {
+            self.current.resize(2 * self.function.vars.len(), None);
+        }
         self.current[var.index()] = Some((self.run, value));
     }
 

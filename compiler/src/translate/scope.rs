@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 use crate::ir::{Block, Slot, Value};
 use crate::module::{Shape, Signature};
 
+/// Of a 64-bit number.
+const MOST_DIGITS: usize = 20;
+
 #[derive(Clone, Debug)]
 pub enum Binding<'t> {
     Register(Register),
@@ -172,9 +175,9 @@ impl<'t> Scopes<'t> {
     /// A prefix may itself end in digits, so each split of the trailing digits is tried.
     #[inline]
     fn find_in_ranges<'s>(&'s self, name: &'s [u8]) -> Option<(u32, &'s Range<'t>, u64)> {
-        let digits = name.iter().rev().take(20).take_while(|it| it.is_ascii_digit()).count();
-        let first = name.len() - digits;
-        match digits {
+        let first = name.iter().rposition(|it| !it.is_ascii_digit()).map_or(0, |last| last + 1);
+        let first = first.max(name.len().saturating_sub(MOST_DIGITS));
+        match name.len() - first {
             0 => None,
             _ if !self.has_numbered_prefix => self.find_counted(name.split_at(first)),
             _ => (first..name.len())

@@ -13,7 +13,7 @@ use crate::Config;
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function, Location, Op, Value, Values};
-use crate::patterns::{Finder, Glance, Head, Match, Pattern, Place, glance_allows};
+use crate::patterns::{Finder, Glance, Match, Pattern, Place, glance_allows};
 
 /// The patterns that may act under one configuration, by their roots and in the table's order.
 #[derive(Default)]
@@ -37,10 +37,9 @@ impl<'a> PatternsByRoot<'a> {
 
     /// Those that may fit at `root`.
     pub fn at(&self, finder: &Finder, root: Value) -> Option<Rc<[Candidate<'a>]>> {
-        let (head, operation) = Head::of(finder.function, root)?;
-        let all = self.all.get(&head.code())?;
-        let glance = Glance::at(finder, root, operation);
-        let is_allowed = |it: &Candidate| glance_allows(finder, root, operation, it.1, it.2);
+        let all = self.all.get(&finder.shape(root).code())?;
+        let glance = Glance::at(finder, root);
+        let is_allowed = |it: &Candidate| glance_allows(finder, root, it.1, it.2);
         let sift = || -> Rc<[_]> { all.iter().copied().filter(is_allowed).collect() };
         let mut sifted = self.sifted.borrow_mut();
         Some(sifted.entry(glance).or_insert_with(sift)).filter(|it| !it.is_empty()).cloned()
