@@ -4,7 +4,7 @@ use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::Config;
 use crate::facts::KernelFacts;
-use crate::ir::{Effects, Function, Op, Spv, Type};
+use crate::ir::{Effects, Function};
 
 /// What one kernel needs, or several together.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,6 @@ impl Switches {
             let is_met = |need: &Need| match need {
                 Need::EmulatedFp64 => emulates_fp64,
                 Need::FloatModes => function.contains(|op| op.does(Effects::SETS_FLOAT_MODE)),
-                Need::LongDivision => has_long_division(function),
                 Need::Spins => facts.spins.is_some(),
                 Need::Recovery => config.applies_in_recovery(&entry.id),
             };
@@ -95,15 +94,6 @@ fn options_in(list: &str) -> impl Iterator<Item = &str> {
     let starts = list.match_indices(" -").map(|(position, _)| position);
     let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([list.len()]).collect();
     (1..bounds.len()).map(move |index| list[bounds[index - 1]..bounds[index]].trim())
-}
-
-/// A positive constant does not count: the device's compiler multiplies or shifts in its place.
-fn has_long_division(function: &Function) -> bool {
-    function.placed().map(|value| &function[value]).any(|inst| {
-        matches!(inst.op, Op::Spirv(Spv::UDiv | Spv::SDiv))
-            && inst.ty == Type::I64
-            && function.constant_of(inst.args[1]).is_none_or(|bits| bits.cast_signed() < 0)
-    })
 }
 
 fn action_if(entry: &Entry, is_met: impl Fn(&Need) -> bool) -> Option<&Action> {

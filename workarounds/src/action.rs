@@ -29,8 +29,6 @@ pub enum Need {
     EmulatedFp64,
     /// The kernel changes the rounding mode.
     FloatModes,
-    /// The kernel divides 64-bit integers, by a variable or by a constant whose top bit is set.
-    LongDivision,
     /// The native compiler failed on the usual code.
     Recovery,
     /// A thread of the kernel may spin until another has written something.

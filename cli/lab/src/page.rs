@@ -37,7 +37,6 @@ fn describe(action: &Action) -> String {
             let condition = match need {
                 Need::EmulatedFp64 => "where f64 is emulated",
                 Need::FloatModes => "where a kernel changes the float mode",
-                Need::LongDivision => "where a kernel divides 64-bit integers",
                 Need::Spins => "where a kernel spins",
                 Need::Recovery => "in recovery",
             };
