@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Router;
 use super::scope::{Binding, Range, Register, Scopes};
 use crate::diagnostic::{Fault, Lack, Problem};
-use crate::ir::{Block, Flow, Function, FunctionId, Location, SlotData, Type, Value, Var};
+use crate::ir::{Block, Flow, Function, FunctionId, Location, Op, SlotData, Type, Value, Var};
 use crate::limits::{MAX_KERNEL_WEIGHT, MAX_LOCAL_BYTES, check_loop_depth, check_weight};
 use crate::module::{Shape, Signature};
 use crate::ssa;
@@ -40,6 +40,8 @@ pub struct Translator<'c, 'a, 't> {
     declarations: u32,
     /// For each variable, its value as last seen, and the run in which that holds.
     current: Vec<Option<(u32, Value)>>,
+    /// They become instructions only for the few variables that are read from another run.
+    writes: Vec<(Block, Var, Value)>,
     /// Counts the runs of statements between labels. Each statement dominates the rest of its run.
     run: u32,
     carry: Option<Var>,
@@ -85,6 +87,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             registers: FxHashMap::default(),
             declarations: 0,
             current: Vec::new(),
+            writes: Vec::new(),
             run: 0,
             carry: None,
         }
@@ -101,8 +104,9 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         } else {
             self.enter_function(signature, statements)?
         };
-        // A statement makes a result and a write, and some make more.
-        self.function.insts.reserve(3 * statements.len());
+        // A statement makes a result, and some make more.
+        self.function.insts.reserve(2 * statements.len());
+        self.writes.reserve(statements.len());
         self.registers.reserve(statements.len());
         self.function.blocks.reserve(statements.len() / 4);
         self.function.vars.reserve(statements.len());
@@ -146,6 +150,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
             return Ok(self.function);
         }
         check_loop_depth(&self.function)?;
+        self.place_writes();
         let at = self.function.location;
         ssa::build_ssa(&mut self.function).map_err(|fault| fault.at(at))?;
         Ok(self.function)
@@ -296,8 +301,23 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     pub fn write(&mut self, var: Var, value: Value) {
         let value = self.function.bitcast(value, self.function.vars[var.index()]);
-        self.function.set(var, value);
+        self.writes.push((self.function.cursor, var, value));
         self.remember(var, value);
+    }
+
+    /// A block's end will do for each: it reads a variable only before it writes it.
+    fn place_writes(&mut self) {
+        let function = &mut self.function;
+        let mut is_read = vec![false; function.vars.len()];
+        for inst in &function.insts {
+            if let Op::Get(var) = inst.op {
+                is_read[var.index()] = true;
+            }
+        }
+        for &(block, var, value) in self.writes.iter().filter(|it| is_read[it.1.index()]) {
+            function.cursor = block;
+            function.set(var, value);
+        }
     }
 
     /// After a write that only some threads made.
