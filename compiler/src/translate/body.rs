@@ -110,7 +110,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
         self.registers.reserve(statements.len());
         self.function.blocks.reserve(statements.len() / 4);
         self.function.vars.reserve(statements.len());
-        self.current.resize(statements.len(), None);
+        self.current.reserve(statements.len());
         let mut labels = labels_by_scope(statements).into_iter();
         let mut problems = Vec::new();
         self.open_scope(labels.next().unwrap_or_default(), &mut problems);
@@ -334,7 +334,7 @@ impl<'c, 'a, 't> Translator<'c, 'a, 't> {
 
     fn remember(&mut self, var: Var, value: Value) {
         if var.index() >= self.current.len() {
-            self.current.resize(2 * self.function.vars.len(), None);
+            self.current.resize(self.function.vars.len(), None);
         }
         self.current[var.index()] = Some((self.run, value));
     }
