@@ -185,6 +185,41 @@ fn read_only_memory_is_copied_from_any_offset() {
     }
 }
 
+/// Some lanes replace each value by a load. The shuffles force SIMD32, where the values spill.
+#[test]
+fn a_spilled_load_keeps_the_other_lanes_on_the_oldest_driver() {
+    const VALUES: u32 = 48;
+    let each = |line: &dyn Fn(u32, u32) -> String| -> String {
+        (0..VALUES).map(|value| line(value, 128 * value)).collect()
+    };
+    let products = each(&|i, _| format!("mul.lo.u32 v{i}, t, {};", 2 * i + 1));
+    let loads = each(&|i, offset| {
+        format!("and.b32 t, v{i}, 16; setp.ne.u32 q, t, 0; @q ld.global.b32 v{i}, [p+{offset}];")
+    });
+    let stores = each(&|i, offset| {
+        format!("shfl.sync.bfly.b32 t, v{i}, 1, 31, -1; st.global.b32 [p+{offset}], t;")
+    });
+    let text = format!(
+        ".version 7.8\n.target sm_80\n.address_size 64
+        .visible .entry k(.param .u64 words) {{
+            .reg .b64 p; .reg .b32 t, v<{VALUES}>; .reg .pred q;
+            ld.param.u64 p, [words]; mov.u32 t, %tid.x; mad.wide.u32 p, t, 4, p;
+            {products} {loads} bar.sync 0; {stores} ret;
+        }}"
+    );
+    let context = open(&settings("emu:dg2-old"));
+    let kernel = context.load("spills.ptx", text.as_bytes()).unwrap().kernel("k").unwrap();
+    let words = context.upload(&Vec::from_iter(0..32 * VALUES)).unwrap();
+    let stream = context.stream().unwrap();
+    stream.launch(&kernel, &Launch::linear(1, 32), &[(&words).into()]).unwrap();
+    stream.synchronize().unwrap();
+    let expected = (0..32 * VALUES).map(|index| index ^ 1).map(|index| {
+        let product = index % 32 * (index / 32 * 2 + 1);
+        if product & 16 == 0 { product } else { index }
+    });
+    assert_eq!(words.to_vec::<u32>().unwrap(), Vec::from_iter(expected));
+}
+
 /// i915 gives dg2 a scratch page, as it does on a card.
 #[test]
 fn a_stray_address_is_a_fault_on_bmg_and_a_warning_on_dg2() {

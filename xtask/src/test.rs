@@ -17,18 +17,7 @@ const DEVICE_SUITES: [&str; 8] =
 const EMULATED: [(&str, &[&str]); 3] = [
     ("emu:bmg", &[]),
     ("emu:dg2", &[]),
-    (
-        "emu:dg2-old",
-        &[
-            "thrust_sorts",
-            "bfloat16::debug",
-            "half_precision::debug",
-            "forms_give_the_values",
-            "f64_products",
-            "cudas_wmma_api",
-            "cuda_bindings_and_cuda_core",
-        ],
-    ),
+    ("emu:dg2-old", &["f64_products", "cudas_wmma_api", "cuda_bindings_and_cuda_core"]),
 ];
 
 #[derive(clap::Args)]

@@ -70,10 +70,11 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
         }
     }
     command.envs(environment);
-    // Before 23.13, the driver has stores stay in L1, and its IGC has no fence that writes them
-    // back. This makes them pass L1.
-    if device.raw().has_driver_before_build(26032) {
-        command.env("IGC_LscStoreCacheControlOverride", "2");
+    // Before 23.22, IGC spills all lanes of a register that an LSC load has filled for only some.
+    // Before 23.13, stores also stay in L1, where its LSC fences leave them. The older messages
+    // have neither fault. This is no catalogue entry, as `ocloc`'s stepping has no LSC to show it.
+    if device.target() == "dg2" && device.raw().has_driver_before_build(26516) {
+        command.env("IGC_ForceNoLSC", "1");
     }
     if translation.info.emulates_fp64 {
         command.env("NEO_FP64_EMULATION", "1");
