@@ -88,7 +88,6 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    allocator::reserve_little();
     ptxe_runtime::log_to_stderr();
     // ptxe starts itself as the process in which a native compiler or a kernel may crash.
     match env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {

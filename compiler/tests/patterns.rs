@@ -57,6 +57,11 @@ fn each_kind_of_node_tells_what_fits_from_what_does_not() {
         ("IMul(x = foldable(), _)", &loop_from("1"), &loop_from("a")),
         ("IMul(x = Phi(1, ..), _)", &loop_from("1"), &loop_from("2")),
         ("IMul(x = through(1), _)", &loop_from("1"), &loop_from("2")),
+        (
+            "IMul(x = recurrent(), 3)",
+            "mov.b32 d, a; L: mul.lo.u32 d, d, 3; setp.lt.u32 p, d, a; @p bra L;",
+            "mov.b32 c, a; L: mul.lo.u32 d, c, 3; ld.volatile.global.b32 c, [at]; setp.lt.u32 p, d, a; @p bra L;",
+        ),
         ("IMul(x = reused(), 3)", "mul.lo.u32 c, a, 3; or.b32 d, c, a;", "mul.lo.u32 d, a, 3;"),
         (
             "IMul(x = uniform(), _)",

@@ -108,6 +108,7 @@ fn hide(function: &mut Function, places: Vec<(Place, usize)>) {
     for block in function.block_ids() {
         hide_params(function, block, &masks);
     }
+    function.apply_replacements();
     let mut is_touched = vec![false; function.insts.len()];
     for place in masks.keys() {
         if let Place::Result(value) | Place::Operand(value, _) = place {

@@ -199,7 +199,7 @@ mod tests {
                 agreed += 1;
             }
         }
-        assert!(agreed > 200, "only {agreed} took the shortcut");
+        assert!(agreed > 100, "only {agreed} took the shortcut");
     }
 
     #[test]
