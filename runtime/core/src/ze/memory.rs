@@ -52,7 +52,20 @@ impl Memory {
                 )
             }
         }?;
-        Ok(Self { context: context.clone(), address: pointer as u64, size, kind, mapping: None })
+        let address = pointer as u64;
+        let memory = Self { context: context.clone(), address, size, kind, mapping: None };
+        // Intel's driver numbers an allocation before it lists it. Another thread's launch in
+        // between takes it for mapped, and indirect access would then never map it.
+        if driver.is_library && kind != MemoryKind::Shared {
+            // SAFETY: the handles are live, and the driver has just answered.
+            let result =
+                unsafe { (driver.api.zeContextMakeMemoryResident)(handle, device, pointer, size) };
+            // A driver that only records commands has no residency, and gives the second.
+            if !matches!(result, ZE_RESULT_SUCCESS | ZE_RESULT_ERROR_UNINITIALIZED) {
+                return Err(driver.error("zeContextMakeMemoryResident", result));
+            }
+        }
+        Ok(memory)
     }
 
     /// Maps whole pages of the process's memory for the device.
