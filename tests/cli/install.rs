@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -11,7 +10,7 @@ use ptxe_tools::Package;
 
 use crate::{Folder, SAXPY_LAUNCH, SAXPY_RESULT};
 
-const NOBODY: u32 = 65534;
+const NOBODY: &str = "65534";
 
 /// A folder that any user can work in, with the CPU runtime in its `tools`.
 fn public_folder() -> Folder {
@@ -30,21 +29,15 @@ fn public_folder() -> Folder {
 }
 
 fn as_plain_user(folder: &Folder, ptxe: &Path, line: &str) -> String {
-    let mut command = Command::new(ptxe);
-    command
-        .args(line.split(' '))
-        .current_dir(folder.path(""))
-        .env_clear()
-        .env("PATH", "/usr/bin:/bin");
-    command
-        .env("HOME", folder.path("user"))
-        .env("PTXE_HOME", folder.path("tools"))
-        .env("PTXE_DEVICE", "cpu");
+    let mut command = Command::new("env");
+    command.args(["-i", "PATH=/usr/bin:/bin", "PTXE_DEVICE=cpu"]);
+    command.arg(format!("HOME={}", folder.path("user").display()));
+    command.arg(format!("PTXE_HOME={}", folder.path("tools").display()));
     let is_root = fs::metadata(folder.path("")).unwrap().uid() == 0;
     if is_root {
-        command.uid(NOBODY).gid(NOBODY);
+        command.args(["setpriv", "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]);
     }
-    command.run().success()
+    command.arg(ptxe).args(line.split(' ')).current_dir(folder.path("")).run().success()
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use ptxe_tools::{MissingTool, child};
+use ptxe_tools::{MissingTool, run_compiler};
 use spirv_tools::TargetEnv;
 use spirv_tools::binary::Binary;
 
@@ -20,6 +20,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(600);
 pub enum SpirvError {
     #[error(transparent)]
     Missing(#[from] MissingTool),
+    /// The tool is installed, and gave no verdict.
+    #[error("{0}")]
+    NotRun(String),
     #[error("invalid SPIR-V: {0}")]
     Invalid(String),
 }
@@ -79,10 +82,9 @@ fn run(
     if let Some(environment) = environment {
         command.arg("--target-env").arg(environment.to_string());
     }
-    let finished = child::run(command.args(arguments).arg("-"), input, TIME_LIMIT)
-        .map_err(|cause| SpirvError::Invalid(format!("cannot run {tool}: {cause}")))?;
+    let finished = run_compiler(command.args(arguments).arg("-"), input, TIME_LIMIT)
+        .map_err(|cause| SpirvError::NotRun(format!("cannot run {tool}: {cause}")))?;
     let log = finished.reason();
-    // In a program that ignores SIGCHLD the status is lost, and only the log tells.
     if log.lines().any(|line| line.starts_with("error: ")) {
         return Err(SpirvError::Invalid(log));
     }

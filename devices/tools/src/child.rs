@@ -4,17 +4,21 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
+
+use crate::spawn::Child;
 
 /// How a child ended, and what it wrote.
 #[derive(Debug)]
 pub struct Finished {
     /// `None` if the child ran past its time limit and was killed.
     pub status: Option<ExitStatus>,
+    /// It was killed for having been suspended for that long, and not for running.
+    pub was_suspended: bool,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -61,21 +65,23 @@ impl Finished {
 
 /// Runs `command` with `input` on its standard input, and collects its output.
 ///
-/// Past `limit`, the child is killed with everything that it started. It is also killed if this
-/// process dies first, and it leaves no core dump.
+/// Past `limit`, the child is killed with everything that it started. Time for which this process
+/// is suspended does not count. The child is also killed if this process dies first, and it leaves
+/// no core dump. Of `command`, only the program, arguments, changed variables and folder count.
+/// This process gets no `SIGCHLD`, and runs no fork handler.
 pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
     // Unnamed files rather than pipes: nobody can block on them, and nothing is left behind.
     let mut stdin = memory_file()?;
     stdin.write_all(input)?;
     stdin.rewind()?;
     let (stdout, stderr) = (memory_file()?, memory_file()?);
-    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
-    let mut child = tie_to_this_thread(command).spawn()?;
-    let status = wait_at_most(&mut child, limit)?;
-    Ok(Finished { status, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+    let child = Child::start(command, [&stdin, &stdout, &stderr])?;
+    let (status, was_suspended) = wait_at_most(child, limit)?;
+    Ok(Finished { status, was_suspended, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
 }
 
 /// Has the kernel kill the child when the thread that starts it ends, and turns core dumps off.
+/// It forks, so it is for programs and not for libraries.
 pub fn tie_to_this_thread(command: &mut Command) -> &mut Command {
     let parent = std::process::id();
     let tie = move || {
@@ -94,30 +100,32 @@ pub fn tie_to_this_thread(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(tie) }
 }
 
-fn wait_at_most(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
-    let start = Instant::now();
-    while start.elapsed() < limit {
-        match child.try_wait() {
-            Ok(None) => {}
-            // In a program that ignores SIGCHLD the status is lost, and the output must tell.
-            Err(cause) if cause.raw_os_error() == Some(libc::ECHILD) => {
-                return Ok(Some(ExitStatus::default()));
-            }
-            outcome => return outcome,
+/// Gives the status, if there is one in time, and whether it was suspension that used the time up.
+fn wait_at_most(mut child: Child, limit: Duration) -> io::Result<(Option<ExitStatus>, bool)> {
+    const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+    let (mut running, mut suspended) = (Duration::ZERO, Duration::ZERO);
+    loop {
+        let status = child.try_wait()?;
+        if status.is_some() || running.max(suspended) >= limit {
+            return Ok((status, status.is_none() && suspended >= limit));
         }
         // Waiting adds at most a twentieth to the child's own time.
-        let pause = start.elapsed() / 20;
-        thread::sleep(pause.clamp(Duration::from_micros(200), Duration::from_millis(50)));
+        let pause = ((running + suspended) / 20).clamp(Duration::from_micros(200), LONGEST_PAUSE);
+        let start = Instant::now();
+        thread::sleep(pause);
+        // Most children are done before it is worth asking.
+        let is_suspended = running > LONGEST_PAUSE && child.is_suspended();
+        // After a much longer sleep, this process has itself been suspended.
+        let step = start.elapsed().min(2 * LONGEST_PAUSE);
+        *(if is_suspended { &mut suspended } else { &mut running }) += step;
     }
-    // SAFETY: the child leads this group and has not been reaped, so the id is still its own.
-    unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
-    let _ = child.wait();
-    Ok(None)
 }
 
 /// A file that needs no writable folder.
 fn memory_file() -> io::Result<File> {
-    memfd_create(c"ptxe", MemfdFlags::CLOEXEC).map(File::from).or_else(|_| tempfile::tempfile())
+    let file = memfd_create(c"ptxe", MemfdFlags::CLOEXEC).map(File::from);
+    // A clone never takes the number of a standard stream that the host has closed.
+    file.or_else(|_| tempfile::tempfile())?.try_clone()
 }
 
 fn read_back(mut file: File) -> io::Result<Vec<u8>> {

@@ -52,6 +52,28 @@ fn a_child_past_its_limit_is_killed_with_its_own_children() {
 }
 
 #[test]
+fn a_child_gets_its_folder_and_variables_and_none_of_our_descriptors() {
+    // SAFETY: a new descriptor, which `exec` would keep.
+    assert!(unsafe { libc::fcntl(libc::STDERR_FILENO, libc::F_DUPFD, 77) } >= 77);
+    let mut command = shell(r#"pwd; echo "$ADDED ${HOME-none}"; exec ls /proc/self/fd"#);
+    command.current_dir("/proc").env("ADDED", "added").env_remove("HOME");
+    let log = child::run(&mut command, &[], AMPLE).unwrap().log();
+    assert_eq!(log, "/proc\nadded none\n0\n1\n2\n3");
+}
+
+#[test]
+fn a_child_that_cannot_start_or_is_killed_is_told_apart() {
+    use std::io::ErrorKind::{NotFound, PermissionDenied};
+    use std::os::unix::process::ExitStatusExt;
+    for (program, kind) in [("no-such-program", NotFound), ("/etc/passwd", PermissionDenied)] {
+        assert_eq!(child::run(&mut Command::new(program), &[], AMPLE).unwrap_err().kind(), kind);
+    }
+    // Rust's programs ignore this signal, and a child must not inherit that.
+    let finished = child::run(&mut shell("kill -PIPE $$"), &[], AMPLE).unwrap();
+    assert_eq!(finished.status.unwrap().signal(), Some(libc::SIGPIPE));
+}
+
+#[test]
 fn a_tied_child_ends_with_the_thread_that_started_it() {
     let start = || child::tie_to_this_thread(Command::new("sleep").arg("999")).spawn().unwrap();
     let mut orphan = std::thread::spawn(start).join().unwrap();
