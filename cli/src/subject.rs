@@ -185,9 +185,9 @@ fn adapt(launch: Launch, info: &KernelInfo, data: &ModuleData) -> Result<Launch>
                 Argument::SharedMemory(info.static_shared_bytes.max(1) as usize)
             }
             compiler::Argument::DynamicSharedBytes => Argument::Value(vec![0; 4]),
-            compiler::Argument::GridId | compiler::Argument::GridWorkspace => {
-                Argument::Value(vec![0; 8])
-            }
+            compiler::Argument::GridId
+            | compiler::Argument::GridWorkspace
+            | compiler::Argument::KernelId => Argument::Value(vec![0; 8]),
             compiler::Argument::Services => Argument::Input(Vec::new()),
             compiler::Argument::ModuleData => variables(data)?,
             compiler::Argument::BlockExtent { axis } => {

@@ -75,6 +75,11 @@ pub struct KernelInfo {
 }
 
 impl KernelInfo {
+    /// Whether a thread can trap, fail an assertion, overflow its stack or jump to no target.
+    pub fn can_fail(&self) -> bool {
+        self.arguments.contains(&Argument::KernelId)
+    }
+
     /// Whether a launch with this block shape needs [`Variant::flattened`](crate::Variant).
     pub fn needs_flattening(&self, [x, y, z]: [u32; 3]) -> bool {
         self.flatten_partial_rows && x % 32 != 0 && (y > 1 || z > 1)
@@ -94,6 +99,8 @@ pub enum Argument {
     ModuleData,
     /// u64: the address of the buffer through which printf, assert and trap reach the host.
     Services,
+    /// u64: any number, by which a fault tells the launcher whose it is.
+    KernelId,
     /// u64: the address of the heap behind `malloc`.
     Heap,
     /// u64: the address of the global variables of the table's routines, which all kernels of a

@@ -21,6 +21,15 @@ int main() { print_formats(3, 1234.5678); }
 #else
 extern "C" __global__ void print_thread(int launch) { printf("%d %d\n", launch, threadIdx.x); }
 
+extern "C" __global__ void print_checked(int launch) {
+    assert(launch >= 0);
+    printf("%d %s\n", launch, "is long enough for a record of several cells" + launch % 40);
+}
+
+extern "C" __global__ void wait_for_host(volatile int *is_open) {
+    while (!*is_open) {}
+}
+
 extern "C" __global__ void print_any(const char *format, int *victim, int *count) {
     *count = printf(format, (char *)nullptr, victim);
 }

@@ -2,8 +2,9 @@
 
 use std::process::Command;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use ptxe_runtime::{Arg, Limit};
+use ptxe_runtime::{Arg, Limit, MemoryKind};
 use ptxe_tests::{gxx, in_repository, nvcc};
 
 use crate::harness::*;
@@ -78,6 +79,86 @@ fn a_full_log_drops_whole_records_and_recovers() {
             "{text}"
         );
     }
+}
+
+fn checked_line(launch: usize) -> String {
+    format!("{launch} {}\n", &"is long enough for a record of several cells"[launch % 40..])
+}
+
+/// The log is emptied while other streams print. It wraps, and grows on the way.
+#[test]
+fn streams_share_one_log_and_each_keeps_its_order() {
+    const STREAMS: usize = 3;
+    const LAUNCHES: usize = 240;
+    on_each_device(|context| {
+        context.set_limit(Limit::Printf, 8 << 10).unwrap();
+        let print = service(context, "print_checked");
+        std::thread::scope(|scope| {
+            for first in (0..STREAMS).map(|stream| stream * LAUNCHES) {
+                let (print, stream) = (&print, context.stream().unwrap());
+                scope.spawn(move || {
+                    for launch in first..first + LAUNCHES {
+                        let arguments = [(launch as u32).into()];
+                        stream.launch(print, &Launch::linear(1, 1), &arguments).unwrap();
+                        if launch == LAUNCHES - 20 {
+                            context.set_limit(Limit::Printf, 32 << 10).unwrap();
+                        }
+                        if launch % 8 == 7 {
+                            stream.synchronize().unwrap();
+                        }
+                    }
+                });
+            }
+        });
+        let text = printed(context);
+        let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+        let launch = |line: &str| line.split(' ').next().unwrap().parse::<usize>().unwrap();
+        lines.sort_by_key(|line| launch(line) / LAUNCHES);
+        lines.iter().enumerate().for_each(|(launch, line)| assert_eq!(*line, checked_line(launch)));
+        assert_eq!(lines.len(), STREAMS * LAUNCHES);
+    });
+}
+
+/// The gate's kernel ends only when the host opens it, so a call that waited would never return.
+#[test]
+fn a_thousand_launches_that_print_and_their_events_do_not_wait() {
+    on_each_device(|context| {
+        let (gate, print) = (service(context, "wait_for_host"), service(context, "print_checked"));
+        let (stream, one) = (context.stream().unwrap(), Launch::linear(1, 1));
+        let flag = context.allocate(MemoryKind::Host, 4).unwrap();
+        // SAFETY: host memory of this size, which the kernel only reads.
+        let is_open = unsafe { AtomicU32::from_ptr(flag.address() as *mut u32) };
+        is_open.store(0, SeqCst);
+        print.prepare([1; 3]).unwrap();
+        stream.launch(&gate, &one, &[(&flag).into()]).unwrap();
+        for launch in 0..1000u32 {
+            stream.launch(&print, &one, &[launch.into()]).unwrap();
+            stream.record().unwrap();
+        }
+        is_open.store(1, SeqCst);
+        stream.synchronize().unwrap();
+        assert_eq!(printed(context), (0..1000).map(checked_line).collect::<String>());
+    });
+}
+
+#[test]
+fn a_full_log_still_takes_a_failed_assertion_and_names_its_kernel() {
+    on_each_device(|context| {
+        context.set_limit(Limit::Printf, 16 << 10).unwrap();
+        let [print, other, check] =
+            ["print_thread", "print_checked", "check"].map(|name| service(context, name));
+        assert_eq!([&print, &check].map(|it| it.info().unwrap().can_fail()), [false, true]);
+        let steps =
+            [(&other, 1, 0u32), (&print, 600, 0), (&check, 2, 1)].map(|(kernel, size, n)| {
+                Step::launch(kernel, &Launch::linear(1, size), &[n.into()]).unwrap()
+            });
+        let stream = context.stream().unwrap();
+        stream.replay(&context.record(&steps).unwrap()).unwrap();
+        assert_fails(stream.synchronize(), ErrorKind::Assertion, &["in `check`, thread (1, 0, 0)"]);
+        let output = context.take_output();
+        assert!((200..600).contains(&String::from_utf8(output.stdout).unwrap().lines().count()));
+        assert!(output.stderr.ends_with(b"Assertion `threadIdx.x < limit` failed.\n"));
+    });
 }
 
 #[test]

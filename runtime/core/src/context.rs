@@ -70,7 +70,7 @@ pub(crate) struct Demands {
 pub enum Limit {
     /// Each thread's stack, for recursion and `alloca`. It is never below its default.
     Stack,
-    /// What one stream's kernels can print between two waits.
+    /// What the context's kernels can print between two waits.
     Printf,
     /// The heap behind `malloc`. It is fixed once a kernel that uses it is loaded.
     Heap,
@@ -127,12 +127,12 @@ impl Context {
     pub fn limit(&self, limit: Limit) -> u64 {
         match limit {
             Limit::Stack => self.0.stack_bytes.load(Relaxed),
-            Limit::Printf => self.0.services.log_bytes.load(Relaxed),
+            Limit::Printf => self.0.services.log_bytes(),
             Limit::Heap => self.0.services.heap.bytes(),
         }
     }
 
-    /// Takes effect for later launches.
+    /// Takes effect for later launches. Raising [`Limit::Printf`] may wait for all streams.
     pub fn set_limit(&self, limit: Limit, bytes: u64) -> Result<()> {
         let most = match limit {
             Limit::Stack => 512 << 10,
@@ -145,7 +145,7 @@ impl Context {
                 .0
                 .stack_bytes
                 .store(bytes.next_multiple_of(16).max(usual_stack_bytes()), Relaxed),
-            Limit::Printf => self.0.services.log_bytes.store(bytes.next_multiple_of(8), Relaxed),
+            Limit::Printf => self.0.services.resize_log(self, bytes.next_multiple_of(8))?,
             Limit::Heap => self.0.services.heap.resize(bytes)?,
         }
         Ok(())
@@ -273,10 +273,6 @@ impl Shared {
 
     /// What is due once the host has seen some work end. Gives the context's status.
     pub fn after_wait(&self) -> Result<()> {
-        // That work may have waited for kernels in other streams, which may have printed or faulted.
-        if self.services.is_in_use() {
-            self.busy_timelines().iter().try_for_each(|timeline| timeline.queue.catch_up(self))?;
-        }
         if self.has_retired() {
             self.reap();
         }

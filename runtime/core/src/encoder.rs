@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::context::{ALIGNMENT, Shared};
 use crate::error::{Result, error};
-use crate::services::Log;
 use crate::staging::CHUNK_BYTES;
 use crate::{MemoryKind, Pitched, ze};
 
@@ -15,8 +14,6 @@ const GRID_WORKSPACE_BYTES: usize = ALIGNMENT;
 pub(crate) struct Encoder {
     pub list: ze::CommandList,
     pub needs: Needs,
-    /// The log of the kernels appended since the needs were last taken.
-    log: Option<Log>,
     /// The list runs in order, so each launch can use this anew.
     scratch: Option<Arc<ze::Memory>>,
 }
@@ -24,7 +21,6 @@ pub(crate) struct Encoder {
 /// What must live until some commands have run.
 #[derive(Default)]
 pub(crate) struct Needs {
-    pub logs: Vec<Arc<Log>>,
     pub staged_bytes: usize,
     objects: Vec<Box<dyn Send>>,
 }
@@ -37,16 +33,11 @@ impl Needs {
 
 impl Encoder {
     pub fn new(list: ze::CommandList) -> Self {
-        Self { list, needs: Needs::default(), log: None, scratch: None }
+        Self { list, needs: Needs::default(), scratch: None }
     }
 
     pub fn take_needs(&mut self) -> Needs {
-        self.close_log();
         mem::take(&mut self.needs)
-    }
-
-    fn close_log(&mut self) {
-        self.needs.logs.extend(self.log.take().map(Arc::new));
     }
 
     /// Appends the copy of a box, which must not be empty.
@@ -103,35 +94,6 @@ impl Encoder {
             unsafe { self.list.copy(to, source, part.len()) }?;
         }
         Ok(())
-    }
-
-    /// Appends a recorded list, whose kernels write to `logs`.
-    pub fn run(
-        &mut self,
-        context: &Shared,
-        recorded: &ze::CommandList,
-        logs: &[Arc<Log>],
-    ) -> Result<()> {
-        for log in logs {
-            self.close_log();
-            log.prepare(context, self)?;
-            self.needs.logs.push(log.clone());
-        }
-        self.list.run(recorded)
-    }
-
-    /// The `Services` argument of a launch of `kernel`.
-    pub fn services(&mut self, context: &Shared, kernel: &Arc<str>) -> Result<u64> {
-        let mut log = match self.log.take() {
-            Some(log) => log,
-            None => {
-                let log = context.services.take_log(context)?;
-                log.prepare(context, self)?;
-                log
-            }
-        };
-        log.add_kernel(kernel);
-        Ok(self.log.insert(log).address())
     }
 
     /// The `ParameterBuffer` argument of the next launch.

@@ -14,7 +14,7 @@ use crate::error::{ErrorKind, Result, ensure, error};
 use crate::footprint::Footprint;
 use crate::launch::threads;
 use crate::queue::Queue;
-use crate::{Context, Error, Launch, context, module, ze};
+use crate::{Context, Error, Launch, context, module, services, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
 #[derive(Clone)]
@@ -58,8 +58,7 @@ pub(crate) struct Loaded {
     properties: ze::KernelProperties,
     footprint: Option<Footprint>,
     module_data: u64,
-    heap: u64,
-    routine_data: u64,
+    services: services::Addresses,
     /// The value that the driver holds for each argument, so that only changes are passed on.
     values: Vec<SmallVec<[u8; 16]>>,
 }
@@ -273,22 +272,17 @@ impl Kernel {
         if info.needs_residency {
             context.make_everything_resident()?;
         }
-        let uses_heap = info.arguments.contains(&Argument::Heap);
-        let uses_routine_data = info.arguments.contains(&Argument::RoutineData);
+        let name = self.signature().name.as_str().into();
+        let services = context.services.serve(context, &name, &info)?;
         state.variants.push(Loaded {
             index: state.variants.len(),
-            name: self.signature().name.as_str().into(),
+            name,
             demands,
             properties: raw.properties()?,
             raw,
             footprint,
             module_data: self.0.module.data.as_ref().map_or(0, |data| data.address()),
-            heap: if uses_heap { context.services.heap.address(context)? } else { 0 },
-            routine_data: if uses_routine_data {
-                context.services.routine_data.address(context)?
-            } else {
-                0
-            },
+            services,
             values: vec![SmallVec::new(); info.arguments.len()],
             info,
         });
@@ -356,9 +350,10 @@ impl Loaded {
                 }
                 Argument::ParameterBuffer => encoder.parameter_buffer(context, parameters)?,
                 Argument::ModuleData => self.module_data,
-                Argument::Services => encoder.services(context, &self.name)?,
-                Argument::Heap => self.heap,
-                Argument::RoutineData => self.routine_data,
+                Argument::Services => self.services.log,
+                Argument::KernelId => services::kernel_id(&self.name),
+                Argument::Heap => self.services.heap,
+                Argument::RoutineData => self.services.routine_data,
                 Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
                 Argument::GridWorkspace => 0,
                 Argument::GridId => context.launches.fetch_add(1, Relaxed) + 1,

@@ -5,7 +5,6 @@
 //! list, so one thread can wait while others submit.
 
 use std::collections::VecDeque;
-use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::time::Duration;
@@ -20,9 +19,9 @@ use crate::ze;
 
 /// The host runs at most this far ahead of the device, which keeps memory flat.
 pub(crate) const MOST_SUBMISSIONS: u64 = 2048;
-const MOST_LOGS: usize = 16;
 pub(crate) const MOST_STAGED_BYTES: usize = 64 << 20;
 const SUBMISSIONS_PER_MARK: u64 = 512;
+const MARKS_PER_THROTTLE: usize = 8;
 /// Threads that wait for one that has trapped never end. After a fault, a wait gives up this soon.
 const SECONDS_AFTER_FAULT: u32 = 10;
 
@@ -178,10 +177,9 @@ impl Queue {
             self.catch_up(context)?;
             let batches = self.batches.lock();
             let Some(oldest) = batches.front() else { return Ok(()) };
-            let logs: usize = batches.iter().map(|batch| batch.needs.logs.len()).sum();
             let staged: usize = batches.iter().map(|batch| batch.needs.staged_bytes).sum();
             let ahead = self.submitted() - oldest.serial;
-            if ahead <= MOST_SUBMISSIONS && logs <= MOST_LOGS && staged <= MOST_STAGED_BYTES {
+            if ahead <= MOST_SUBMISSIONS && staged <= MOST_STAGED_BYTES {
                 return Ok(());
             }
             let oldest = self.mark_of(oldest);
@@ -193,7 +191,11 @@ impl Queue {
     /// As [`throttle`](Self::throttle), but free while few batches are open.
     pub fn throttle_marks(self: &Arc<Self>, context: &Shared) -> Result<()> {
         let open = self.batches.lock().len();
-        if open > 0 && open.is_multiple_of(MOST_LOGS / 2) { self.throttle(context) } else { Ok(()) }
+        if open > 0 && open.is_multiple_of(MARKS_PER_THROTTLE) {
+            self.throttle(context)
+        } else {
+            Ok(())
+        }
     }
 
     /// Completes the batches that the device has passed, without waiting.
@@ -215,14 +217,12 @@ impl Queue {
         let mut batches = self.batches.lock();
         let count = batches.iter().take_while(|batch| batch.serial <= serial).count();
         let done: Vec<_> = batches.drain(..count).collect();
-        // Under the lock, so that output keeps its order, and no other waiter returns before it.
-        for log in done.iter().flat_map(|batch| &batch.needs.logs) {
-            if let Err(fault) = context.services.deliver(log) {
-                context.note(fault);
-            }
+        if let Err(fault) = context.services.deliver() {
+            context.note(fault);
         }
         self.completed.fetch_max(serial, AcqRel);
         drop(batches);
+        drop(done);
     }
 
     /// Makes later commands wait for a mark of the same context.
@@ -252,11 +252,10 @@ impl Mark {
         let mut seconds_since_fault = 0;
         let slice = || Duration::from_secs((!context.is_stuck.load(Relaxed)).into());
         while !self.wait_at_most(context, slice())? {
-            if let Some(fault) = context.services.fault_so_far() {
+            if let Err(fault) = context.services.deliver() {
                 seconds_since_fault += 1;
                 if seconds_since_fault == SECONDS_AFTER_FAULT {
                     context.is_stuck.store(true, Relaxed);
-                    skip_exit_handlers();
                     return Err(context.note(fault));
                 }
             }
@@ -274,21 +273,4 @@ impl Mark {
         }
         Ok(is_done)
     }
-}
-
-/// A driver's exit handlers would wait for the kernel that never ends. Handlers run in reverse, so
-/// one that is added now can end the process before them.
-fn skip_exit_handlers() {
-    unsafe extern "C" {
-        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), data: *mut c_void) -> c_int;
-    }
-    extern "C" fn leave(status: c_int, _: *mut c_void) {
-        // SAFETY: null flushes every stream, and the process is already exiting.
-        unsafe {
-            libc::fflush(std::ptr::null_mut());
-            libc::_exit(status)
-        }
-    }
-    // SAFETY: the handler takes no data.
-    unsafe { on_exit(leave, std::ptr::null_mut()) };
 }

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use crate::command::Operation;
 use crate::context::Demands;
-use crate::encoder::{Encoder, Needs};
+use crate::encoder::Encoder;
 use crate::error::Result;
 use crate::queue::{Mark, Queue};
 use crate::{Command, Context, Stream, ze};
@@ -34,7 +34,6 @@ enum Step {
 
 struct List {
     encoder: Encoder,
-    needs: Needs,
     demands: Demands,
     last_run: Option<Mark>,
 }
@@ -73,7 +72,7 @@ impl List {
             }
         }
         encoder.list.close()?;
-        Ok(Self { needs: encoder.take_needs(), encoder, demands, last_run: None })
+        Ok(Self { encoder, demands, last_run: None })
     }
 
     /// Takes a list that is not running out of `lists`, or records one more.
@@ -128,9 +127,8 @@ impl Recording {
         let Step::Device { commands, lists } = &steps[index] else { return Ok(()) };
         let mut lists = lists.lock();
         let mut list = List::take_idle(context, commands, &mut lists)?;
-        let List { encoder: recorded, needs, .. } = &list;
         let mark = queue
-            .append(&context.0, |encoder| encoder.run(&context.0, &recorded.list, &needs.logs))
+            .append(&context.0, |encoder| encoder.list.run(&list.encoder.list))
             .and_then(|_| queue.mark(&context.0));
         list.last_run = mark.clone().ok();
         lists.push(list);

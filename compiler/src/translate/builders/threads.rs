@@ -23,6 +23,7 @@ pub fn launch_value(site: &mut Site) -> Built {
         "static_shared_bytes" => Input::DynamicShared,
         "dynamic_shared_bytes" => Input::Hidden(Argument::DynamicSharedBytes),
         "services" => Input::Hidden(Argument::Services),
+        "kernel_id" => Input::Hidden(Argument::KernelId),
         "heap" => Input::Hidden(Argument::Heap),
         "grid_workspace" => Input::Hidden(Argument::GridWorkspace),
         "grid_id" => Input::Hidden(Argument::GridId),

@@ -1,148 +1,152 @@
-//! The memory through which kernels reach the host.
+//! The memory through which all kernels of a context reach the host.
 //!
-//! A log's counters are in device memory, as a card may have no atomics on host memory. Its records
-//! and its fault are in host memory, so reading them takes no command.
+//! The counters are in device memory, as a card may have no atomics on host memory. Everything else
+//! is in host memory, so reading or changing it takes no command.
 
-use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-
-use super::{Output, records};
+use super::Output;
+use super::ring::Ring;
 use crate::context::{ALIGNMENT, Shared};
-use crate::encoder::Encoder;
 use crate::error::{Error, ErrorKind, Result};
 use crate::{MemoryKind, ze};
 
-/// The host part's words: the fault's code, its block and thread, and "records were dropped".
-const HEADER_WORDS: usize = 8;
-const HEADER_BYTES: usize = 4 * HEADER_WORDS;
-const MOST_KERNELS_NAMED: usize = 8;
+const USUAL_BYTES: u64 = 4 << 20;
+const RING_COUNTERS_BYTES: u64 = 16;
+/// The word that the first fault takes, then the counters for each power of two that a ring may have.
+pub(super) const COUNTERS_BYTES: usize = 32 * RING_COUNTERS_BYTES as usize;
 
+/// What `%_services` points to.
+#[repr(C)]
 #[derive(Default)]
-pub(super) struct Pool {
-    spare: Mutex<Vec<Memories>>,
-    /// The host part of every log, spare or not.
-    all: Mutex<Vec<Weak<ze::Memory>>>,
-    in_use: AtomicUsize,
+struct Header {
+    fault: AtomicU32,
+    block_and_thread: [AtomicU32; 6],
+    has_dropped: AtomicU32,
+    kernel: AtomicU64,
+    has_records: AtomicU32,
+    counters: u64,
+    ring: AtomicU64,
 }
 
-struct Memories {
-    device: Arc<ze::Memory>,
-    host: Arc<ze::Memory>,
-    /// The device part of an empty log.
-    blank: [u64; 3],
-    /// The device part differs from `blank`.
-    is_dirty: AtomicBool,
-}
-
-/// The log of a run of kernels in one command list.
-pub(crate) struct Log {
-    memories: ManuallyDrop<Memories>,
-    pool: Arc<Pool>,
-    kernels: Vec<Arc<str>>,
-}
-
-impl Pool {
-    pub fn take(self: &Arc<Self>, context: &Shared, capacity: usize) -> Result<Log> {
-        let size = HEADER_BYTES + capacity;
-        let spare = self.spare.lock().pop().filter(|spare| spare.host.size == size);
-        let memories = match spare {
-            Some(memories) => memories,
-            None => {
-                let device =
-                    context.allocate(MemoryKind::Device, size_of::<[u64; 3]>(), ALIGNMENT)?;
-                let host = context.allocate(MemoryKind::Host, size, ALIGNMENT)?;
-                // SAFETY: host memory of this size, which nothing else knows yet.
-                unsafe { (host.address as *mut u8).write_bytes(0, size) };
-                self.all.lock().push(Arc::downgrade(&host));
-                let blank = [0, host.address, capacity as u64];
-                Memories { device, host, blank, is_dirty: AtomicBool::new(true) }
-            }
-        };
-        self.in_use.fetch_add(1, Relaxed);
-        Ok(Log { memories: ManuallyDrop::new(memories), pool: self.clone(), kernels: Vec::new() })
-    }
-
-    pub fn is_in_use(&self) -> bool {
-        self.in_use.load(Relaxed) > 0
-    }
-
-    pub fn fault_so_far(&self) -> Option<Error> {
-        let all = self.all.lock();
-        all.iter().filter_map(Weak::upgrade).find_map(|host| fault(header(&host), &[]))
-    }
+pub(super) struct Log {
+    bytes: u64,
+    header: Option<Arc<ze::Memory>>,
+    /// Kernels start records in the last. A running one may still be writing to another, so they
+    /// stay, and each is at most half of the next.
+    rings: Vec<Ring>,
+    /// The names of the loaded kernels that can fail.
+    kernels: Vec<Weak<str>>,
 }
 
 impl Log {
-    /// The `Services` argument.
-    pub fn address(&self) -> u64 {
-        self.memories.device.address
+    pub fn new() -> Self {
+        Self { bytes: USUAL_BYTES, header: None, rings: Vec::new(), kernels: Vec::new() }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Tells whether it has made a larger ring, which [`open`](Self::open) gives to the kernels.
+    pub fn make_room(&mut self, context: &Shared, bytes: u64) -> Result<bool> {
+        let Some(header) = self.header.as_deref().map(header_in) else {
+            self.bytes = bytes;
+            return Ok(false);
+        };
+        if self.rings.iter().all(|ring| ring.cells() < Ring::cells_for(bytes)) {
+            self.rings.push(new_ring(context, header.counters, bytes)?);
+        }
+        Ok(self.rings.last().is_some_and(|ring| ring.address() != header.ring.load(Relaxed)))
+    }
+
+    /// Sets a limit for which there is room.
+    pub fn open(&mut self, bytes: u64) {
+        self.bytes = bytes;
+        if let Some((header, ring)) = self.header.as_deref().zip(self.rings.last()) {
+            ring.limit_printf(bytes);
+            header_in(header).ring.store(ring.address(), Release);
+        }
+    }
+
+    /// The `Services` argument. The first call makes the log, on these zeroed counters.
+    pub fn address(&mut self, context: &Shared, counters: u64) -> Result<u64> {
+        if let Some(header) = &self.header {
+            return Ok(header.address);
+        }
+        let header = context.allocate(MemoryKind::Host, size_of::<Header>(), ALIGNMENT)?;
+        // SAFETY: host memory of this size, which nothing else knows yet.
+        unsafe { (header.address as *mut Header).write(Header { counters, ..Header::default() }) };
+        self.rings.push(new_ring(context, counters, self.bytes)?);
+        let address = self.header.insert(header).address;
+        self.open(self.bytes);
+        Ok(address)
+    }
+
+    /// Lets faults name a kernel, for as long as `name` lives.
     pub fn add_kernel(&mut self, name: &Arc<str>) {
-        if self.kernels.len() <= MOST_KERNELS_NAMED && !self.kernels.contains(name) {
-            self.kernels.push(name.clone());
+        if self.kernels.len() == self.kernels.capacity() {
+            self.kernels.retain(|kernel| kernel.strong_count() > 0);
+            self.kernels.reserve(self.kernels.len());
         }
+        self.kernels.push(Arc::downgrade(name));
     }
 
-    /// Appends the command that empties the device part, unless it is known to be empty.
-    pub fn prepare(&self, context: &Shared, encoder: &mut Encoder) -> Result<()> {
-        let Memories { device, blank, is_dirty, .. } = &*self.memories;
-        if is_dirty.load(Acquire) {
-            // SAFETY: the log outlives the commands that use it.
-            unsafe { encoder.write(context, device.address, bytemuck::bytes_of(blank)) }?;
+    /// Takes the finished records out, and gives the first fault. Kernels may be running.
+    pub fn drain(&mut self) -> (Output, Option<Error>) {
+        let mut output = Output::default();
+        let Some(header) = self.header.as_deref().map(header_in) else { return (output, None) };
+        // First, so that a failed assertion never comes without its message.
+        let fault = self.fault(header);
+        let take = |flag: &AtomicU32| flag.load(Relaxed) != 0 && flag.swap(0, SeqCst) != 0;
+        if take(&header.has_records) {
+            // The newest first, for the reason that a ring has a horizon.
+            let horizons: Vec<u64> = self.rings.iter().rev().map(Ring::horizon).collect();
+            for (ring, horizon) in self.rings.iter_mut().zip(horizons.into_iter().rev()) {
+                ring.drain(horizon, &mut output);
+            }
         }
-        Ok(())
-    }
-
-    /// Reads and empties the log. Its kernels have ended.
-    pub(super) fn drain(&self) -> (Output, Option<Error>) {
-        let Memories { host, is_dirty, .. } = &*self.memories;
-        let header @ [.., dropped_records] = header(host);
-        // SAFETY: host memory of this size, which the device is done with.
-        let memory = unsafe { std::slice::from_raw_parts_mut(host.address as *mut u8, host.size) };
-        let (output, length) = records::read(&memory[HEADER_BYTES..]);
-        memory[HEADER_BYTES - 4..HEADER_BYTES + length].fill(0);
-        is_dirty.store(length > 0 || dropped_records != 0, Release);
-        if dropped_records != 0 {
+        if take(&header.has_dropped) {
             log::warn!(
                 "some device output was lost: it overflowed {} bytes; raise the printf limit \
                  (cudaLimitPrintfFifoSize)",
-                host.size - HEADER_BYTES
+                self.bytes
             );
         }
-        (output, fault(header, &self.kernels))
+        (output, fault)
+    }
+
+    fn fault(&self, header: &Header) -> Option<Error> {
+        let (kind, event) = match header.fault.load(Acquire) {
+            0 => return None,
+            2 => (ErrorKind::StackOverflow, "overflowed its stack"),
+            3 => (ErrorKind::BadJump, "made an indirect call or branch with no valid target"),
+            4 => (ErrorKind::Assertion, "failed an assertion"),
+            _ => (ErrorKind::Trap, "executed a trap"),
+        };
+        let mut names = self.kernels.iter().filter_map(Weak::upgrade);
+        let name = names.find(|name| kernel_id(name) == header.kernel.load(Relaxed));
+        let place = name.map_or("a kernel".to_owned(), |name| format!("`{name}`"));
+        let [block_x, block_y, block_z, x, y, z] =
+            header.block_and_thread.each_ref().map(|id| id.load(Relaxed));
+        let thread = format!("thread ({x}, {y}, {z}) of block ({block_x}, {block_y}, {block_z})");
+        Some(Error::new(kind, format!("in {place}, {thread} {event}")))
     }
 }
 
-impl Drop for Log {
-    fn drop(&mut self) {
-        // SAFETY: the field is not used again.
-        self.pool.spare.lock().push(unsafe { ManuallyDrop::take(&mut self.memories) });
-        self.pool.in_use.fetch_sub(1, Relaxed);
-    }
+/// The `KernelId` argument of the kernel that holds this name.
+#[inline]
+pub(crate) fn kernel_id(name: &Arc<str>) -> u64 {
+    name.as_ptr() as u64
 }
 
-fn header(host: &ze::Memory) -> [u32; HEADER_WORDS] {
-    // SAFETY: the host part starts with these words, which the device may be writing.
-    unsafe { (host.address as *const [u32; HEADER_WORDS]).read_volatile() }
+fn new_ring(context: &Shared, counters: u64, bytes: u64) -> Result<Ring> {
+    let cells = Ring::cells_for(bytes);
+    Ring::new(context, cells, counters + RING_COUNTERS_BYTES * u64::from(cells.ilog2()))
 }
 
-fn fault(header: [u32; HEADER_WORDS], kernels: &[Arc<str>]) -> Option<Error> {
-    let [code, block_x, block_y, block_z, x, y, z, _] = header;
-    let (kind, event) = match code {
-        0 => return None,
-        2 => (ErrorKind::StackOverflow, "overflowed its stack"),
-        3 => (ErrorKind::BadJump, "made an indirect call or branch with no valid target"),
-        4 => (ErrorKind::Assertion, "failed an assertion"),
-        _ => (ErrorKind::Trap, "executed a trap"),
-    };
-    let place = match kernels.len() {
-        1..=MOST_KERNELS_NAMED => format!("`{}`", kernels.join("` or `")),
-        _ => "a kernel".to_owned(),
-    };
-    let thread = format!("thread ({x}, {y}, {z}) of block ({block_x}, {block_y}, {block_z})");
-    Some(Error::new(kind, format!("in {place}, {thread} {event}")))
+fn header_in(memory: &ze::Memory) -> &Header {
+    // SAFETY: `Log::address` wrote it, and kernels change only its atomics.
+    unsafe { &*(memory.address as *const Header) }
 }

@@ -5,18 +5,18 @@
 mod heap;
 mod log;
 mod records;
-mod routine_data;
+mod ring;
+mod zeroed;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use ptxe_compiler::{Argument, KernelInfo};
 
-pub(crate) use self::log::Log;
+pub(crate) use self::log::kernel_id;
+use self::zeroed::Zeroed;
 use crate::context::Shared;
-use crate::{Error, Result};
-
-const USUAL_LOG_BYTES: u64 = 4 << 20;
+use crate::{Context, Result};
 
 /// What kernels wrote: `printf` to one stream, and failed assertions to the other.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -26,40 +26,73 @@ pub struct Output {
 }
 
 pub(crate) struct Services {
-    logs: Arc<log::Pool>,
-    pub log_bytes: AtomicU64,
+    log: Mutex<log::Log>,
+    log_counters: Zeroed,
+    resizing: Mutex<()>,
     pub heap: heap::Heap,
-    pub routine_data: routine_data::RoutineData,
+    /// The global variables of the table's routines, such as locks.
+    routine_data: Zeroed,
     pub captured: Mutex<Option<Output>>,
+}
+
+/// A kernel's `Services`, `Heap` and `RoutineData` arguments, or 0 for each that it lacks.
+pub(crate) struct Addresses {
+    pub log: u64,
+    pub heap: u64,
+    pub routine_data: u64,
 }
 
 impl Services {
     pub fn new() -> Self {
         Self {
-            logs: Arc::default(),
-            log_bytes: AtomicU64::new(USUAL_LOG_BYTES),
+            log: Mutex::new(log::Log::new()),
+            log_counters: Zeroed::default(),
+            resizing: Mutex::default(),
             heap: heap::Heap::new(),
-            routine_data: Default::default(),
+            routine_data: Zeroed::default(),
             captured: Mutex::default(),
         }
     }
 
-    pub fn take_log(&self, context: &Shared) -> Result<Log> {
-        self.logs.take(context, self.log_bytes.load(Relaxed) as usize)
+    pub fn log_bytes(&self) -> u64 {
+        self.log.lock().bytes()
     }
 
-    /// Whether any kernel may have output or a fault to deliver.
-    pub fn is_in_use(&self) -> bool {
-        self.logs.is_in_use()
+    pub fn resize_log(&self, context: &Context, bytes: u64) -> Result<()> {
+        let _alone = self.resizing.lock();
+        if self.log.lock().make_room(&context.0, bytes)? {
+            // Intel's driver may not map an allocation for the kernels that were submitted before it.
+            context.synchronize()?;
+        }
+        self.log.lock().open(bytes);
+        Ok(())
     }
 
-    /// A fault of a kernel that may still be running.
-    pub fn fault_so_far(&self) -> Option<Error> {
-        self.logs.fault_so_far()
+    /// Makes what a kernel needs, once it is loaded. Its launches then need nothing more.
+    pub fn serve(&self, context: &Shared, name: &Arc<str>, info: &KernelInfo) -> Result<Addresses> {
+        // For any kernel: once one runs, a card would make the fill wait for it.
+        let counters = self.log_counters.address(context, log::COUNTERS_BYTES)?;
+        let mut addresses = Addresses { log: 0, heap: 0, routine_data: 0 };
+        for argument in &info.arguments {
+            match argument {
+                Argument::Services => addresses.log = self.log.lock().address(context, counters)?,
+                Argument::KernelId => self.log.lock().add_kernel(name),
+                Argument::Heap => addresses.heap = self.heap.address(context)?,
+                Argument::RoutineData => {
+                    let bytes = context.device.config()?.tables().routine_data_bytes();
+                    addresses.routine_data = self.routine_data.address(context, bytes as usize)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(addresses)
     }
 
-    /// Prints and empties the log of kernels that have ended. The error is their fault.
-    pub fn deliver(&self, log: &Log) -> Result<()> {
+    /// Prints what the context's kernels have written so far, in any stream. The error is the first
+    /// fault, whose kernel may still be running.
+    pub fn deliver(&self) -> Result<()> {
+        // Held to the end, so that output keeps its order, and no other waiter returns before it.
+        let mut log = self.log.lock();
         let (output, fault) = log.drain();
         if output != Output::default() {
             match &mut *self.captured.lock() {

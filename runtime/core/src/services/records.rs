@@ -1,4 +1,4 @@
-//! Turns a log's records into text.
+//! Turns the log's records into text.
 //!
 //! The device has copied every value and string into the record, so nothing here follows an
 //! address. A record may still be anything, as a kernel may overwrite it.
@@ -7,25 +7,23 @@ use std::ffi::{CString, c_int};
 
 use super::Output;
 
+const KIND_BITS: u32 = 31;
 const PRINTF: u32 = 1;
 const ASSERTION: u32 = 2;
 /// Bounds what one conversion makes the host allocate.
 const MOST_WIDTH: c_int = 1 << 16;
 
-/// The text of all records, and the bytes that they took.
-pub(super) fn read(records: &[u8]) -> (Output, usize) {
-    let mut output = Output::default();
-    let mut rest = records;
-    loop {
-        let mut header = Reader(rest);
-        let (size, kind) = (header.word() as usize, header.word());
-        let Some(payload) = rest.get(8..size) else { return (output, records.len() - rest.len()) };
-        match kind {
-            PRINTF => printf(Reader(payload), &mut output.stdout),
-            ASSERTION => assertion(Reader(payload), &mut output.stderr),
-            _ => {}
-        }
-        rest = &rest[size..];
+/// The bytes of the record that starts so.
+pub(super) fn size(record: &[u8]) -> u64 {
+    (Reader(record).word() & !KIND_BITS).into()
+}
+
+pub(super) fn print(record: &[u8], output: &mut Output) {
+    let mut record = Reader(record);
+    match record.word() & KIND_BITS {
+        PRINTF => printf(record, &mut output.stdout),
+        ASSERTION => assertion(record, &mut output.stderr),
+        _ => {}
     }
 }
 
@@ -132,7 +130,7 @@ fn convert(record: &mut Reader<'_>, text: &mut Vec<u8>) {
         b'c' => put!("", record.value() as c_int),
         b'p' => put!("", record.value() as *const u8),
         b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
-            put!("", f64::from_bits(record.value()))
+            ptxe_host::enter(|| put!("", f64::from_bits(record.value())))
         }
         b's' => {
             let string = CString::new(record.string()).unwrap_or_default();
@@ -186,14 +184,15 @@ mod tests {
     #[test]
     fn any_bytes_can_be_read() {
         let alphabet = b"%*.0159-+ #hlLdsfpnc\0\x01\x02\xff";
-        let mut seed = 1u32;
+        let (mut seed, mut output) = (1u32, Output::default());
         for _ in 0..500 {
-            let mut record = vec![40, 0, 0, 0, 1 + (seed >> 31) as u8, 0, 0, 0];
+            let mut record = vec![33 + (seed >> 31) as u8, 0, 0, 0];
             record.extend((0..36).map(|_| {
                 seed = seed.wrapping_mul(1664525).wrapping_add(1013904223);
                 alphabet[(seed >> 16) as usize % alphabet.len()]
             }));
-            assert_eq!(read(&record).1, 40);
+            print(&record, &mut output);
         }
+        assert!(!output.stdout.is_empty() && !output.stderr.is_empty());
     }
 }

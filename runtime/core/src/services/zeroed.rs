@@ -1,4 +1,4 @@
-//! The global variables of the table's routines, such as locks. A context has them once.
+//! Device memory that starts as zeros, and is made when it is first needed.
 
 use std::sync::Arc;
 
@@ -9,17 +9,16 @@ use crate::error::Result;
 use crate::{MemoryKind, ze};
 
 #[derive(Default)]
-pub(crate) struct RoutineData(Mutex<Option<Arc<ze::Memory>>>);
+pub(super) struct Zeroed(Mutex<Option<Arc<ze::Memory>>>);
 
-impl RoutineData {
-    /// The `RoutineData` argument. The first call makes it, and the table's size never changes.
-    pub fn address(&self, context: &Shared) -> Result<u64> {
+impl Zeroed {
+    /// Every call must ask for the same size.
+    pub fn address(&self, context: &Shared, bytes: usize) -> Result<u64> {
         let mut made = self.0.lock();
         if let Some(memory) = &*made {
             return Ok(memory.address);
         }
-        let size = context.device.config()?.tables().routine_data_bytes().next_multiple_of(4).max(4)
-            as usize;
+        let size = bytes.next_multiple_of(4).max(4);
         let memory = context.allocate(MemoryKind::Device, size, ALIGNMENT)?;
         let address = memory.address;
         // SAFETY: the range is the allocation, and `run` waits.
