@@ -19,8 +19,8 @@ pub fn validate(module: &Module, config: &Config) -> Result<(), Diagnostics> {
         return Ok(());
     }
     let mut cache = RouteCache::default();
-    let problems: Vec<_> =
-        module.function_ids().flat_map(|id| problems_in(module, id, config, &mut cache)).collect();
+    let problems = module.function_ids().flat_map(|id| problems_in(module, id, config, &mut cache));
+    let problems: Vec<_> = ptxe_float_mode::with_default(|| problems.collect());
     if problems.is_empty() { Ok(()) } else { Err(module.diagnostics(problems)) }
 }
 

@@ -1,9 +1,9 @@
 //! The queues' threads, which are reused: the CPU runtime keeps about 80 bytes for ever for each
 //! thread that has called it.
 
+use std::io;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::{io, thread};
 
 use crate::lock;
 
@@ -31,8 +31,7 @@ pub fn start(work: impl FnOnce() + Send + 'static) -> io::Result<Running> {
     if let Some(thread) = idle {
         thread.send(job).map_err(|_| io::Error::other("an idle thread has ended"))?;
     } else {
-        let builder = thread::Builder::new().name("ptxe-queue".into()).stack_size(STACK_BYTES);
-        builder.spawn(|| serve(job))?;
+        ptxe_host::thread::spawn("ptxe-queue", STACK_BYTES, || serve(job))?;
     }
     Ok(Running(running))
 }

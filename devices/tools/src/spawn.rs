@@ -269,7 +269,7 @@ unsafe extern "C" fn keep(plan: &Plan) {
         }
         // The host's pipes must end when it closes them. Linux has had `close_range` since 5.9.
         if syscall!(SYS_close_range, 3, u32::MAX, 0) < 0 {
-            let mut limit = [0u64; 2];
+            let mut limit = [0u64, 0];
             syscall!(SYS_getrlimit, libc::RLIMIT_NOFILE, limit.as_mut_ptr());
             for descriptor in 3..limit[0].min(1 << 16) {
                 syscall!(SYS_close, descriptor);

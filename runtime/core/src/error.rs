@@ -45,8 +45,10 @@ pub enum ErrorKind {
     BadJump,
     /// The driver lost the context, as it does after a bad memory access.
     DeviceFault,
-    /// The process is exiting, and has unloaded the GPU's driver.
+    /// The process is exiting, and takes apart a GPU's driver that it had loaded before ptxe did.
     Exiting,
+    /// This process was forked from one that had used a device.
+    Forked,
     /// Any other failure of Level Zero or of the system.
     Driver,
 }

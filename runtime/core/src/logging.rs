@@ -1,7 +1,5 @@
 //! A logger for programs that have none of their own.
 
-use std::io::Write;
-
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 /// Sends ptxe's messages to standard error, up to the level in `PTXE_LOG`: `off`, `error`, `warn`
@@ -37,7 +35,7 @@ impl Log for Stderr {
         };
         // One write, so that threads do not mix their lines.
         let line = format!("ptxe: {label}{}\n", record.args());
-        let _ = std::io::stderr().write_all(line.as_bytes());
+        ptxe_host::signals::write_to_stderr(&line);
     }
 
     fn flush(&self) {}

@@ -102,9 +102,7 @@ impl Timeline {
         if !self.has_backlog() {
             let (timeline, context) = (self.clone(), context.clone());
             // Host functions are foreign code, which expects the stack of a usual thread.
-            let thread = std::thread::Builder::new().name("ptxe-stream".into()).stack_size(8 << 20);
-            thread
-                .spawn(move || timeline.work_off(&context.0))
+            ptxe_host::thread::spawn("ptxe-stream", 8 << 20, move || timeline.work_off(&context.0))
                 .map_err(|cause| error!(Driver, "cannot start a thread for a stream: {cause}"))?;
         }
         backlog.steps.push_back((Box::new(step), staged_bytes));
@@ -183,7 +181,7 @@ impl Timeline {
         self.defer(context, 0, |context, queue| {
             let status = queue.finish(context).and_then(|()| context.status());
             // The callback's panic is its own, and later work goes on.
-            let _ = catch_unwind(AssertUnwindSafe(|| callback(status)));
+            let _ = catch_unwind(AssertUnwindSafe(|| ptxe_host::call_back(|| callback(status))));
             Ok(())
         })
     }

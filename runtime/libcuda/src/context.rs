@@ -42,7 +42,6 @@ struct Hints {
 
 impl Context {
     pub fn create(handle: Handle, device: &'static Device, flags: u32) -> Result<Arc<Self>> {
-        crate::process::watch_for_forks();
         let (id, core) = (Handle::fresh(), ptxe_runtime::Context::new(&device.core)?);
         let context = Self {
             handle,

@@ -29,7 +29,7 @@ fn guard(name: &str, needs_init: bool, call: impl FnOnce() -> Result) -> CUresul
     if needs_init && !crate::device::is_initialized() {
         return CUDA_ERROR_NOT_INITIALIZED;
     }
-    let code = match catch_unwind(AssertUnwindSafe(call)) {
+    let code = match ptxe_host::enter(|| catch_unwind(AssertUnwindSafe(call))) {
         Ok(Ok(())) => CUDA_SUCCESS,
         Ok(Err(Error(code))) => code,
         Err(_) => CUDA_ERROR_UNKNOWN,

@@ -76,9 +76,7 @@ pub(crate) fn is_per_thread() -> bool {
 }
 
 pub(crate) fn warn(message: std::fmt::Arguments) {
-    use std::io::Write;
-    // A closed stderr is no reason to fail the call.
-    let _ = writeln!(std::io::stderr(), "ptxe: {message}");
+    ptxe_host::signals::write_to_stderr(&format!("ptxe: {message}\n"));
 }
 
 pub(crate) fn require(condition: bool) -> Result {

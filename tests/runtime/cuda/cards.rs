@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::process::Command;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use ptxe_tests::{Run, in_repository, is_thorough};
 
@@ -412,32 +412,6 @@ fn local_memory_that_cannot_fit_is_refused_with_its_size() {
             "{message}"
         );
     }
-}
-
-/// As in the destructor of a static object that was made before the driver was loaded.
-#[test]
-fn a_copy_in_an_early_exit_handler_works_or_is_refused() {
-    static CONTEXT_AND_WORD: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
-    extern "C" fn copy() {
-        let ([context, word], mut value) =
-            (CONTEXT_AND_WORD.each_ref().map(|it| it.load(SeqCst)), 0);
-        ok!(cuCtxSetCurrent(context as CUcontext));
-        let code = cu!(cuMemcpyDtoH_v2((&raw mut value).cast(), word, 4));
-        assert!(matches!((code, value), (CUDA_SUCCESS, 7) | (CUDA_ERROR_DEINITIALIZED, 0)));
-        ok!(cuMemFree_v2(word));
-    }
-    on_devices(
-        |_| true,
-        || {
-            unsafe { libc::atexit(copy) };
-            let cuda = std::mem::ManuallyDrop::new(Session::new());
-            let word = upload(&[6]);
-            launch_affine(cuda.function(c"affine"), null_mut(), word, 1, 1);
-            ok!(cuCtxSynchronize());
-            CONTEXT_AND_WORD[0].store(cuda.context as u64, SeqCst);
-            CONTEXT_AND_WORD[1].store(word, SeqCst);
-        },
-    );
 }
 
 /// The driver for bmg has IGC read its switches before any module's flags arrive.

@@ -4,7 +4,7 @@ use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use rustix::fs::{FallocateFlags, MemfdFlags, fallocate, ftruncate, memfd_create};
+use rustix::fs::{FallocateFlags, fallocate, ftruncate};
 use rustix::io::Errno;
 use rustix::mm::{self, Advice, MapFlags, ProtFlags};
 use xe_sim::Platform;
@@ -53,8 +53,8 @@ enum Source {
 fn file() -> Result<&'static OwnedFd, Errno> {
     static FILE: OnceLock<Result<OwnedFd, Errno>> = OnceLock::new();
     let create = || {
-        let file = memfd_create(c"emulated-card", MemfdFlags::CLOEXEC)?;
-        ftruncate(&file, FILE_BYTES).map(|()| file)
+        let file = ptxe_host::memory_file(c"emulated-card").map_err(|_| Errno::MFILE)?;
+        ftruncate(&file, FILE_BYTES).map(|()| file.into())
     };
     FILE.get_or_init(create).as_ref().map_err(|error| *error)
 }
@@ -62,7 +62,8 @@ fn file() -> Result<&'static OwnedFd, Errno> {
 impl Object {
     /// A new descriptor of the file, in which [`file_offset`](Self::file_offset) counts.
     pub fn open_file() -> Result<OwnedFd, Errno> {
-        rustix::io::fcntl_dupfd_cloexec(file()?, 0)
+        // The host may have closed a standard stream, and yet write to it.
+        rustix::io::fcntl_dupfd_cloexec(file()?, libc::STDERR_FILENO + 1)
     }
 
     /// Zeros. Linux evicts others to make room, so only one that is larger than its region fails.

@@ -4,14 +4,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread;
 
+use ptxe_host::thread;
 use rustix::io::Errno;
 
 use super::streamer::Streamer;
 use super::{AddressSpace, Stop};
 use crate::card::Card;
 use crate::{lock, report};
+
+const STACK_BYTES: usize = 2 << 20;
 
 pub struct Batch {
     pub space: Arc<AddressSpace>,
@@ -51,9 +53,9 @@ impl Queue {
             Some(sender) => sender,
             None => {
                 let ((sender, batches), status) = (mpsc::channel(), self.status.clone());
-                let (card, builder) =
-                    (self.card, thread::Builder::new().name(self.card.to_string()));
-                builder.spawn(move || run(card, &status, &batches)).map_err(|_| Errno::NOMEM)?;
+                let card = self.card;
+                let work = move || run(card, &status, &batches);
+                thread::spawn(&card.to_string(), STACK_BYTES, work).map_err(|_| Errno::NOMEM)?;
                 engine.insert(sender)
             }
         };

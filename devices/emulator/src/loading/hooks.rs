@@ -11,6 +11,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use level_zero_sys::SYSTEM_LOADER;
+use ptxe_host::image::Replacement;
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
 
@@ -19,7 +20,7 @@ use crate::linux::files::{self, Entry};
 use crate::{Machine, linux, lock, report};
 
 /// What replaces a library's imports.
-pub fn of(machine: Machine, library: &str) -> Vec<(&'static CStr, *const ())> {
+pub fn of(machine: Machine, library: &str) -> Vec<Replacement> {
     match machine {
         Machine::Bmg => for_machine::<0>(library),
         Machine::Dg2 => for_machine::<1>(library),
@@ -28,7 +29,7 @@ pub fn of(machine: Machine, library: &str) -> Vec<(&'static CStr, *const ())> {
 }
 
 /// A C function gets no context, so each machine has its own instance of those that need one.
-fn for_machine<const M: usize>(library: &str) -> Vec<(&'static CStr, *const ())> {
+fn for_machine<const M: usize>(library: &str) -> Vec<Replacement> {
     match library {
         SYSTEM_LOADER => vec![
             (c"dlopen", dlopen::<M> as _),

@@ -4,11 +4,10 @@
 //! driver hold a machine's state, so each machine has its own copies of those.
 
 mod hooks;
-mod imports;
 mod relink;
 
 use std::collections::BTreeMap;
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::fd::IntoRawFd;
@@ -17,8 +16,8 @@ use std::sync::{Mutex, OnceLock};
 
 use level_zero_sys::{Api, SYSTEM_LOADER};
 use libloading::os::unix::Library;
+use ptxe_host::guest::Guest;
 use ptxe_tools::{Package, Version};
-use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::card::Card;
 use crate::{Error, Machine, card_count, lock};
@@ -130,7 +129,7 @@ impl Loading {
         if !is_taken && save().is_ok() {
             return Ok(copy.to_owned());
         }
-        let mut file = File::from(memfd_create(c"relinked", MemfdFlags::CLOEXEC)?);
+        let mut file = ptxe_host::memory_file(c"relinked")?;
         file.write_all(&library)?;
         Ok(format!("/proc/self/fd/{}", file.into_raw_fd()).into())
     }
@@ -139,10 +138,9 @@ impl Loading {
 /// Loads a relinked file of the library `name`, whose dependencies are loaded.
 fn open(machine: Machine, name: &str, file: &Path, flags: c_int) -> Result<(), Error> {
     // SAFETY: the library is Debian's, and was checked against the archive's signature.
-    let library = unsafe { Library::open(Some(file), libc::RTLD_NOW | flags) };
-    let handle: *mut c_void = library.map_err(|cause| failure(name, cause))?.into_raw();
-    // SAFETY: the library is new, and the hooks have the C library's signatures.
-    unsafe { imports::redirect(handle, &hooks::of(machine, name)) }
+    let library = unsafe { Guest::open(file, libc::RTLD_NOW | flags) };
+    // SAFETY: the hooks have the C library's signatures.
+    (library.and_then(|it| unsafe { it.image().redirect(&hooks::of(machine, name)) }))
         .map_err(|cause| failure(name, cause))
 }
 

@@ -1,9 +1,14 @@
 //! A kernel on `cpu` runs in the host process, so its invalid access ends that process. This at
 //! least says why.
 
+use std::ptr::null;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-const SIGNALS: [i32; 2] = [libc::SIGSEGV, libc::SIGBUS];
+use libc::{SIG_DFL, SIGBUS, SIGSEGV};
+
+use crate::lock;
+
 const MESSAGE: &str = "error: invalid memory access while a kernel ran on `cpu`. The device \
                        `sim:bmg` names the kernel, thread and address: choose it with --device \
                        or PTXE_DEVICE\n";
@@ -16,16 +21,52 @@ static EXITS: AtomicBool = AtomicBool::new(false);
 /// not for libraries.
 pub fn exit_on_cpu_fault() {
     EXITS.store(true, SeqCst);
-    SIGNALS.into_iter().for_each(install);
+    for signal in [SIGSEGV, SIGBUS] {
+        exchange(signal, &explaining());
+    }
 }
 
-/// Adds the message where the process would otherwise die without one.
-pub fn explain_unhandled_faults() {
-    let unhandled = |signal: &i32| super::opencl::action_of(*signal).sa_sigaction == libc::SIG_DFL;
-    SIGNALS.into_iter().filter(unhandled).for_each(install);
+/// Adds the message where the process would otherwise die without one. Signals are the host's, so
+/// the handler is there only while kernels run.
+pub fn while_a_kernel_runs<T>(run: impl FnOnce() -> T) -> T {
+    /// The default action, while ours has its place.
+    static DISPLACED: Mutex<Option<libc::sigaction>> = Mutex::new(None);
+    let mut displaced = lock(&DISPLACED);
+    if KERNELS.fetch_add(1, SeqCst) == 0 && exchange(SIGSEGV, null()).sa_sigaction == SIG_DFL {
+        *displaced = replace(SIG_DFL, &explaining());
+    }
+    drop(displaced);
+    let result = run();
+    let mut displaced = lock(&DISPLACED);
+    if KERNELS.fetch_sub(1, SeqCst) == 1
+        && let Some(default) = displaced.take()
+    {
+        replace(explaining().sa_sigaction, &default);
+    }
+    result
 }
 
-fn install(signal: i32) {
+/// Gives the former action, unless the host has just installed another handler than `expected`.
+fn replace(expected: libc::sighandler_t, action: &libc::sigaction) -> Option<libc::sigaction> {
+    let former = exchange(SIGSEGV, action);
+    if former.sa_sigaction != expected {
+        exchange(SIGSEGV, &former);
+        return None;
+    }
+    Some(former)
+}
+
+/// A null action only asks.
+fn exchange(signal: i32, action: *const libc::sigaction) -> libc::sigaction {
+    // SAFETY: all zeros is a valid `sigaction`, and the callers pass a valid one or null.
+    unsafe {
+        let mut former = std::mem::zeroed();
+        libc::sigaction(signal, action, &mut former);
+        former
+    }
+}
+
+fn explaining() -> libc::sigaction {
     extern "C" fn handler(signal: i32) {
         // SAFETY: these functions may be called from a signal handler.
         unsafe {
@@ -35,20 +76,14 @@ fn install(signal: i32) {
                     libc::_exit(1);
                 }
             }
-            libc::signal(signal, libc::SIG_DFL);
+            libc::signal(signal, SIG_DFL);
             libc::raise(signal);
         }
     }
-    let mut action = super::opencl::action_of(signal);
-    action.sa_sigaction = handler as extern "C" fn(i32) as usize;
-    action.sa_flags = libc::SA_ONSTACK;
-    // SAFETY: the handler has the signature that these flags imply.
-    unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) };
-}
-
-pub fn while_a_kernel_runs<T>(run: impl FnOnce() -> T) -> T {
-    KERNELS.fetch_add(1, SeqCst);
-    let result = run();
-    KERNELS.fetch_sub(1, SeqCst);
-    result
+    libc::sigaction {
+        sa_sigaction: handler as extern "C" fn(i32) as usize,
+        sa_flags: libc::SA_ONSTACK,
+        // SAFETY: all zeros is a valid `sigaction`.
+        ..unsafe { std::mem::zeroed() }
+    }
 }

@@ -1,8 +1,9 @@
 //! The `cpu` device: portable SPIR-V on Intel's OpenCL CPU runtime.
 
 mod binary;
-mod exit;
+mod clock;
 pub mod fault;
+mod library;
 mod opencl;
 mod program;
 mod stack;
@@ -36,7 +37,7 @@ pub fn devices() -> Vec<Box<dyn Backend>> {
         is_gpu: false,
         pci_device_id: 0,
         ip_version: 0,
-        clock_mhz: clock_mhz().unwrap_or(1000),
+        clock_mhz: clock::mhz(),
         slices: 1,
         subslices_per_slice: cores,
         eus_per_subslice: 1,
@@ -55,13 +56,6 @@ pub fn devices() -> Vec<Box<dyn Backend>> {
 
 fn cores() -> u32 {
     std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
-}
-
-fn clock_mhz() -> Option<u32> {
-    use std::io::BufRead;
-    let lines = std::io::BufReader::new(std::fs::File::open("/proc/cpuinfo").ok()?).lines();
-    let line = lines.map_while(std::io::Result::ok).find(|line| line.starts_with("cpu MHz"))?;
-    Some(line.split_once(':')?.1.trim().parse::<f64>().ok()? as u32)
 }
 
 /// Without `-cl-std=CL2.0`, generic atomics fail to link and subgroup barriers go wrong. So

@@ -1,12 +1,13 @@
-//! Loads Intel's OpenCL CPU runtime, and keeps it from changing the host process.
+//! Starts Intel's OpenCL CPU runtime, and declares the functions that we call.
 
 #![allow(non_snake_case)]
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CString, c_char, c_void};
+use std::io;
 use std::ptr::{null, null_mut};
 use std::sync::{Mutex, OnceLock};
 
-use libloading::Library;
+use ptxe_host::guest::Guest;
 
 use crate::error::{Result, ensure, error};
 use crate::lock;
@@ -42,8 +43,15 @@ macro_rules! functions {
         }
 
         impl Functions {
-            unsafe fn resolve(library: &Library) -> std::result::Result<Functions, libloading::Error> {
-                Ok(Functions { $($name: *unsafe { library.get(stringify!($name).as_bytes()) }?,)* })
+            unsafe fn resolve(library: Guest) -> io::Result<Functions> {
+                let find = |name: &str| {
+                    let found = library.symbol(&CString::new(name)?);
+                    found.ok_or_else(|| io::Error::other(format!("it has no `{name}`")))
+                };
+                Ok(Functions { $($name: {
+                    type Function = unsafe extern "C" fn($($type),*) -> $result;
+                    unsafe { std::mem::transmute::<*const (), Function>(find(stringify!($name))?) }
+                },)* })
             }
         }
     };
@@ -86,47 +94,30 @@ pub struct Runtime {
     pub identity: String,
 }
 
-/// The runtime's search path has empty entries, which mean the current directory. What it needs
-/// from the system is loaded first, so that it never searches there.
-const SYSTEM_LIBRARIES: &[&str] = &[
-    "libdl.so.2",
-    "libgcc_s.so.1",
-    "libm.so.6",
-    "libpthread.so.0",
-    "librt.so.1",
-    "libstdc++.so.6",
-    "libz.so.1",
-];
-
 impl Runtime {
     /// A failure is not remembered: the user may fetch the runtime and try again.
     pub fn get() -> Result<&'static Runtime> {
         static RUNTIME: OnceLock<Runtime> = OnceLock::new();
-        if let Some(runtime) = RUNTIME.get() {
-            return Ok(runtime);
-        }
-        super::fault::explain_unhandled_faults();
-        keeping_signal_handlers(|| match RUNTIME.get() {
+        static STARTING: Mutex<()> = Mutex::new(());
+        let _turn = lock(&STARTING);
+        match RUNTIME.get() {
             Some(runtime) => Ok(runtime),
             // SAFETY: the library is the OpenCL runtime that the user installed.
             None => unsafe { Runtime::load() }.map(|runtime| RUNTIME.get_or_init(|| runtime)),
-        })
+        }
     }
 
     unsafe fn load() -> Result<Runtime> {
         let path = ptxe_tools::cpu_runtime()
             .map_err(|missing| error!(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, "{missing}"))?;
-        let unloadable = |cause: libloading::Error| {
+        let unloadable = |cause: io::Error| {
             error!(
                 ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE,
                 "cannot load Intel's OpenCL CPU runtime: {cause}. Install the system library that \
                  is named, or else run `ptxe setup cpu`"
             )
         };
-        for name in SYSTEM_LIBRARIES {
-            std::mem::forget(unsafe { Library::new(name) }.map_err(unloadable)?);
-        }
-        let library = Box::leak(Box::new(unsafe { Library::new(path) }.map_err(unloadable)?));
+        let library = unsafe { super::library::load(&path) }.map_err(unloadable)?;
         let cl = unsafe { Functions::resolve(library) }.map_err(unloadable)?;
 
         let (mut platform, mut device) = (NULL, NULL);
@@ -156,52 +147,8 @@ impl Runtime {
                 format!("{} on {}", describe(CL_DRIVER_VERSION), describe(CL_DEVICE_NAME));
             let name = c"clGetDeviceGlobalVariablePointerINTEL";
             let get_global = (cl.clGetExtensionFunctionAddressForPlatform)(platform, name.as_ptr());
-            super::exit::watch();
             Ok(Runtime { cl, get_global, device, context, identity })
         }
-    }
-}
-
-/// The LLVM inside the runtime takes over these signals when it starts, and prints a request for
-/// a bug report when one comes.
-const TAKEN_SIGNALS: &[i32] = &[
-    libc::SIGABRT,
-    libc::SIGBUS,
-    libc::SIGFPE,
-    libc::SIGHUP,
-    libc::SIGILL,
-    libc::SIGINT,
-    libc::SIGPIPE,
-    libc::SIGQUIT,
-    libc::SIGSEGV,
-    libc::SIGSYS,
-    libc::SIGTERM,
-    libc::SIGTRAP,
-    libc::SIGUSR1,
-    libc::SIGUSR2,
-    libc::SIGXCPU,
-    libc::SIGXFSZ,
-];
-
-/// Runs `work`, one thread at a time, and puts the host's signal handlers back afterwards.
-pub fn keeping_signal_handlers<T>(work: impl FnOnce() -> T) -> T {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = lock(&ONE_AT_A_TIME);
-    let saved: Vec<_> = TAKEN_SIGNALS.iter().map(|signal| (*signal, action_of(*signal))).collect();
-    let result = work();
-    for (signal, action) in saved {
-        // SAFETY: this is the action that the host had installed.
-        unsafe { libc::sigaction(signal, &action, null_mut()) };
-    }
-    result
-}
-
-pub fn action_of(signal: i32) -> libc::sigaction {
-    // SAFETY: all zeros is a valid `sigaction`, and a null action only queries.
-    unsafe {
-        let mut action = std::mem::zeroed();
-        libc::sigaction(signal, null(), &mut action);
-        action
     }
 }
 

@@ -6,8 +6,7 @@ use std::sync::Mutex;
 
 use super::binary::Header;
 use super::opencl::*;
-use super::stack::{self, Room};
-use super::{exit, fault};
+use super::{fault, stack};
 use crate::backend::{Argument, KernelInfo, Launch, Program};
 use crate::error::{Result, ensure};
 use crate::lock;
@@ -60,29 +59,27 @@ impl Built {
         options: &str,
         source: impl FnOnce(*mut i32) -> Handle,
     ) -> Result<Built> {
-        // The runtime's compiler may call `exit`, so a build must not delay the exit.
-        drop(exit::enter()?);
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = lock(&ONE_AT_A_TIME);
         let options = CString::new(options).unwrap_or_default();
-        keeping_signal_handlers(|| {
-            let built = Built { runtime, program: create("read the module", source)? };
-            let status = unsafe {
-                (runtime.cl.clBuildProgram)(
-                    built.program,
-                    1,
-                    &runtime.device,
-                    options.as_ptr(),
-                    null(),
-                    null_mut(),
-                )
-            };
-            ensure!(
-                status == 0,
-                ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
-                "the CPU runtime refused the module: {}",
-                built.log()
-            );
-            Ok(built)
-        })
+        let built = Built { runtime, program: create("read the module", source)? };
+        let status = unsafe {
+            (runtime.cl.clBuildProgram)(
+                built.program,
+                1,
+                &runtime.device,
+                options.as_ptr(),
+                null(),
+                null_mut(),
+            )
+        };
+        ensure!(
+            status == 0,
+            ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+            "the CPU runtime refused the module: {}",
+            built.log()
+        );
+        Ok(built)
     }
 
     pub fn log(&self) -> String {
@@ -121,7 +118,7 @@ impl Built {
         let handle = create(&format!("find kernel `{name}`"), |status| unsafe {
             (self.runtime.cl.clCreateKernel)(self.program, c_name.as_ptr(), status)
         })?;
-        Ok(Kernel { runtime: self.runtime, handle, room: Room::default() })
+        Ok(Kernel { runtime: self.runtime, handle })
     }
 
     /// Adds to `info` what only the compiler knows.
@@ -158,16 +155,13 @@ impl Built {
 
 impl Drop for Built {
     fn drop(&mut self) {
-        if let Ok(_call) = exit::enter() {
-            unsafe { (self.runtime.cl.clReleaseProgram)(self.program) };
-        }
+        unsafe { (self.runtime.cl.clReleaseProgram)(self.program) };
     }
 }
 
 struct Kernel {
     runtime: &'static Runtime,
     handle: Handle,
-    room: Room,
 }
 
 impl Kernel {
@@ -233,9 +227,7 @@ impl Kernel {
 
 impl Drop for Kernel {
     fn drop(&mut self) {
-        if let Ok(_call) = exit::enter() {
-            unsafe { (self.runtime.cl.clReleaseKernel)(self.handle) };
-        }
+        unsafe { (self.runtime.cl.clReleaseKernel)(self.handle) };
     }
 }
 
@@ -280,7 +272,6 @@ impl Program for CpuProgram {
         /// Two cooperative kernels could each hold half the cores, and wait for the other half.
         static ALL_CORES: Mutex<()> = Mutex::new(());
 
-        let _call = exit::enter()?;
         let Runtime { cl, context, device, .. } = self.built.runtime;
         let idle = lock(&IDLE_QUEUES).pop();
         let queue = match idle {
@@ -291,13 +282,11 @@ impl Program for CpuProgram {
         };
         let info = &self.header.kernels[launch.kernel];
         let _cores = launch.cooperative.then(|| lock(&ALL_CORES));
-        let result = fault::while_a_kernel_runs(|| {
-            let mut kernel = lock(&self.kernels[launch.kernel]);
-            kernel.room.check(info, launch)?;
-            let event = kernel.enqueue(queue, launch)?;
-            drop(kernel);
+        let run = || {
+            let event = lock(&self.kernels[launch.kernel]).enqueue(queue, launch)?;
             finish(cl, queue, event)
-        });
+        };
+        let result = stack::unless_skipped(info, launch, || fault::while_a_kernel_runs(run));
         if info.prints {
             flush_c_output();
         }

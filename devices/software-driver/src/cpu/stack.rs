@@ -2,15 +2,20 @@
 //! it. For much of it, the runtime allocates another stack. If that fails, it skips the group and
 //! reports success.
 
-use std::hint::black_box;
+use std::ffi::c_void;
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+use ptxe_host::image::Image;
 
 use crate::backend::{KernelInfo, Launch};
 use crate::error::{Result, ensure};
 
 /// What any thread is taken to have to spare.
 const SMALL_BYTES: u64 = 64 << 10;
-/// Less than this stays on the thread's own stack.
-const ALLOCATED_BYTES: u64 = 1 << 20;
+
+/// How often the runtime has asked for memory in vain.
+static FAILURES: AtomicU64 = AtomicU64::new(0);
 
 fn threads(launch: &Launch) -> u64 {
     launch.group_size.iter().product::<u32>().into()
@@ -22,38 +27,38 @@ pub fn is_small(info: &KernelInfo, launch: &Launch) -> bool {
     info.private_memory.saturating_mul(threads(launch)).saturating_add(shared) <= SMALL_BYTES
 }
 
-/// The stacks for which a kernel last found room. The runtime keeps them.
-#[derive(Default)]
-pub struct Room {
-    count: u32,
-    bytes: u64,
+/// Has the runtime's failed allocations counted.
+pub fn watch_allocations(runtime: &Image) -> io::Result<()> {
+    fn note(memory: *mut c_void) -> *mut c_void {
+        if memory.is_null() {
+            FAILURES.fetch_add(1, SeqCst);
+        }
+        memory
+    }
+    unsafe extern "C" fn malloc(bytes: usize) -> *mut c_void {
+        note(unsafe { libc::malloc(bytes) })
+    }
+    unsafe extern "C" fn aligned_alloc(alignment: usize, bytes: usize) -> *mut c_void {
+        note(unsafe { libc::aligned_alloc(alignment, bytes) })
+    }
+    // SAFETY: they only pass their arguments on.
+    unsafe { runtime.redirect(&[(c"malloc", malloc as _), (c"aligned_alloc", aligned_alloc as _)]) }
 }
 
-impl Room {
-    /// Makes the allocations that the runtime is about to make, and frees them.
-    pub fn check(&mut self, info: &KernelInfo, launch: &Launch) -> Result<()> {
-        let copies = if info.has_barriers { threads(launch) } else { 1 };
-        let bytes = info.private_memory.saturating_mul(copies);
-        if bytes < ALLOCATED_BYTES {
-            return Ok(());
-        }
-        let groups = launch.group_count.into_iter().fold(1, u32::saturating_mul);
-        let count = groups.min(super::cores());
-        if count <= self.count && bytes <= self.bytes {
-            return Ok(());
-        }
-        let mut stacks = vec![Vec::<u8>::new(); count as usize];
-        let has_room = stacks.iter_mut().all(|stack| stack.try_reserve(bytes as usize).is_ok());
-        // The optimiser would drop allocations that nothing uses.
-        black_box(stacks);
-        ensure!(
-            has_room,
-            ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-            "kernel `{}` needs {bytes} bytes of private memory on each of {count} cores, which the \
-             process cannot get",
-            info.name
-        );
-        *self = Room { count, bytes };
-        Ok(())
-    }
+/// Runs a launch, which fails if the runtime has lacked memory meanwhile.
+pub fn unless_skipped(
+    info: &KernelInfo,
+    launch: &Launch,
+    run: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let failures = FAILURES.load(SeqCst);
+    let outcome = run();
+    ensure!(
+        FAILURES.load(SeqCst) == failures,
+        ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+        "kernel `{}` needs {} bytes of private memory on each core, which the process cannot get",
+        info.name,
+        info.private_memory.saturating_mul(if info.has_barriers { threads(launch) } else { 1 })
+    );
+    outcome
 }

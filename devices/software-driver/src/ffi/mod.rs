@@ -43,7 +43,7 @@ thread_local! {
 }
 
 fn report(call: impl FnOnce() -> Result<()>) -> ze_result_t {
-    let result = catch_unwind(AssertUnwindSafe(call));
+    let result = ptxe_host::enter(|| catch_unwind(AssertUnwindSafe(call)));
     let Err(error) = result.unwrap_or_else(|panic| Err(Error::from_panic(panic))) else {
         return ZE_RESULT_SUCCESS;
     };

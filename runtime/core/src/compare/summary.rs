@@ -1,7 +1,6 @@
 //! Counts each kernel's launches, and tells the user what they showed.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::sync::{LazyLock, OnceLock};
 
 use parking_lot::Mutex;
@@ -83,7 +82,7 @@ pub(super) fn record(kernel: &Kernel, launch: u32, verdict: &Verdict) {
 
 /// The user has asked for this, so `PTXE_LOG` does not silence it.
 pub(super) fn say(message: &str) {
-    let _ = std::io::stderr().write_all(format!("ptxe: compare: {message}\n").as_bytes());
+    ptxe_host::signals::write_to_stderr(&format!("ptxe: compare: {message}\n"));
 }
 
 pub(super) fn print_at_exit() {

@@ -248,7 +248,7 @@ impl Device {
     pub fn seconds_between(&self, start: u64, end: u64) -> f64 {
         let unused_bits = 64 - self.timer_bits.clamp(1, 64);
         let ticks = (end.wrapping_sub(start) << unused_bits) as i64 >> unused_bits;
-        ticks as f64 / self.timer_ticks_per_second as f64
+        ptxe_host::enter(|| ticks as f64 / self.timer_ticks_per_second as f64)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use level_zero_sys::*;
 
-use super::{Context, Handle, Memory, exiting, log_failure};
+use super::{Context, Handle, Memory, log_failure};
 use crate::MemoryKind;
 use crate::error::Result;
 
@@ -64,12 +64,10 @@ impl Event {
     /// Whether the event is signalled within `limit`.
     pub fn wait(&self, limit: Duration) -> Result<bool> {
         let Context { driver, device, .. } = &*self.pool.context;
-        if !driver.is_loaded() {
-            return Err(exiting());
-        }
         let nanoseconds = limit.as_nanos() as u64;
         // SAFETY: the handle is live.
-        let result = unsafe { (driver.api.zeEventHostSynchronize)(self.handle.0, nanoseconds) };
+        let result = driver
+            .enter(|api| unsafe { (api.zeEventHostSynchronize)(self.handle.0, nanoseconds) })?;
         let is_signalled = driver.is_ready("zeEventHostSynchronize", result)?;
         if !is_signalled {
             device.check_now_and_then()?;

@@ -57,9 +57,10 @@ impl Memory {
         // Intel's driver numbers an allocation before it lists it. Another thread's launch in
         // between takes it for mapped, and indirect access would then never map it.
         if driver.is_library && kind != MemoryKind::Shared {
-            // SAFETY: the handles are live, and the driver has just answered.
-            let result =
-                unsafe { (driver.api.zeContextMakeMemoryResident)(handle, device, pointer, size) };
+            // SAFETY: the handles are live.
+            let result = driver.enter(|api| unsafe {
+                (api.zeContextMakeMemoryResident)(handle, device, pointer, size)
+            })?;
             // A driver that only records commands has no residency, and gives the second.
             if !matches!(result, ZE_RESULT_SUCCESS | ZE_RESULT_ERROR_UNINITIALIZED) {
                 return Err(driver.error("zeContextMakeMemoryResident", result));

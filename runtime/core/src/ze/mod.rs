@@ -8,10 +8,10 @@ macro_rules! call {
     ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
         let driver: &$crate::ze::Driver = &$driver;
         // SAFETY: the wrappers pass live handles, and pointers that outlive the call.
-        match driver.is_loaded().then(|| unsafe { (driver.api.$function)($($argument),*) }) {
-            Some(level_zero_sys::ZE_RESULT_SUCCESS) => Ok(()),
-            Some(result) => Err(driver.error(stringify!($function), result)),
-            None => Err($crate::ze::exiting()),
+        match driver.enter(|api| unsafe { (api.$function)($($argument),*) }) {
+            Ok(level_zero_sys::ZE_RESULT_SUCCESS) => Ok(()),
+            Ok(result) => Err(driver.error(stringify!($function), result)),
+            Err(error) => Err(error),
         }
     }};
 }
@@ -32,12 +32,15 @@ mod restart;
 mod virtual_memory;
 
 use std::ffi::CStr;
+use std::io;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use level_zero_sys::*;
 use ptxe_emulator::Machine;
+use ptxe_host::fork;
+use ptxe_host::guest::{self, Guest};
 
 pub(crate) use device::Device;
 pub use device::Properties;
@@ -64,28 +67,37 @@ pub(crate) struct Driver {
     handle: Handle<_ze_driver_handle_t>,
     /// Level Zero 1.7 added them. An older driver may overlap commands, whatever the flags say.
     has_in_order_lists: bool,
-    /// It is a shared library, whose static objects `exit` destroys.
+    /// It is a shared library, and not the one that is linked in.
     is_library: bool,
     /// The emulated machine that it finds its cards in.
     machine: Option<Machine>,
 }
 
-static ARE_LIBRARIES_UNLOADED: AtomicBool = AtomicBool::new(false);
-
-#[cold]
-fn exiting() -> Error {
-    error!(Exiting, "the process is exiting, and has unloaded the GPU's driver")
-}
+static IS_SYSTEMS_TAKEN_APART: AtomicBool = AtomicBool::new(false);
 
 impl Driver {
     /// The GPU drivers behind the system's loader.
     pub fn system() -> Result<&'static [Driver]> {
         static DRIVERS: OnceLock<Result<Vec<Driver>>> = OnceLock::new();
+        extern "C" fn note_exit() {
+            IS_SYSTEMS_TAKEN_APART.store(true, Relaxed);
+        }
         let start = || {
+            let is_hosts = guest::is_loaded(SYSTEM_LOADER);
             // SAFETY: the library of this name is Level Zero's loader.
-            let api = unsafe { Api::load(SYSTEM_LOADER) }
+            let api = unsafe {
+                let loaded = Guest::open(SYSTEM_LOADER, libc::RTLD_LAZY);
+                loaded.and_then(|_| Api::load(SYSTEM_LOADER).map_err(io::Error::other))
+            };
+            let api = api
                 .map_err(|cause| error!(MissingTool, "Level Zero's loader is missing ({cause})"))?;
-            Self::all_of_library(api, None)
+            let drivers = Self::all_of_library(api, None)?;
+            // It is then no guest. Exit handlers run in reverse, so ours precedes its destructors.
+            if is_hosts {
+                // SAFETY: the C library runs the handler before this code is unloaded.
+                unsafe { libc::atexit(note_exit) };
+            }
+            Ok(drivers)
         };
         DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
     }
@@ -105,23 +117,28 @@ impl Driver {
         DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
     }
 
-    /// Exit handlers run in reverse, so ours runs just before those that the library has added.
     fn all_of_library(api: Api, machine: Option<Machine>) -> Result<Vec<Driver>> {
-        extern "C" fn note_exit() {
-            ARE_LIBRARIES_UNLOADED.store(true, Relaxed);
-        }
         let drivers = Self::all_of(api, ZE_INIT_FLAG_GPU_ONLY)?;
-        // SAFETY: the C library runs the handler before this code is unloaded.
-        unsafe { libc::atexit(note_exit) };
+        fork::watch();
         Ok(drivers
             .into_iter()
             .map(|driver| Driver { is_library: true, machine, ..driver })
             .collect())
     }
 
+    /// The way into the driver, for as long as this process can use it.
     #[inline]
-    fn is_loaded(&self) -> bool {
-        !(self.is_library && ARE_LIBRARIES_UNLOADED.load(Relaxed))
+    fn enter(&self, call: impl FnOnce(&Api) -> ze_result_t) -> Result<ze_result_t> {
+        if fork::is_child() {
+            return Err(error!(Forked, "a forked child cannot use a device once its parent has"));
+        }
+        if IS_SYSTEMS_TAKEN_APART.load(Relaxed) && self.is_library && self.machine.is_none() {
+            return Err(error!(
+                Exiting,
+                "the process is exiting, and has unloaded the GPU's driver"
+            ));
+        }
+        Ok(ptxe_host::enter(|| call(self.api)))
     }
 
     fn all_of(api: Api, flags: ze_init_flags_t) -> Result<Vec<Driver>> {
@@ -170,9 +187,6 @@ impl Driver {
             (Some(text), ErrorKind::Driver) => format!("{text} ({function} gave {name})"),
             (Some(text), _) => text,
         };
-        if kind == ErrorKind::DeviceFault && self.is_library {
-            self.skip_destructor();
-        }
         Error::new(kind, message)
     }
 
@@ -214,7 +228,8 @@ fn enumerate<T: Clone>(blank: T, get: impl Fn(*mut u32, *mut T) -> Result<()>) -
 /// A destructor has nobody to return an error to.
 fn log_failure(outcome: Result<()>) {
     match outcome {
-        Err(error) if error.kind().is_sticky() || error.kind() == ErrorKind::Exiting => {}
+        Err(error) if error.kind().is_sticky() => {}
+        Err(error) if matches!(error.kind(), ErrorKind::Exiting | ErrorKind::Forked) => {}
         Err(error) => log::warn!("{error}"),
         Ok(()) => {}
     }
@@ -229,6 +244,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
+        fork::watch();
         let device = device.working()?;
         let driver = device.driver;
         let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);

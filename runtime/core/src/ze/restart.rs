@@ -6,13 +6,14 @@
 use std::ffi::{CStr, OsStr, c_void};
 use std::fs::File;
 use std::io;
-use std::os::fd::{FromRawFd, IntoRawFd};
+use std::os::fd::IntoRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use level_zero_sys::*;
+use ptxe_host::guest::Guest;
 
 use super::{Device, Driver};
 use crate::error::{Result, error};
@@ -47,7 +48,11 @@ impl Device {
             .map_err(|cause| error!(Driver, "cannot copy {}: {cause}", file.display()))?;
         driver.machine.map(|machine| machine.adopt_driver(copy.as_ref())).transpose()?;
         // SAFETY: the file is the driver that this process already runs.
-        let api = unsafe { Api::load_driver(copy) }.map_err(|cause| error!(Driver, "{cause}"))?;
+        let api = unsafe {
+            let loaded = Guest::open(&copy, libc::RTLD_LAZY);
+            loaded.and_then(|_| Api::load_driver(&copy).map_err(io::Error::other))
+        };
+        let api = api.map_err(|cause| error!(Driver, "{cause}"))?;
         for driver in Driver::all_of_library(api, driver.machine)?.leak() {
             let is_same = |device: &Arc<Self>| device.properties.uuid == self.properties.uuid;
             if let Some(device) = driver.devices(false)?.into_iter().find(is_same) {
@@ -64,48 +69,11 @@ impl Driver {
         call!(self, zeDriverGetExtensionFunctionAddress(self.handle.0, name, &mut address))?;
         Ok(address)
     }
-
-    /// With a lost device, the library's destructor waits half a second for each allocation that
-    /// it has kept. It frees nothing that the end of the process does not, so it is struck off.
-    pub(super) fn skip_destructor(&self) {
-        /// The starts of `struct link_map` and of its dynamic section's entries.
-        #[repr(C)]
-        struct LinkMap {
-            base: usize,
-            name: *const c_void,
-            entries: *mut [usize; 2],
-        }
-        const RTLD_DL_LINKMAP: i32 = 2;
-        const DT_FINI_ARRAYSZ: usize = 28;
-        let Ok(function) = self.own_function() else { return };
-        // SAFETY: the library stays loaded, and a tag of zero ends its dynamic section.
-        unsafe {
-            let (mut info, mut map) = (std::mem::zeroed(), null_mut());
-            if libc::dladdr1(function, &mut info, &mut map, RTLD_DL_LINKMAP) == 0 {
-                return;
-            }
-            let entries = (0..).map(|index| (*map.cast::<LinkMap>()).entries.add(index));
-            let mut entries = entries.take_while(|entry| (**entry)[0] != 0);
-            let Some(entry) = entries.find(|entry| (**entry)[0] == DT_FINI_ARRAYSZ) else { return };
-            let size = entry.cast::<usize>().add(1);
-            let page_bytes = libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let page = size.map_addr(|address| address - address % page_bytes);
-            if libc::mprotect(page.cast(), 1, libc::PROT_READ | libc::PROT_WRITE) == 0 {
-                size.write_volatile(0);
-            }
-        }
-    }
 }
 
 /// The dynamic linker loads each file only once. It also goes by the name, so the copy stays open.
 fn copy_in_memory(file: &Path) -> io::Result<String> {
-    // SAFETY: the name is a C string, and nothing else owns the new descriptor.
-    let mut copy = unsafe {
-        match libc::memfd_create(c"level-zero-driver".as_ptr(), libc::MFD_CLOEXEC) {
-            ..0 => return Err(io::Error::last_os_error()),
-            descriptor => File::from_raw_fd(descriptor),
-        }
-    };
+    let mut copy = ptxe_host::memory_file(c"level-zero-driver")?;
     io::copy(&mut File::open(file)?, &mut copy)?;
     Ok(format!("/proc/self/fd/{}", copy.into_raw_fd()))
 }

@@ -30,8 +30,8 @@ impl Drop for UserObject {
         let (destroy, data) = (self.destroy, self.data);
         // The reference promises an internal thread, and the caller may be holding our locks.
         // SAFETY: the program's function, with the program's data.
-        let call = move || unsafe { destroy(data as *mut c_void) };
-        if let Err(cause) = std::thread::Builder::new().spawn(call) {
+        let call = move || ptxe_host::call_back(|| unsafe { destroy(data as *mut c_void) });
+        if let Err(cause) = ptxe_host::thread::spawn("ptxe-destroy", 8 << 20, call) {
             log::warn!("cannot start a thread to destroy a user object: {cause}");
         }
     }
