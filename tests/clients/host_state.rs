@@ -5,7 +5,7 @@ use std::process::Command;
 
 use ptxe_tests::{Run, gxx, in_repository, nvcc};
 
-use crate::{devices_and_sizes_with, exec, source};
+use crate::{devices_and_sizes_with, exec, library, source};
 
 const EXITS: &str = "thread\nkey\nmain thread\nlate handler\nobject before the first launch\n\
                      early handler\nearly object\n";
@@ -17,6 +17,10 @@ fn devices() -> Vec<String> {
 fn build(name: &str, flags: &[&str]) -> PathBuf {
     let flags = [&["-arch=compute_80", "-cudart", "shared"], flags].concat();
     nvcc(&source(&format!("host_state/{name}.cu")), &flags, name)
+}
+
+fn plugin() -> PathBuf {
+    build("plugin", &["-shared", "-Xcompiler", "-fPIC,-fno-gnu-unique"])
 }
 
 /// So that the program has to translate and compile its kernels.
@@ -78,13 +82,24 @@ fn exit_handlers_run_and_the_process_ends_under_an_endless_kernel() {
 
 #[test]
 fn cuda_works_while_a_library_is_opened_and_closed() {
-    let plugin = build("plugin", &["-shared", "-Xcompiler", "-fPIC,-fno-gnu-unique"]);
+    let plugin = plugin();
     let host = gxx(&source("host_state/plugin_host.cpp"), &["-ldl"], "plugin_host");
     let both = "opened\nclosed\nhost\nopened\nclosed\nhost\nopened\nhost\nclosed\n";
     for device in devices() {
         assert_eq!(exec(&device, &host).arg(&plugin).run().success(), both, "on {device}");
         let output = exec(&device, &host).arg(&plugin).env("ONLY_WHEN_CLOSED", "1").run();
         assert_eq!(output.success(), both.replace("opened\n", ""), "on {device}");
+    }
+}
+
+#[test]
+fn a_constructor_does_not_deadlock_with_another_threads_first_calls() {
+    let folder = format!("-L{}", library("").display());
+    let flags = [&folder, "-lcuda", "-Xlinker", "--export-dynamic-symbol=while_loading"];
+    let program = build("two_loaders", &flags);
+    for (device, step) in [("emu:bmg", "0"), ("emu:bmg", "1"), ("cpu", "2"), ("cpu", "1")] {
+        let output = exec(device, &program).arg(plugin()).arg(step).run();
+        assert_eq!(output.success(), "opened\nclosed\n");
     }
 }
 

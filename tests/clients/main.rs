@@ -2,10 +2,13 @@
 
 mod compare;
 mod exec;
+mod host_state;
 mod images;
 mod nvcc_programs;
 mod packages;
+mod plugins;
 mod producers;
+mod toolkits;
 
 use std::ffi::OsStr;
 use std::path::PathBuf;

@@ -6,9 +6,11 @@ mod drivers;
 #[path = "../../examples/saxpy.rs"]
 mod example;
 mod harness;
+mod host_state;
 mod launches;
 mod linking;
 mod load;
 mod recovery;
+mod registers;
 mod services;
 mod streams;

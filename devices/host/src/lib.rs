@@ -4,6 +4,8 @@
 pub mod fork;
 pub mod guest;
 pub mod image;
+pub mod loader;
+mod preface;
 mod sanitizers;
 pub mod signals;
 pub mod thread;

@@ -59,7 +59,8 @@ pub fn cuInit(flags: u32) -> Result {
     if process::is_forked() {
         return fail(CUDA_ERROR_NOT_INITIALIZED);
     }
-    DEVICES.get_or_init(open_devices).as_ref().map(drop).map_err(|error| *error)
+    let devices = ptxe_host::loader::get_or_init(&DEVICES, open_devices);
+    devices.as_ref().map(drop).map_err(|error| *error)
 }
 
 fn open_devices() -> Result<Vec<Device>> {

@@ -84,8 +84,8 @@ unsafe extern "C" fn dlopen<const M: usize>(path: *const c_char, flags: c_int) -
         }
     }
     copy.push(0);
-    // SAFETY: the name ends with a zero.
-    unsafe { libc::dlopen(copy.as_ptr().cast(), flags) }
+    // SAFETY: the name ends with a zero. Its symbols are bound, and sanitizers abort at that flag.
+    unsafe { libc::dlopen(copy.as_ptr().cast(), flags & !libc::RTLD_DEEPBIND) }
 }
 
 /// The loader looks for each driver that it knows in the system's folders, and then loads it by

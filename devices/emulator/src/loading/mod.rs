@@ -73,7 +73,7 @@ fn original(package: Package, name: &str) -> Option<PathBuf> {
 fn load(machine: Machine, name: &str, flags: c_int) -> Result<PathBuf, Error> {
     static LOADED: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
     let loading = Loading { machine, package: package_of(machine, name), flags };
-    loading.load(name, &mut lock(&LOADED))
+    ptxe_host::loader::with_lock(|| loading.load(name, &mut lock(&LOADED)))
 }
 
 struct Loading {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::ptr::{null, null_mut};
 
 use crate::image::Replacement;
-use crate::{sanitizers, thread, thread_exit};
+use crate::{thread, thread_exit};
 
 pub fn for_all() -> [Replacement; 7] {
     [
@@ -39,15 +39,11 @@ extern "C" fn ignore_destructor(_: *const c_void, _: *mut c_void, _: *mut c_void
     0
 }
 
-unsafe extern "C" fn dlopen(name: *const c_char, mut flags: c_int) -> *mut c_void {
-    // They end the process at this flag, as it would hide the library's `malloc` from them.
-    if sanitizers::are_present() {
-        flags &= !libc::RTLD_DEEPBIND;
-    }
+unsafe extern "C" fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void {
     // SAFETY: the arguments are those of the C function.
     unsafe {
         if name.is_null() || *name == 0 || flags & libc::RTLD_NOLOAD != 0 {
-            return libc::dlopen(name, flags);
+            return libc::dlopen(name, flags & !libc::RTLD_DEEPBIND);
         }
         let name = CStr::from_ptr(name);
         let found = super::in_search_path(name);

@@ -5,7 +5,6 @@
 //! forked child lacks. They free nothing that the end of the process does not.
 
 mod hooks;
-mod preface;
 
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::io;
@@ -14,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::image::Image;
-use crate::{enter, sanitizers, thread_exit};
+use crate::{enter, preface, sanitizers, thread_exit};
 
 /// How the guests' sonames start. What else they need, such as libstdc++, the host may use too.
 const GUESTS: [&str; 15] = [
@@ -158,11 +157,13 @@ unsafe fn load(
     prepare: &dyn Fn(&Image) -> io::Result<()>,
 ) -> io::Result<*mut c_void> {
     let mut prepared = Ok(());
-    let mut prepare = |image: &Image| {
-        if prepared.is_ok() && GUESTS.iter().any(|start| image.soname().starts_with(start)) {
-            prepared = adopt(image).and_then(|()| prepare(image));
-        }
+    let mut prepare = |images: &[Image]| {
+        let is_guest = |image: &&Image| GUESTS.iter().any(|it| image.soname().starts_with(it));
+        let mut guests = images.iter().filter(is_guest);
+        prepared = guests.try_for_each(|image| adopt(image).and_then(|()| prepare(image)));
     };
+    // Sanitizers end the process at this flag, as it would hide the library's `malloc` from them.
+    let flags = if sanitizers::are_present() { flags & !libc::RTLD_DEEPBIND } else { flags };
     let Some(last) = names.last() else { return Err(io::ErrorKind::InvalidInput.into()) };
     let only_if_loaded = flags | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
     // SAFETY: the caller vouches for the libraries.

@@ -8,6 +8,8 @@ mod opencl;
 mod program;
 mod stack;
 
+use ptxe_host::loader;
+
 use self::opencl::Runtime;
 use self::program::{Built, CpuProgram};
 use crate::backend::{Allocate, Backend, Compiled, DeviceInfo, Program};
@@ -74,49 +76,58 @@ impl Backend for Cpu {
         &self.0
     }
 
+    // The runtime looks up symbols as it builds, under locks of its own.
+
     fn compile(&self, spirv: &[u8], flags: &str) -> Result<Compiled> {
-        let is_guarded = !flags.contains(UNGUARDED);
-        ensure!(
-            !(is_guarded && flags.contains("-cl-opt-disable")),
-            ZE_RESULT_ERROR_INVALID_ARGUMENT,
-            "the CPU runtime gives wrong shuffles and ballots with optimisation off"
-        );
-        let entry_points = signatures::entry_points(spirv)?;
-        let runtime = Runtime::get()?;
-        let built = Built::from_spirv(runtime, spirv, &opencl_options(flags))?;
-        let log = built.log();
-        let mut kernels = Vec::new();
-        for signatures::EntryPoint { info, observes_subgroup } in entry_points {
-            // Each thread would be a subgroup of its own, though every query says otherwise.
-            let needs_lanes = is_guarded && observes_subgroup;
-            ensure!(
-                !(needs_lanes && log.contains(&format!("\"{}\" was not vectorized", info.name))),
-                ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
-                "the CPU runtime did not vectorise kernel `{}`, so its subgroup operations would \
-                 give wrong values. An irreducible loop, or a loop with no exit, causes this",
-                info.name
-            );
-            kernels.push(built.measure(info)?);
-        }
-        let header =
-            binary::Header { runtime: runtime.identity.clone(), flags: flags.into(), kernels };
-        Ok(Compiled { binary: binary::wrap(&header, &built.binary()?)?, log })
+        loader::with_lock(|| compile(spirv, flags))
     }
 
     fn load(&self, binary: &[u8], _: &mut Allocate) -> Result<Box<dyn Program>> {
-        let (header, code) = binary::unwrap(binary)?;
-        let runtime = Runtime::get()?;
-        ensure!(
-            header.runtime == runtime.identity,
-            ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
-            "the binary was made by CPU runtime {}, and this is {}",
-            header.runtime,
-            runtime.identity
-        );
-        let built =
-            Built::from_binary(runtime, code, &opencl_options(&header.flags)).map_err(|error| {
-                Error { code: level_zero_sys::ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, ..error }
-            })?;
-        Ok(Box::new(CpuProgram::new(built, header)?))
+        loader::with_lock(|| load(binary))
     }
+}
+
+fn compile(spirv: &[u8], flags: &str) -> Result<Compiled> {
+    let is_guarded = !flags.contains(UNGUARDED);
+    ensure!(
+        !(is_guarded && flags.contains("-cl-opt-disable")),
+        ZE_RESULT_ERROR_INVALID_ARGUMENT,
+        "the CPU runtime gives wrong shuffles and ballots with optimisation off"
+    );
+    let entry_points = signatures::entry_points(spirv)?;
+    let runtime = Runtime::get()?;
+    let built = Built::from_spirv(runtime, spirv, &opencl_options(flags))?;
+    let log = built.log();
+    let mut kernels = Vec::new();
+    for signatures::EntryPoint { info, observes_subgroup } in entry_points {
+        // Each thread would be a subgroup of its own, though every query says otherwise.
+        let needs_lanes = is_guarded && observes_subgroup;
+        ensure!(
+            !(needs_lanes && log.contains(&format!("\"{}\" was not vectorized", info.name))),
+            ZE_RESULT_ERROR_MODULE_BUILD_FAILURE,
+            "the CPU runtime did not vectorise kernel `{}`, so its subgroup operations would \
+                 give wrong values. An irreducible loop, or a loop with no exit, causes this",
+            info.name
+        );
+        kernels.push(built.measure(info)?);
+    }
+    let header = binary::Header { runtime: runtime.identity.clone(), flags: flags.into(), kernels };
+    Ok(Compiled { binary: binary::wrap(&header, &built.binary()?)?, log })
+}
+
+fn load(binary: &[u8]) -> Result<Box<dyn Program>> {
+    let (header, code) = binary::unwrap(binary)?;
+    let runtime = Runtime::get()?;
+    ensure!(
+        header.runtime == runtime.identity,
+        ZE_RESULT_ERROR_INVALID_NATIVE_BINARY,
+        "the binary was made by CPU runtime {}, and this is {}",
+        header.runtime,
+        runtime.identity
+    );
+    let built =
+        Built::from_binary(runtime, code, &opencl_options(&header.flags)).map_err(|error| {
+            Error { code: level_zero_sys::ZE_RESULT_ERROR_INVALID_NATIVE_BINARY, ..error }
+        })?;
+    Ok(Box::new(CpuProgram::new(built, header)?))
 }

@@ -5,12 +5,11 @@
 use std::ffi::{CString, c_char, c_void};
 use std::io;
 use std::ptr::{null, null_mut};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use ptxe_host::guest::Guest;
 
 use crate::error::{Result, ensure, error};
-use crate::lock;
 
 /// Any OpenCL object. All are thread-safe but for a kernel's arguments.
 #[derive(Clone, Copy)]
@@ -95,11 +94,9 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// A failure is not remembered: the user may fetch the runtime and try again.
+    /// The caller holds the loader's lock. A failure is not remembered: the user may fetch the runtime and try again.
     pub fn get() -> Result<&'static Runtime> {
         static RUNTIME: OnceLock<Runtime> = OnceLock::new();
-        static STARTING: Mutex<()> = Mutex::new(());
-        let _turn = lock(&STARTING);
         match RUNTIME.get() {
             Some(runtime) => Ok(runtime),
             // SAFETY: the library is the OpenCL runtime that the user installed.

@@ -59,8 +59,6 @@ impl Built {
         options: &str,
         source: impl FnOnce(*mut i32) -> Handle,
     ) -> Result<Built> {
-        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _turn = lock(&ONE_AT_A_TIME);
         let options = CString::new(options).unwrap_or_default();
         let built = Built { runtime, program: create("read the module", source)? };
         let status = unsafe {

@@ -117,8 +117,7 @@ impl Session {
 
     pub fn report(&self, report: LaunchReport) {
         if self.settings.print_reports {
-            // Unlike eprintln, this does not panic if standard error is closed.
-            let _ = writeln!(std::io::stderr(), "{report}");
+            ptxe_host::signals::write_to_stderr(&format!("{report}\n"));
         }
         if self.settings.keep_reports {
             lock(&REPORTS).push(report);

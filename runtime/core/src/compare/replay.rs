@@ -99,7 +99,7 @@ pub fn serve() -> ! {
         Err(cause) => not_compared(format!("this `ptxe` program does not understand it: {cause}")),
     };
     println!("\n{}", serde_json::to_string(&comparison).unwrap_or_default());
-    // SAFETY: the answer is written. A driver's exit handlers would wait for a kernel that hangs.
+    // SAFETY: the answer is written, and a kernel may still hang.
     unsafe { libc::_exit(0) }
 }
 

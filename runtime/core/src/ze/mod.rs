@@ -39,8 +39,8 @@ use std::sync::{Arc, OnceLock};
 
 use level_zero_sys::*;
 use ptxe_emulator::Machine;
-use ptxe_host::fork;
 use ptxe_host::guest::{self, Guest};
+use ptxe_host::{fork, loader};
 
 pub(crate) use device::Device;
 pub use device::Properties;
@@ -99,7 +99,7 @@ impl Driver {
             }
             Ok(drivers)
         };
-        DRIVERS.get_or_init(start).as_deref().map_err(Error::clone)
+        loader::get_or_init(&DRIVERS, start).as_deref().map_err(Error::clone)
     }
 
     /// Intel's driver over emulated cards, behind its own loader.
@@ -107,7 +107,7 @@ impl Driver {
         static DRIVERS: [OnceLock<Result<Vec<Driver>>>; Machine::ALL.len()] =
             [const { OnceLock::new() }; Machine::ALL.len()];
         let start = || Self::all_of_library(machine.api()?, Some(machine));
-        DRIVERS[machine as usize].get_or_init(start).as_deref().map_err(Error::clone)
+        loader::get_or_init(&DRIVERS[machine as usize], start).as_deref().map_err(Error::clone)
     }
 
     /// ptxe's own driver, which is linked in.

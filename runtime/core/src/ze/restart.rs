@@ -3,17 +3,17 @@
 //! Linux bans the queue on which a kernel has faulted. Intel's driver has that one queue for all
 //! its contexts, and never makes another. A second copy of the driver opens the GPU anew.
 
-use std::ffi::{CStr, OsStr, c_void};
+use std::ffi::{CStr, c_void};
 use std::fs::File;
 use std::io;
 use std::os::fd::IntoRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use level_zero_sys::*;
 use ptxe_host::guest::Guest;
+use ptxe_host::image::Image;
 
 use super::{Device, Driver};
 use crate::error::{Result, error};
@@ -78,14 +78,8 @@ fn copy_in_memory(file: &Path) -> io::Result<String> {
     Ok(format!("/proc/self/fd/{}", copy.into_raw_fd()))
 }
 
-/// The shared library that holds an address. For a program, its name as it was started.
+/// The shared library that holds an address.
 pub(crate) fn library_of(address: *const c_void) -> Option<PathBuf> {
-    // SAFETY: `dladdr` fills the plain struct, whose name lives as long as the library.
-    let name = unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        libc::dladdr(address, &mut info);
-        (!info.dli_fname.is_null()).then(|| CStr::from_ptr(info.dli_fname).to_bytes())?
-    };
-    // A bare name was found on PATH, and says nothing about the current folder.
-    name.contains(&b'/').then(|| Path::new(OsStr::from_bytes(name)).to_owned())
+    let image = Image::containing(address.cast())?;
+    Some(image.path().to_owned()).filter(|path| !path.as_os_str().is_empty())
 }

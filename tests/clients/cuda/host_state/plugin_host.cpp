@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 int main(int, char** argv) {
-    alarm(60);
+    alarm(300);
     for (int round = 0; round < 3; round++) {
         void* library = dlopen(argv[1], RTLD_NOW);
         if (!library || (round < 2 && dlclose(library))) return puts(dlerror()), 1;

@@ -17,7 +17,7 @@
 #define OK(...) EXPECT((__VA_ARGS__) == cudaSuccess)
 
 // Turns a deadlock into a failure, however busy the machine is.
-static const unsigned PATIENCE_SECONDS = 60;
+static const unsigned PATIENCE_SECONDS = 300;
 
 static __global__ void count(int* counts) { counts[blockIdx.x] += blockIdx.x; }
 

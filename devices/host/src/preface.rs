@@ -19,7 +19,7 @@ type Step<'a> = &'a mut dyn FnMut();
 
 thread_local!(static STEP: Cell<*mut c_void> = const { Cell::new(null_mut()) });
 
-/// Loads `needed`, and gives `prepare` each library that is new to the process. The result is the
+/// Loads `needed`, and gives `prepare` the libraries that are new to the process. The result is the
 /// preface's handle, or null, for which `dlerror` has the reason.
 ///
 /// # Safety
@@ -27,7 +27,7 @@ thread_local!(static STEP: Cell<*mut c_void> = const { Cell::new(null_mut()) });
 pub unsafe fn open(
     needed: &[&CStr],
     flags: c_int,
-    prepare: &mut dyn FnMut(&Image),
+    prepare: &mut dyn FnMut(&[Image]),
 ) -> io::Result<*mut c_void> {
     static OPENED: AtomicUsize = AtomicUsize::new(0);
     extern "C" fn constructor() {
@@ -37,8 +37,8 @@ pub unsafe fn open(
     let mut file = crate::memory_file(c"preface")?;
     file.write_all(&library(needed, constructor))?;
     // The loader knows a library by its name, and may yet hold one that had this descriptor.
-    let (dots, descriptor) =
-        ("./".repeat(OPENED.fetch_add(1, Relaxed) % 256 + 1), file.as_raw_fd());
+    let serial = format!("{:b}", OPENED.fetch_add(1, Relaxed));
+    let (dots, descriptor) = (serial.replace('0', "./").replace('1', ".//"), file.as_raw_fd());
     // A debugger would take `self` for itself.
     let process = std::fs::read_link("/proc/self")?;
     let path = format!("/proc/{}/fd/{dots}{descriptor}", process.display());
@@ -50,7 +50,7 @@ pub unsafe fn open(
             is_new |= is_preface;
             is_new && !is_preface
         };
-        Image::select(is_after).iter().for_each(&mut *prepare);
+        prepare(&Image::select(is_after));
     };
     STEP.set((&raw mut step).cast());
     // SAFETY: the caller vouches for the libraries.
