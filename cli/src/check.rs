@@ -146,6 +146,7 @@ fn invalidity(words: &[u32]) -> Option<String> {
     match spirv::validate(&spirv::to_bytes(words)) {
         Err(error @ SpirvError::Invalid(_)) => Some(format!("with your table it becomes {error}")),
         // A launch goes ahead without the validator too.
+        Err(error @ SpirvError::NotRun(_)) => Some(error.to_string()),
         Ok(()) | Err(SpirvError::Missing(_)) => None,
     }
 }

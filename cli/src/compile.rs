@@ -95,6 +95,7 @@ fn emit(
                     "{culprit} has a bug (--no-validate writes the module anyway)"
                 ))
             }
+            Some(Err(error @ SpirvError::NotRun(_))) => Err(error.into()),
             Some(Ok(()) | Err(SpirvError::Missing(_))) | None => Ok(module),
         }
     };

@@ -27,6 +27,12 @@ fn install_script(folder: &Folder, name: &str, body: &str) {
     fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
+/// For a script: the id of a process above it. Each child of ptxe's has a keeper in between.
+fn ancestor(generations: usize) -> String {
+    let parent = |id, _| format!("$(/usr/bin/cut -d' ' -f4 /proc/{id}/stat)");
+    (1..2 * generations).fold("$PPID".to_owned(), parent)
+}
+
 fn install_system_igc(folder: &Folder, ocloc: &str) {
     // What the dynamic loader says when ptxe asks which IGC this is.
     let answer = format!("echo 'calling init: {}' >&2", folder.path("libigc.so.2").display());
@@ -157,11 +163,40 @@ fn a_hung_compiler_is_stopped_and_reported() {
 }
 
 #[test]
+fn a_compiler_that_is_short_of_memory_or_is_interrupted_is_not_blamed() {
+    for (ocloc, cause) in [
+        ("echo '  what():  std::bad_alloc' >&2; kill -ABRT $$", "ran out of memory"),
+        (
+            "echo 'IGC: Internal Compiler Error: Termination request sent to the program'; exit 1",
+            "SIGTERM",
+        ),
+        ("exit 137", "SIGKILL"),
+    ] {
+        let folder = Folder::new();
+        install_system_igc(&folder, ocloc);
+        let line = format!("run saxpy.ptx --device sim:bmg {SAXPY_LAUNCH}");
+        let message = on_bare_machine(&folder, &line).run().failure(1, &["cannot run", cause]);
+        assert!(!folder.path("cache/reports").exists(), "{message}");
+    }
+}
+
+#[test]
+fn time_for_which_ptxe_is_suspended_does_not_count_against_the_compiler() {
+    let folder = Folder::new();
+    let ptxe = ancestor(1);
+    let pause = format!("kill -STOP {ptxe}; /bin/sleep 4; kill -CONT {ptxe}; /bin/sleep 0.2");
+    install_system_igc(&folder, &format!("{pause}; echo 'my own verdict'; exit 1"));
+    let mut compile =
+        on_bare_machine(&folder, "compile saxpy.ptx --target bmg --emit zebin -o out");
+    compile.env("PTXE_COMPILE_TIMEOUT", "3").run().failure(1, &["refused", "my own verdict"]);
+}
+
+#[test]
 fn an_interrupted_compile_leaves_no_child_and_no_damaged_output() {
     // Under `run` the compiler is a grandchild, and it is ptxe itself that gets the signal.
     let run = format!("run saxpy.ptx --device sim:bmg {SAXPY_LAUNCH} --save 3=out");
     let compile = "compile saxpy.ptx --target bmg --emit zebin -o out";
-    let (parent, grandparent) = ("$PPID", "$(/usr/bin/cut -d' ' -f4 /proc/$PPID/stat)");
+    let (parent, grandparent) = (&ancestor(1), &ancestor(2));
     for (line, signal, victim) in
         [(compile, "INT", parent), (compile, "KILL", parent), (&run, "INT", grandparent)]
     {

@@ -29,6 +29,21 @@ fn eight_processes_share_one_cold_cache_and_a_warm_start_compiles_nothing() {
 }
 
 #[test]
+fn a_suspended_process_does_not_hold_up_another() {
+    let compiler = StandIn::new("suspend-always");
+    let mut first = compiler.run_command(AFFINE).spawn().unwrap();
+    while compiler.runs().is_empty() {
+        assert!(first.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let mut second = compiler.run_command(AFFINE);
+    let output = second.env_remove("PTXE_COMPILER").env("PTXE_COMPILE_TIMEOUT", "9999").run();
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert!(output.success().contains("2234"));
+}
+
+#[test]
 fn damaged_entries_are_rebuilt_and_other_text_with_the_same_spirv_needs_no_compiler() {
     let compiler = StandIn::new("sound");
     let settings = compiler.settings("cpu");

@@ -1,6 +1,7 @@
 //! A native compiler that crashes, exits or hangs.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::time::{Duration, Instant};
 
 use crate::harness::*;
@@ -124,4 +125,58 @@ fn recovery_does_not_override_a_workaround_that_is_forced_off() {
     settings.workarounds = vec![("pointer-bitcast-crash".to_owned(), false)];
     assert_fails(round_down(&settings), ErrorKind::CompilerFailed, &["SIGSEGV"]);
     assert_eq!(compiler.runs().len(), 1);
+}
+
+#[test]
+fn a_compiler_that_is_killed_or_stopped_runs_again_and_is_not_blamed() {
+    for (signal, times, outcome) in [
+        ("KILL", 1, None),
+        ("KILL", 2, Some("killed by SIGKILL")),
+        ("TERM", 2, Some("killed by SIGTERM")),
+        ("INT", 2, Some("killed by SIGINT")),
+        ("HUP", 2, Some("killed by SIGHUP")),
+        ("STOP", 2, Some("suspended")),
+    ] {
+        let compiler = StandIn::new(&format!("signal-{signal}-always"));
+        fs::write(compiler.folder().join("times"), times.to_string()).unwrap();
+        let mut settings = compiler.settings("sim:bmg");
+        if signal == "STOP" {
+            settings.compile_timeout = Duration::from_secs(2);
+        }
+        match outcome {
+            None => round_down(&settings).unwrap(),
+            Some(cause) => assert_fails(round_down(&settings), ErrorKind::MissingTool, &[cause]),
+        }
+        assert!(!compiler.cache().join("reports").exists());
+        assert_no_child_is_left(&compiler);
+    }
+}
+
+#[test]
+fn a_recovery_under_other_limits_is_not_taken_over() {
+    let compiler = StandIn::new("segfault");
+    let mut settings = compiler.settings("sim:bmg");
+    round_down(&settings).unwrap();
+    let runs = compiler.runs().len();
+    settings.compile_timeout *= 2;
+    round_down(&settings).unwrap();
+    assert!(compiler.runs().len() > runs);
+}
+
+#[test]
+fn a_report_is_not_written_through_a_link() {
+    let compiler = StandIn::new("segfault-always");
+    let (settings, mine) = (compiler.settings("sim:bmg"), compiler.folder().join("mine"));
+    round_down(&settings).unwrap_err();
+    let folder =
+        fs::read_dir(compiler.cache().join("reports")).unwrap().next().unwrap().unwrap().path();
+    fs::rename(&folder, &mine).unwrap();
+    fs::write(mine.join("report.txt"), "precious").unwrap();
+    symlink(&mine, &folder).unwrap();
+    assert_fails(round_down(&settings), ErrorKind::CompilerFailed, &["is a link"]);
+    fs::remove_file(&folder).unwrap();
+    fs::create_dir(&folder).unwrap();
+    symlink(mine.join("report.txt"), folder.join("report.txt")).unwrap();
+    assert_fails(round_down(&settings), ErrorKind::CompilerFailed, &["bug report are in"]);
+    assert_eq!(fs::read_to_string(mine.join("report.txt")).unwrap(), "precious");
 }

@@ -11,6 +11,15 @@ if [ "${0##*-}" = always ] || grep -q cr0 "$input"; then
     case ${0##*/} in
     segfault*) kill -SEGV $$ ;;
     exit*) exit 1 ;;
+    signal-*)
+        # As in signal-TERM-always. The file `times` says how often.
+        name=${0##*/signal-}
+        if [ "$(wc -l <"$folder/runs")" -le "$(cat "$folder/times")" ]; then
+            kill -s "${name%-*}" $$
+        fi
+        ;;
+    # Our parent is ptxe's keeper.
+    suspend*) kill -STOP "$(cut -d' ' -f4 /proc/$PPID/stat)" ;;
     stall*) exec sleep 1000 ;;
     sleep*)
         sleep 1000 &

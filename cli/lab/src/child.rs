@@ -56,7 +56,8 @@ pub(crate) fn run(
         command.envs(request.environment.clone()).env("PTXE_SIM_SEED", request.seed.to_string());
         // glibc then overwrites freed memory, so that a compiler that uses it fails each time.
         command.envs((request.device == "cpu").then_some(("MALLOC_PERTURB_", "165")));
-        let child = ptxe_tools::child::run(command.arg(SUBCOMMAND), &input, limit)?;
+        let child = ptxe_tools::run_compiler(command.arg(SUBCOMMAND), &input, limit)
+            .context("cannot run a trial")?;
         let output = String::from_utf8_lossy(&child.stdout);
         let steps = output.lines().filter_map(|line| Some(line.split_once(MARK)?.1));
         let mut steps = steps.map(serde_json::from_str).collect::<Result<Vec<Run>, _>>()?;

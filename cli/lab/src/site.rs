@@ -224,6 +224,7 @@ impl Site {
 
     fn key(&self, spirv: &[u8], how: &str) -> Key {
         let inherited = ptxe_igc::inherited_switches().join(&0);
+        let how = format!("{how} {:?}", ptxe_tools::resource_limits());
         Key::of([b"trial 2", self.to_string().as_bytes(), how.as_bytes(), &inherited, spirv])
     }
 

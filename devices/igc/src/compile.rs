@@ -9,7 +9,7 @@ use std::time::Duration;
 use ::spirv::{Capability, Op};
 use ptxe_intrinsics::{Feature, builtin_platform};
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::{ScratchFolder, child};
+use ptxe_tools::{ScratchFolder, run_compiler};
 
 use crate::environment::fp64_emulation_variables;
 use crate::{Error, Failure, Igc, Maker, check_output, inherited_switches, words};
@@ -104,9 +104,10 @@ impl Igc {
         Cache::named("igc").get_or_make(key, || {
             let cannot_start = |cause| Error::Start { program: self.ocloc().to_owned(), cause };
             let folder = ScratchFolder::new().map_err(cannot_start)?;
-            fs::write(folder.path().join(file_name), input).map_err(cannot_start)?;
+            folder.write(file_name, input).map_err(cannot_start)?;
             command.current_dir(folder.path());
-            let finished = child::run(&mut command, &[], job.time_limit).map_err(cannot_start)?;
+            let finished = run_compiler(&mut command, &[], job.time_limit).map_err(cannot_start)?;
+            folder.check_room().map_err(cannot_start)?;
             let output = outputs.iter().find_map(|name| fs::read(folder.path().join(name)).ok());
             match output {
                 Some(output) if finished.success() && !output.is_empty() => Ok(output),

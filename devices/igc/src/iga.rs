@@ -1,13 +1,12 @@
 //! Intel's disassembler for Xe machine code.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use ptxe_intrinsics::builtin_platform;
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::{Package, ScratchFolder, child};
+use ptxe_tools::{Package, ScratchFolder, run_compiler};
 
 use crate::{Error, Failure, Igc, Version};
 
@@ -49,10 +48,10 @@ impl Iga {
         let text = Cache::named("iga").get_or_make(key, || {
             let cannot_start = |cause| Error::Start { program: self.program.clone(), cause };
             let folder = ScratchFolder::new().map_err(cannot_start)?;
-            fs::write(folder.path().join("code"), code).map_err(cannot_start)?;
+            folder.write("code", code).map_err(cannot_start)?;
             let mut command = Command::new(&self.program);
             command.args(["-d", encoding]).args(flags).arg("code").current_dir(folder.path());
-            let finished = child::run(&mut command, &[], TIME_LIMIT).map_err(cannot_start)?;
+            let finished = run_compiler(&mut command, &[], TIME_LIMIT).map_err(cannot_start)?;
             if finished.success() {
                 return Ok(finished.stdout);
             }

@@ -32,6 +32,7 @@ pub fn old_igc(stage: &Stage) -> Result<()> {
 /// The first of `packages` is IGC's library.
 fn install(stage: &Stage, release: &str, packages: &[&str], programs: &[&str]) -> Result<()> {
     let root = stage.contents.join("root");
+    ptxe_tools::check_library_folder(&root).context("choose another PTXE_HOME")?;
     let files = Apt::for_debian(release, stage)?.unpack(packages, &root)?;
 
     // Package files are called NAME_VERSION-REVISION_ARCHITECTURE.deb.

@@ -1,13 +1,12 @@
 //! Installs a folder so that it is complete or absent, whatever interrupts or competes.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{fs, io};
 
-use anyhow::{Context, Result, ensure};
-use ptxe_tools::{Package, child};
-use rustix::fs::{FlockOperation, flock};
+use anyhow::{Context, Result, bail, ensure};
+use ptxe_tools::{Holder, Lock, Package, child};
 
 use crate::Existing;
 
@@ -35,19 +34,28 @@ pub fn install(
     if is_done() {
         return Ok(());
     }
+    ensure!(
+        is_free_or_ours(folder),
+        "{} is in the way, and ptxe did not make it; move it, or choose another PTXE_HOME",
+        folder.display()
+    );
     let name = folder.file_name().context("the folder has no name")?;
     let work = folder.with_file_name(".partial").join(name);
-    ptxe_tools::create_private_dir(&work).with_context(|| {
-        format!("cannot create {}; PTXE_HOME chooses another place", work.display())
-    })?;
+    let create = |folder: &Path| {
+        ptxe_tools::create_own_dir(folder).with_context(|| {
+            format!("cannot create {}; PTXE_HOME chooses another place", folder.display())
+        })
+    };
+    create(&folder.with_file_name(".partial"))?;
     let _lock = lock(&work.with_extension("lock"))?;
+    create(&work)?;
     if !is_done() {
         let stage = Stage {
             contents: work.join("contents"),
             downloads: work.join("downloads"),
             scratch: work.join("scratch"),
         };
-        fs::create_dir_all(&stage.downloads)?;
+        create(&stage.downloads)?;
         for fresh in [&stage.contents, &stage.scratch] {
             remove_if_present(fresh)?;
             fs::create_dir(fresh)?;
@@ -62,14 +70,40 @@ pub fn install(
     Ok(remove_if_present(&work)?)
 }
 
-/// Takes an exclusive lock, which ends with the returned file or with the process.
-fn lock(path: &Path) -> io::Result<File> {
-    let file = File::create(path)?;
-    if flock(&file, FlockOperation::NonBlockingLockExclusive).is_err() {
-        eprintln!("Waiting for another process that is fetching the same tools");
-        flock(&file, FlockOperation::LockExclusive)?;
-    }
-    Ok(file)
+/// `PTXE_HOME` may be a folder such as /usr/local, whose `cuda` is not ours to replace.
+fn is_free_or_ours(folder: &Path) -> bool {
+    let is_revision = |text: String| {
+        !text.trim().is_empty() && text.trim().bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
+    fs::symlink_metadata(folder).is_err()
+        || fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none())
+        || fs::read_to_string(folder.join(Package::REVISION_FILE)).is_ok_and(is_revision)
+}
+
+fn lock(path: &Path) -> Result<Lock> {
+    const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+    let mut is_announced = false;
+    let mut at_work = Duration::ZERO;
+    Lock::take(path, 0, |holder, waited| {
+        if !std::mem::replace(&mut is_announced, true) {
+            eprintln!("Waiting for another process that is fetching the same tools");
+        }
+        match holder {
+            // A tracer stops a process for moments only.
+            Holder::Suspended { process } if waited > at_work + Duration::from_secs(1) => {
+                bail!(
+                    "process {process} is fetching the same tools, and is suspended; resume or end it"
+                )
+            }
+            Holder::Suspended { .. } => {}
+            Holder::Working | Holder::Unseen => at_work = waited,
+        }
+        ensure!(
+            waited < LONGEST_WAIT,
+            "another process has been fetching the same tools for an hour"
+        );
+        Ok(())
+    })
 }
 
 fn remove_if_present(folder: &Path) -> io::Result<()> {
@@ -91,7 +125,7 @@ pub fn run_showing_progress(command: &mut Command, name: &str) -> Result<()> {
 /// Runs a helper, and returns its standard output.
 pub fn run_quietly(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let finished = child::run(command, &[], std::time::Duration::from_secs(600));
+    let finished = child::run(command, &[], Duration::from_secs(600));
     let finished = finished.with_context(|| format!("cannot start {name}"))?;
     ensure!(finished.success(), "{name} failed: {}", finished.log());
     Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
@@ -102,6 +136,7 @@ pub fn files_with_extension(folder: &Path, extension: &str) -> io::Result<Vec<Pa
     let mut files =
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|found| found == extension));
+    files.retain(|file| !ptxe_tools::is_clutter(file));
     Ok(files)
 }
 
@@ -147,6 +182,22 @@ mod tests {
         assert_eq!(tool(), "forced");
         install(&folder, "2", Existing::Keep, write_tool("revised")).unwrap();
         assert_eq!(tool(), "revised");
+    }
+
+    #[test]
+    fn a_folder_or_link_that_ptxe_did_not_make_is_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        let at = |name: &str| home.path().join(name);
+        for folder in ["cuda/contents", ".partial"] {
+            fs::create_dir_all(at(folder)).unwrap();
+        }
+        fs::write(at("cuda/contents/mine"), "").unwrap();
+        std::os::unix::fs::symlink("../cuda", at(".partial/linked")).unwrap();
+        for (package, cause) in [("cuda", "is in the way"), ("linked", "is a link")] {
+            let error = install(&at(package), "1", Existing::Replace, write_tool("")).unwrap_err();
+            assert!(format!("{error:#}").contains(cause), "{error:#}");
+            assert!(at("cuda/contents/mine").exists());
+        }
     }
 
     #[test]

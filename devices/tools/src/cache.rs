@@ -1,18 +1,18 @@
 //! A disk cache of results, keyed by everything that shapes them.
 //!
 //! The cache only saves time: an entry that is missing, damaged or cannot be written is a miss.
-//! Any number of processes may share it.
+//! Any number of processes may share it. Its folder may hold other files, which it leaves alone.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
-use crate::draft::Draft;
-use crate::files::is_own;
+use crate::draft;
+use crate::files::{is_own, is_trusted};
 
 /// Opens every entry, and names the format: the checksum of key and contents, then the contents.
 const HEADER: &[u8] = b"ptxe-cache-1\n";
@@ -59,15 +59,21 @@ impl Cache {
         Self { folder }
     }
 
+    /// A user may move the folder and leave a link, but not for another user.
+    pub fn folder(&self) -> io::Result<&Path> {
+        match fs::symlink_metadata(&self.folder) {
+            Ok(link) if link.is_symlink() && !is_trusted(&link) => {
+                Err(io::Error::other(format!("{} is another user's link", self.folder.display())))
+            }
+            _ => Ok(&self.folder),
+        }
+    }
+
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
-        // A pipe in an entry's place must not keep us waiting.
-        let mut options = File::options();
-        options.read(true).custom_flags(libc::O_NONBLOCK);
-        let mut file = options.open(self.folder.join(key.to_hex())).ok()?;
+        let mut file = open(&self.folder().ok()?.join(key.to_hex())).ok()?;
         let metadata = file.metadata().ok()?;
         // Entries hold code. In a folder that others can write, one may have been planted.
-        let is_trusted = is_own(&metadata) || metadata.uid() == 0;
-        if !is_trusted || !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+        if !is_trusted(&metadata) || !metadata.is_file() || metadata.len() > SIZE_LIMIT {
             return None;
         }
         let mut entry = Vec::new();
@@ -82,12 +88,10 @@ impl Cache {
     }
 
     pub fn put(&self, key: Key, contents: &[u8]) -> io::Result<()> {
-        crate::create_private_dir(&self.folder)?;
-        // No need to wait for the disk: the checksum exposes an entry cut short by a power failure.
-        let destination = self.folder.join(key.to_hex());
-        let mut draft = Draft::new(&destination, 0o600)?;
-        draft.file.write_all(&[HEADER, &key.checksum(contents), contents].concat())?;
-        draft.publish()?;
+        crate::create_private_dir(self.folder()?)?;
+        // The checksum exposes an entry that a power failure has cut short.
+        let entry = [HEADER, &key.checksum(contents), contents].concat();
+        crate::write_own(&self.folder.join(key.to_hex()), &entry)?;
         if key.0[0].is_multiple_of(WRITES_PER_TRIM) {
             self.trim_to(SIZE_LIMIT)?;
         }
@@ -110,13 +114,24 @@ impl Cache {
 
     /// Removes the least recently used entries until the rest fit in `limit` bytes.
     pub fn trim_to(&self, limit: u64) -> io::Result<()> {
-        let mut entries: Vec<_> = fs::read_dir(&self.folder)?
-            .filter_map(|entry| {
-                let entry = entry.ok()?;
-                let metadata = entry.metadata().ok()?;
-                Some((metadata.modified().ok()?, metadata.len(), entry.path()))
-            })
-            .collect();
+        let mut entries = Vec::new();
+        for file in fs::read_dir(self.folder()?)?.flatten() {
+            let name = file.file_name().into_string().unwrap_or_default();
+            if draft::is_usual_name(&name) {
+                let _ = draft::remove_if_abandoned(&file.path());
+            } else if is_hex(&name, 64)
+                && let Ok(metadata) = file.metadata()
+                && metadata.is_file()
+                && is_own(&metadata)
+            {
+                entries.push((metadata.modified()?, metadata.len(), file.path()));
+            }
+        }
+        if entries.iter().map(|(_, size, _)| size).sum::<u64>() <= limit {
+            return Ok(());
+        }
+        // Other programs name files by a hash too.
+        entries.retain(|(.., path)| has_header(path));
         entries.sort();
         let mut kept = 0;
         for (_, size, path) in entries.into_iter().rev() {
@@ -128,4 +143,18 @@ impl Cache {
         }
         Ok(())
     }
+}
+
+pub(crate) fn is_hex(name: &str, digits: usize) -> bool {
+    name.len() == digits && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// A link in an entry's place is not followed, and a pipe does not keep us waiting.
+fn open(entry: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(entry)
+}
+
+fn has_header(path: &Path) -> bool {
+    let mut start = [0; HEADER.len()];
+    open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == HEADER
 }

@@ -35,7 +35,8 @@ impl<'a> Draft<'a> {
         options.write(true).mode(mode).custom_flags(libc::O_TMPFILE);
         match options.open(folder_of(destination)?) {
             Ok(file) if handle(&file).exists() => {
-                Ok(Self { name: None, file: locked(file), destination })
+                lock(&file);
+                Ok(Self { name: None, file, destination })
             }
             _ => Self::named(destination, mode),
         }
@@ -43,9 +44,10 @@ impl<'a> Draft<'a> {
 
     fn named(destination: &'a Path, mode: u32) -> io::Result<Self> {
         let (file, name) = make_hidden(destination, |name| {
-            let file = locked(File::options().write(true).create_new(true).mode(mode).open(name)?);
+            let file = File::options().write(true).create_new(true).mode(mode).open(name)?;
             // Before the lock, another writer may have taken it for abandoned.
-            if is_at(&file, name) { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+            let is_ours = lock(&file) && is_at(&file, name);
+            if is_ours { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
         })?;
         Ok(Self { name: Some(name), file, destination })
     }
@@ -93,7 +95,11 @@ fn usual_name(destination: &Path) -> PathBuf {
     destination.with_file_name(format!("{PREFIX}{}", &hash[..16]))
 }
 
-fn remove_if_abandoned(name: &Path) -> io::Result<()> {
+pub(crate) fn is_usual_name(name: &str) -> bool {
+    name.strip_prefix(PREFIX).is_some_and(|hash| crate::cache::is_hex(hash, 16))
+}
+
+pub(crate) fn remove_if_abandoned(name: &Path) -> io::Result<()> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
     let file = File::options().write(true).custom_flags(flags).open(name)?;
     flock(&file, FlockOperation::NonBlockingLockExclusive)?;
@@ -104,10 +110,9 @@ fn remove_if_abandoned(name: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn locked(file: File) -> File {
-    // Where locks do not work, nobody can take the file for abandoned either.
-    let _ = flock(&file, FlockOperation::LockExclusive);
-    file
+/// False if another has the lock. Where locks do not work, nobody can take the file for abandoned.
+fn lock(file: &File) -> bool {
+    flock(file, FlockOperation::NonBlockingLockExclusive) != Err(rustix::io::Errno::WOULDBLOCK)
 }
 
 fn is_at(file: &File, name: &Path) -> bool {

@@ -35,6 +35,15 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     draft.publish()
 }
 
+/// Puts a private file at a name of ptxe's own. A link there is replaced, and not followed.
+///
+/// This does not wait for the disk, so after a power failure the file may be cut short.
+pub fn write_own(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut draft = Draft::new(path, 0o600)?;
+    draft.file.write_all(contents)?;
+    draft.publish()
+}
+
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
     /// As many as Linux follows.
@@ -56,4 +65,17 @@ pub(crate) fn is_own(file: &Metadata) -> bool {
 /// Creates a folder, and any missing parents, that only its user can enter.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// As [`create_private_dir`], for a name that ptxe has chosen, and that no link may take elsewhere.
+pub fn create_own_dir(path: &Path) -> io::Result<()> {
+    if path.is_symlink() {
+        return Err(io::Error::other(format!("{} is a link", path.display())));
+    }
+    create_private_dir(path)
+}
+
+/// Whether this is the user's own, or the administrator's.
+pub(crate) fn is_trusted(file: &Metadata) -> bool {
+    is_own(file) || file.uid() == 0
 }

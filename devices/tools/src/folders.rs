@@ -1,7 +1,7 @@
 //! Where fetched tools and cached results live.
 
-use std::env;
 use std::path::{self, PathBuf};
+use std::{env, io};
 
 /// The folder of fetched tools: `PTXE_HOME`, or `ptxe` in the XDG data folder.
 pub fn home() -> PathBuf {
@@ -26,4 +26,15 @@ fn user_folder(own_variable: &str, xdg_variable: &str, below_home: &str) -> Path
         // Not the temporary folder: another user could plant programs there.
         .unwrap_or_else(|| PathBuf::from("/nonexistent"))
         .join("ptxe")
+}
+
+/// Fails for a folder that the dynamic loader would not find on a search path.
+pub fn check_library_folder(folder: &path::Path) -> io::Result<()> {
+    let name = folder.to_string_lossy();
+    match [":", ";", "${", "$ORIGIN", "$LIB", "$PLATFORM"].iter().find(|it| name.contains(**it)) {
+        Some(sign) => Err(io::Error::other(format!(
+            "{name} cannot be on a search path, as its name holds `{sign}`"
+        ))),
+        None => Ok(()),
+    }
 }

@@ -65,7 +65,7 @@ fn identity(path: &Path) -> Option<String> {
 /// The dynamic loader names each library as it starts it, also behind a script.
 fn loaded_by(ocloc: &Path) -> Option<PathBuf> {
     let folder = ScratchFolder::new().ok()?;
-    fs::write(folder.path().join("empty.spv"), empty_module()).ok()?;
+    folder.write("empty.spv", &empty_module()).ok()?;
     let mut command = Command::new(ocloc);
     command.args(["compile", "-spirv_input", "-file", "empty.spv", "-device", "dg2"]);
     command.current_dir(folder.path()).env("LD_DEBUG", "files").env_remove("LD_DEBUG_OUTPUT");

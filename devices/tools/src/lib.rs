@@ -30,4 +30,4 @@ pub use package::{MissingTool, Package};
 pub use process::resource_limits;
 pub use ptxe_version::Version;
 pub use scratch::ScratchFolder;
-pub use walk::{Unreadable, files_under, is_clutter};
+pub use walk::{Unreadable, files_under, is_clutter, read_plain_file};

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use ptxe_tools::cache::{Cache, Key};
-use ptxe_tools::{ScratchFolder, child, write_atomically};
+use ptxe_tools::{Holder, Lock, ScratchFolder, child, write_atomically};
 
 const AMPLE: Duration = Duration::from_secs(300);
 
@@ -178,6 +178,48 @@ fn trimming_drops_the_least_recently_used() {
     cache.get(keys[0]).unwrap();
     cache.trim_to(1500).unwrap();
     assert_eq!(keys.map(|key| cache.get(key).is_some()), [true, false]);
+}
+
+#[test]
+fn trimming_neither_removes_nor_counts_what_is_not_an_entry() {
+    let folder = tempfile::tempdir().unwrap();
+    let (cache, key) = (Cache::at(folder.path().to_owned()), Key::of(["entry"]));
+    cache.put(key, b"result").unwrap();
+    let [entry, hashed, link] =
+        [key, Key::of(["hashed"]), Key::of(["link"])].map(|key| folder.path().join(key.to_hex()));
+    fs::write(&hashed, [0; 1000]).unwrap();
+    fs::copy(&entry, folder.path().join("copy")).unwrap();
+    symlink("copy", link).unwrap();
+    cache.trim_to(500).unwrap();
+    assert!(entry.exists());
+    cache.trim_to(0).unwrap();
+    assert!(!entry.exists());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+}
+
+#[test]
+fn a_lock_shows_its_holder_ends_despite_a_fork_and_follows_no_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, link, target] = ["lock", "link", "target"].map(|name| folder.path().join(name));
+    let take = |path: &Path, number| {
+        Lock::take(path, number, |holder, _| Err(std::io::Error::other(format!("{holder:?}"))))
+    };
+    let lock = take(&path, u32::MAX).unwrap();
+    take(&path, u32::MAX - 1).unwrap();
+    assert_eq!(take(&path, u32::MAX).err().unwrap().to_string(), format!("{:?}", Holder::Working));
+    // SAFETY: the child only waits to be killed.
+    let worker = unsafe { libc::fork() };
+    if worker == 0 {
+        // SAFETY: plain system calls.
+        unsafe { libc::_exit(libc::sleep(60) as i32) }
+    }
+    drop(lock);
+    let again = take(&path, u32::MAX);
+    // SAFETY: the process is ours.
+    unsafe { libc::kill(worker, libc::SIGKILL) };
+    again.unwrap();
+    symlink(&target, &link).unwrap();
+    assert!(take(&link, 0).is_err() && !target.exists());
 }
 
 #[test]

@@ -119,7 +119,12 @@ fn verify_on(folder: &Folder, sites: &[Site], ptxe: &dyn Ptxe) -> Result<Report>
     let reproducer = folder.has(REPRODUCER_FILE).then_some(REPRODUCER_FILE);
     for file in reproducer.into_iter().chain(entry.remedies.iter().map(|it| it.file.as_str())) {
         match assemble(folder, file) {
-            Err(error) if matches!(error.downcast_ref(), Some(SpirvError::Missing(_))) => {
+            Err(error)
+                if matches!(
+                    error.downcast_ref(),
+                    Some(SpirvError::Missing(_) | SpirvError::NotRun(_))
+                ) =>
+            {
                 return Err(error);
             }
             Err(error) => {

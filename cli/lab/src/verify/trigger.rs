@@ -150,7 +150,9 @@ impl Trigger<'_> {
         let outcome = site.judge(&program, &self.header).with_context(|| self.name.clone())?;
         if matches!(outcome.symptom(), Some(Symptom::Crash | Symptom::Refusal)) {
             match ptxe_igc::spirv::validate(&program.spirv) {
-                Err(error @ SpirvError::Missing(_)) => return Err(error.into()),
+                Err(error @ (SpirvError::Missing(_) | SpirvError::NotRun(_))) => {
+                    return Err(error.into());
+                }
                 Err(error) => {
                     let cause = format!("the trigger's SPIR-V for {site} is invalid: {error}");
                     return Err(Mistake(cause).into());

@@ -1,12 +1,12 @@
 //! The disk cache of kernels. It has two levels, PTX to SPIR-V and SPIR-V to a native binary, so
 //! that a new ptxe that emits the same SPIR-V runs no native compiler.
 
-use std::fs::File;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::OpenOptionsExt;
+use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use ptxe_tools::cache::{Cache, Key};
+use ptxe_tools::{Holder, Lock};
 
 use crate::Settings;
 
@@ -33,23 +33,18 @@ impl KernelCache {
         }
     }
 
-    /// Waits until no other thread or process is making the entry. The lock lasts as long as the
-    /// file, and ends with a process that is killed.
-    pub fn lock(&self, key: Key) -> Option<File> {
+    /// Waits for a thread or process that is at work on the entry, for at most `patience`. The lock
+    /// only saves time, so the caller goes on without it.
+    pub fn lock(&self, key: Key, patience: Duration) -> Option<Lock> {
         let folder = self.folder.as_ref()?;
         ptxe_tools::create_private_dir(folder).ok()?;
-        let mut options = File::options();
-        options.write(true).create(true).truncate(false).mode(0o600);
-        let file = options.open(folder.join("kernels.lock")).ok()?;
-        // Each entry locks one byte of an empty file, so no lock files pile up.
-        let range = libc::flock {
-            l_type: libc::F_WRLCK as libc::c_short,
-            l_whence: libc::SEEK_SET as libc::c_short,
-            l_start: i64::from_str_radix(&key.to_hex()[..12], 16).ok()?,
-            l_len: 1,
-            l_pid: 0,
-        };
-        // SAFETY: the descriptor is open, and the struct is the one that this command takes.
-        (unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLKW, &range) } == 0).then_some(file)
+        let number = u32::from_str_radix(&key.to_hex()[..8], 16).ok()?;
+        let lock = Lock::take(&folder.join("kernels.lock"), number, |holder, waited| {
+            match holder == Holder::Working && waited < patience {
+                true => Ok(()),
+                false => Err(io::Error::other("its holder is suspended, gone or too slow")),
+            }
+        });
+        lock.inspect_err(|cause| log::info!("going on without the cache's lock: {cause}")).ok()
     }
 }

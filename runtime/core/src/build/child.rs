@@ -42,7 +42,7 @@ pub(crate) fn igc_version(device: &Device) -> Option<String> {
     command.args([COMPILER_SUBCOMMAND, PROTOCOL, device.name(), ASK_FOR_VERSION]);
     let limit = device.settings().compile_timeout;
     let finished =
-        ptxe_tools::child::run(&mut command, &igc_version::empty_module(), limit).ok()?;
+        ptxe_tools::run_compiler(&mut command, &igc_version::empty_module(), limit).ok()?;
     let version = Version::parse(str::from_utf8(&finished.stdout).ok()?);
     let version = version.filter(|_| finished.success()).as_ref().and_then(Version::known);
     let name = version.as_deref().unwrap_or("of unknown version, so every remedy is on");
@@ -86,7 +86,7 @@ pub(super) fn command(device: &Device, translation: &Translation) -> Result<Comm
 pub(super) fn compile(device: &Device, translation: &Translation, spirv: &[u8]) -> Result<Vec<u8>> {
     let mut command = command(device, translation)?;
     let limit = device.settings().compile_timeout;
-    let finished = ptxe_tools::child::run(&mut command, spirv, limit);
+    let finished = ptxe_tools::run_compiler(&mut command, spirv, limit);
     let finished = finished.map_err(|cause| {
         error!(MissingTool, "cannot run {}: {cause}", command.get_program().display())
     })?;
@@ -125,9 +125,10 @@ pub fn serve_compiler(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         arguments.get(1).is_some_and(|device| device.as_bytes().starts_with(b"sim:"));
     let Err(error) = serve(arguments) else { return ExitCode::SUCCESS };
     match error.kind() {
-        ErrorKind::InvalidSetting | ErrorKind::NoDevice | ErrorKind::MissingTool => {
-            Excuse::NotStarted.give(error)
-        }
+        ErrorKind::InvalidSetting
+        | ErrorKind::NoDevice
+        | ErrorKind::MissingTool
+        | ErrorKind::OutOfMemory => Excuse::NotStarted.give(error),
         ErrorKind::CompilerFailed if is_simulated => Excuse::CompilerFailed.give(error),
         _ => {
             eprintln!("{error}");
@@ -166,7 +167,7 @@ fn serve(arguments: Vec<OsString>) -> Result<()> {
     let flags = CString::new(flags).map_err(|_| mismatch())?;
     let module = ze::Module::compile(&context, &spirv, &flags).map_err(|error| {
         match ptxe_igc::spirv::validate(&spirv) {
-            Ok(()) | Err(SpirvError::Missing(_)) => error,
+            Ok(()) | Err(SpirvError::Missing(_) | SpirvError::NotRun(_)) => error,
             Err(invalid) => {
                 error!(
                     CompilerFailed,

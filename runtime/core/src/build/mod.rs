@@ -85,7 +85,9 @@ impl Job<'_> {
         let settings = self.device.settings();
         let may_recover = settings.recover && settings.workarounds.iter().all(|(_, is_on)| *is_on);
         // An earlier recovery is remembered, or each start would wait for the same hang.
-        let memo = Key::of(["recovery", &self.binary_key(usual).to_hex()]);
+        // With more time or memory, the compiler may not fail at all.
+        let limits = format!("{:?}", (settings.compile_timeout, ptxe_tools::resource_limits()));
+        let memo = Key::of(["recovery", &limits, &self.binary_key(usual).to_hex()]);
         if may_recover
             && let Some(&[index]) = self.cache().get(memo).as_deref()
             && let Some(&caution) = Caution::ALL.get(usize::from(index))
@@ -178,15 +180,19 @@ impl Job<'_> {
         let mut compiled = ptxe_compiler::compile(self.ptx, &[self.kernel], config, self.variant)?;
         let spirv = ptxe_igc::spirv::to_bytes(&compiled.spirv);
         // A user's row may name any instruction, and native compilers believe what they are given.
-        if let Some(folder) = &self.device.settings().table
-            && let Err(SpirvError::Invalid(cause)) = ptxe_igc::spirv::validate(&spirv)
-        {
-            return Err(error!(
-                InvalidSetting,
-                "with the table in {}, `{}` becomes invalid SPIR-V: {cause}",
-                folder.display(),
-                self.kernel
-            ));
+        if let Some(folder) = &self.device.settings().table {
+            match ptxe_igc::spirv::validate(&spirv) {
+                Err(SpirvError::Invalid(cause)) => {
+                    return Err(error!(
+                        InvalidSetting,
+                        "with the table in {}, `{}` becomes invalid SPIR-V: {cause}",
+                        folder.display(),
+                        self.kernel
+                    ));
+                }
+                Err(SpirvError::NotRun(cause)) => return Err(error!(MissingTool, "{cause}")),
+                Ok(()) | Err(SpirvError::Missing(_)) => {}
+            }
         }
         let translation = Translation { info: compiled.kernels.swap_remove(0), spirv };
         if let Some(entry) = translation.encode() {
@@ -227,7 +233,7 @@ impl Job<'_> {
             outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::OutOfResources)
         };
         let (cache, key) = (self.cache(), self.binary_key(translation));
-        let _lock = cache.lock(key);
+        let _lock = cache.lock(key, self.device.settings().compile_timeout);
         // A binary that the driver no longer takes is made anew.
         if let Some(outcome) = cache.get(key).map(|binary| load(&binary)).filter(is_sound) {
             return outcome;
@@ -267,12 +273,7 @@ fn warn_once(message: String) {
 }
 
 /// The caller's thread may have a small stack, and compilers and drivers want a large one.
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().name("ptxe-build".into()).stack_size(64 << 20);
-        let thread = builder.spawn_scoped(scope, work);
-        let thread = thread
-            .map_err(|cause| error!(Driver, "cannot start a thread to compile on: {cause}"))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+pub(crate) fn on_large_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    ptxe_host::thread::on_new_stack(64 << 20, work)
+        .map_err(|cause| error!(OutOfMemory, "cannot make a stack to compile on: {cause}"))?
 }

@@ -5,8 +5,8 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
-use ptxe_tools::cache::Key;
-use ptxe_tools::write_atomically;
+use ptxe_tools::cache::{Cache, Key};
+use ptxe_tools::write_own;
 
 use super::{Translation, child};
 use crate::{Device, Error};
@@ -19,9 +19,9 @@ pub(super) fn save(
 ) -> io::Result<PathBuf> {
     let cache = device.settings().cache.clone().unwrap_or_else(ptxe_tools::cache_dir);
     let key = Key::of([&translation.spirv, device.name().as_bytes()]).to_hex();
-    let folder = cache.join("reports").join(&key[..16]);
-    ptxe_tools::create_private_dir(&folder)?;
-    write_atomically(&folder.join("kernel.spv"), &translation.spirv)?;
+    let folder = Cache::at(cache.join("reports")).folder()?.join(&key[..16]);
+    ptxe_tools::create_own_dir(&folder)?;
+    write_own(&folder.join("kernel.spv"), &translation.spirv)?;
 
     let (properties, flags) = (device.properties(), translation.flags());
     let mut text = format!(
@@ -46,7 +46,7 @@ pub(super) fn save(
         text +=
             &format!("or, without ptxe:\n    {}\n", shell_line(ocloc.args(["-options", &flags])));
     }
-    write_atomically(&folder.join("report.txt"), text.as_bytes())?;
+    write_own(&folder.join("report.txt"), text.as_bytes())?;
     Ok(folder)
 }
 
