@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use ptxe_runtime::Settings;
 use ptxe_runtime::image::{Format, HostBinary};
 use rustix::fs::{Mode, OFlags};
@@ -48,8 +48,10 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     prepend(&mut command, "LD_LIBRARY_PATH", ":", &lib);
     // The linker tries this after a toolkit's own folders, for `-lcuda` and `-lcudart`.
     prepend(&mut command, "LIBRARY_PATH", ":", &lib);
-    let static_runtime = format!("-L\"{}\"", lib.join("static").display());
-    prepend(&mut command, "NVCC_PREPEND_FLAGS", " ", static_runtime);
+    // The header beside the static runtime tells it which toolkit links it.
+    let folder = lib.join("static").into_os_string();
+    let flags = ["-L\"", "\" -I\"", "\""].map(OsStr::new).join(&folder);
+    prepend(&mut command, "NVCC_PREPEND_FLAGS", " ", flags);
 
     // Each client's way to hand over PTX, or a cubin that carries it.
     prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
@@ -86,11 +88,14 @@ fn library_folder(ptxe: &Path) -> Result<PathBuf> {
             ptxe.display()
         )
     })?;
-    ensure!(
-        !lib.as_os_str().as_encoded_bytes().iter().any(|byte| b":;\"".contains(byte)),
-        "{} cannot be on a search path, as its name holds `:`, `;` or `\"`",
-        lib.display()
-    );
+    ptxe_tools::check_library_folder(&lib).context("move ptxe to another folder")?;
+    // nvcc hands the path to a shell, and quotes these wrongly.
+    if let Some(sign) = lib.to_string_lossy().chars().find(|sign| "\"'`\\\n".contains(*sign)) {
+        bail!(
+            "move ptxe to another folder: nvcc cannot link from {}, as its name holds {sign:?}",
+            lib.display()
+        );
+    }
     Ok(lib)
 }
 

@@ -6,13 +6,10 @@ use std::process::Command;
 
 use ptxe_tests::{Run, built, gxx, is_full_run, is_simulated, is_thorough, nvcc};
 
+use crate::toolkits::{cuda_12_flags, nvcc_12, nvcc_13};
 use crate::{devices_and_sizes, devices_and_sizes_with, exec, library, source, triple};
 
 const SHARED: [&str; 3] = ["-arch=compute_80", "-cudart", "shared"];
-
-fn nvcc_13() -> PathBuf {
-    ptxe_tools::cuda_toolkit().unwrap().program("nvcc")
-}
 
 fn tour_passes(program: &Path, device: &str) {
     let output = exec(device, program).run();
@@ -211,20 +208,9 @@ fn the_shared_runtimes_export_every_function_with_its_version() {
 
 #[test]
 fn cuda_12_host_code_gets_cuda_12s_structs_and_signatures() {
-    let wheel = include_str!("../../runtime/cuda-abi/cuda-12-headers.txt");
-    let runtime = ptxe_setup::pinned_python_packages("cuda-12-headers", wheel)
-        .unwrap()
-        .join("nvidia/cuda_runtime");
-    // The wheel lacks the `crt` folder, which CUDA 13's toolkit supplies.
-    let includes =
-        [runtime.join("include"), ptxe_tools::cuda_toolkit().unwrap().root.join("include")];
-    let [own, crt] = includes.map(|folder| format!("-I{}", folder.display()));
-    let nvidias = runtime.join("lib/libcudart.so.12");
-    let program = gxx(
-        &source("cuda_12_host.cpp"),
-        &["-w", &own, &crt, nvidias.to_str().unwrap()],
-        "cuda_12_host",
-    );
+    let flags = cuda_12_flags();
+    let program =
+        gxx(&source("cuda_12_host.cpp"), &flags.each_ref().map(String::as_str), "cuda_12_host");
     assert_eq!(exec("cpu", program).run().success(), "passed\n");
 
     if is_full_run() {
@@ -243,29 +229,13 @@ fn a_turned_texture_is_sampled() {
     turned_texture_passes(&nvcc(&source("turned_texture.cu"), &SHARED, "turned_texture"));
 }
 
-/// No wheel has nvcc 12, so this needs `micromamba`.
 fn nvcc_12_programs_pass() {
-    let toolkit = ptxe_tools::home().join("cuda-12");
-    let nvcc = toolkit.join("bin/nvcc");
-    if !nvcc.exists() {
-        let mut create = Command::new("micromamba");
-        create.args(["create", "--yes", "--no-deps", "--channel", "conda-forge", "--prefix"]);
-        create.arg(&toolkit).args(include_str!("nvcc-12.txt").lines()).run().success();
-    }
+    let nvcc = nvcc_12();
     let folder = tempfile::tempdir().unwrap();
     let (object, shared) = (folder.path().join("tour.o"), folder.path().join("shared"));
-    let compile = |flags: &[&str]| {
-        let mut command = Command::new(&nvcc);
-        command
-            .args(flags)
-            .arg("-c")
-            .arg(source("runtime_api.cu"))
-            .arg("-o")
-            .arg(&object)
-            .run()
-            .success();
-    };
-    compile(&["-arch=compute_80"]);
+    let mut compile = Command::new(&nvcc);
+    compile.args(["-c", "-arch=compute_80"]).arg(source("runtime_api.cu"));
+    compile.arg("-o").arg(&object).run().success();
     Command::new(&nvcc).args(SHARED).arg(&object).arg("-o").arg(&shared).run().success();
     let with_ours = relinked(&nvcc, &object, folder.path());
     for (device, _) in devices_and_sizes() {
@@ -276,8 +246,4 @@ fn nvcc_12_programs_pass() {
     let mut build = Command::new(&nvcc);
     build.args(SHARED).arg(source("turned_texture.cu")).arg("-o").arg(&turned).run().success();
     turned_texture_passes(&turned);
-    // With no PTX entry, the static runtime must tell the version from the cubin.
-    compile(&["-gencode=arch=compute_80,code=sm_80", "-lineinfo"]);
-    let elsewhere = tempfile::tempdir().unwrap();
-    tour_passes(&relinked(&nvcc, &object, elsewhere.path()), "cpu");
 }

@@ -21,8 +21,12 @@ fn primaries() -> MutexGuard<'static, BTreeMap<CUdevice, usize>> {
 
 pub(crate) fn start_driver() -> Result {
     static STARTED: OnceLock<Result> = OnceLock::new();
-    // SAFETY: it takes no pointer.
-    *STARTED.get_or_init(|| unsafe { cuInit(0) })
+    crate::registry::watch_for_exit();
+    STARTED.get().copied().unwrap_or_else(|| {
+        // SAFETY: it takes no pointer.
+        let outcome = unsafe { cuInit(0) };
+        *STARTED.get_or_init(|| outcome)
+    })
 }
 
 /// Makes sure that the thread has a current context.
@@ -58,14 +62,17 @@ pub(crate) fn prefer(device: CUdevice) {
 }
 
 pub(crate) fn primary(device: CUdevice) -> Result<CUcontext> {
-    let mut primaries = primaries();
-    if let Some(&context) = primaries.get(&device) {
+    if let Some(&context) = primaries().get(&device) {
         return Ok(std::ptr::with_exposed_provenance_mut(context));
     }
     let mut context = null_mut();
     // SAFETY: the pointer is to a local.
     unsafe { cuDevicePrimaryCtxRetain(&mut context, device)? };
-    primaries.insert(device, context.expose_provenance());
+    let was_retained = primaries().insert(device, context.expose_provenance()).is_some();
+    if was_retained {
+        // SAFETY: it takes no pointer.
+        unsafe { cuDevicePrimaryCtxRelease_v2(device)? };
+    }
     Ok(context)
 }
 

@@ -32,18 +32,28 @@ fn check(code: CUresult) -> Result {
 }
 
 fn address(addresses: &Addresses, name: &str) -> Result<usize> {
-    let find = || {
-        let library = library()?;
-        let symbol = |suffix| {
-            let name = CString::new(format!("{name}{suffix}")).ok()?;
-            // SAFETY: the library is open, and stays so.
-            let address = unsafe { libc::dlsym(library, name.as_ptr()) };
-            (!address.is_null()).then(|| address.expose_provenance())
-        };
-        let legacy = symbol("").ok_or(cudaErrorCallRequiresNewerDriver)?;
-        Ok([legacy, symbol("_ptsz").or_else(|| symbol("_ptds")).unwrap_or(legacy)])
+    let found = match addresses.get() {
+        Some(found) => found,
+        None => {
+            let found = find(name);
+            addresses.get_or_init(|| found)
+        }
     };
-    addresses.get_or_init(find).map(|addresses| addresses[usize::from(is_per_thread())])
+    found.map(|addresses| addresses[usize::from(is_per_thread())])
+}
+
+fn find(name: &str) -> Result<[usize; 2]> {
+    let library = library()?;
+    let symbol = |suffix| {
+        let name = CString::new(format!("{name}{suffix}")).ok()?;
+        // SAFETY: the library is open, and stays so.
+        let address = unsafe { libc::dlsym(library, name.as_ptr()) };
+        (!address.is_null()).then(|| address.expose_provenance())
+    };
+    let per_thread = symbol("_ptsz").or_else(|| symbol("_ptds"));
+    // This one comes last, so that `dlerror` has nothing left to tell the program.
+    let legacy = symbol("").ok_or(cudaErrorCallRequiresNewerDriver)?;
+    Ok([legacy, per_thread.unwrap_or(legacy)])
 }
 
 fn library() -> Result<*mut c_void> {

@@ -7,31 +7,31 @@ api! {
     context fn cudaGraphGetEdges(
         graph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, fourth: Word, fifth: Word,
     ) {
-        let [edges, count] = with_edge_data([fourth, fifth]);
+        let [edges, count] = with_edge_data([fourth, fifth])?;
         cuGraphGetEdges_v2(graph, from, to, edges.pointer(), count.pointer())
     }
 
     context fn cudaGraphNodeGetDependencies(node: CUgraphNode, nodes: *mut CUgraphNode, third: Word, fourth: Word) {
-        let [edges, count] = with_edge_data([third, fourth]);
+        let [edges, count] = with_edge_data([third, fourth])?;
         cuGraphNodeGetDependencies_v2(node, nodes, edges.pointer(), count.pointer())
     }
 
     context fn cudaGraphNodeGetDependentNodes(node: CUgraphNode, nodes: *mut CUgraphNode, third: Word, fourth: Word) {
-        let [edges, count] = with_edge_data([third, fourth]);
+        let [edges, count] = with_edge_data([third, fourth])?;
         cuGraphNodeGetDependentNodes_v2(node, nodes, edges.pointer(), count.pointer())
     }
 
     context fn cudaGraphAddDependencies(
         graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, fourth: Word, fifth: Word,
     ) {
-        let [edges, count] = with_edge_data([fourth, fifth]);
+        let [edges, count] = with_edge_data([fourth, fifth])?;
         cuGraphAddDependencies_v2(graph, from, to, edges.pointer(), count.0)
     }
 
     context fn cudaGraphRemoveDependencies(
         graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, fourth: Word, fifth: Word,
     ) {
-        let [edges, count] = with_edge_data([fourth, fifth]);
+        let [edges, count] = with_edge_data([fourth, fifth])?;
         cuGraphRemoveDependencies_v2(graph, from, to, edges.pointer(), count.0)
     }
 }

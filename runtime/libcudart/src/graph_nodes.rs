@@ -47,7 +47,7 @@ unsafe fn node_to_driver(node: *const cudaGraphNodeParams) -> Result<CUgraphNode
             cudaGraphNodeTypeKernel => {
                 let given = node.variant.kernel;
                 let function = match given.functionType {
-                    cudaKernelFunctionTypeFunction if !is_cuda_12() => given.variant.cuFunc,
+                    cudaKernelFunctionTypeFunction if !is_cuda_12()? => given.variant.cuFunc,
                     _ => registry::function(given.variant.func)?,
                 };
                 let kernel = &mut converted.variant.kernel;
@@ -233,7 +233,7 @@ api! {
     context fn cudaGraphAddNode(
         node: *mut Node, graph: CUgraph, after: *const Node, fourth: Word, fifth: Word, sixth: Word,
     ) {
-        add_node(node, graph, after, with_edge_data([fourth, fifth, sixth]))
+        add_node(node, graph, after, with_edge_data([fourth, fifth, sixth])?)
     }
 
     context fn cudaGraphAddNode_v2(

@@ -16,7 +16,8 @@ struct Configuration {
 }
 
 thread_local! {
-    /// A stack, as a launch's arguments may launch. Never dropped, as static destructors may too.
+    /// A stack, as a launch's arguments may launch. It has no destructor, as static destructors
+    /// may launch too, and so holds no memory while it is empty.
     static CONFIGURATIONS: RefCell<ManuallyDrop<Vec<Configuration>>> =
         const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
@@ -115,7 +116,11 @@ api! {
     nothing fn __cudaPopCallConfiguration(
         grid: *mut dim3, block: *mut dim3, shared_bytes: *mut usize, stream: *mut CUstream,
     ) {
-        let top = CONFIGURATIONS.with_borrow_mut(|stack| stack.pop());
+        let top = CONFIGURATIONS.with_borrow_mut(|stack| {
+            let top = stack.pop();
+            stack.shrink_to_fit();
+            top
+        });
         let top = top.ok_or(cudaErrorMissingConfiguration)?;
         write(grid, top.grid)?;
         write(block, top.block)?;

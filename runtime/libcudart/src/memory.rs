@@ -2,7 +2,7 @@
 //! runtime gives null.
 
 use crate::prelude::*;
-use crate::version::{Word, is_cuda_12, is_surely_cuda_13};
+use crate::version::{self, Word, is_cuda_12};
 
 unsafe fn allocate_pitched(
     address: *mut CUdeviceptr,
@@ -21,13 +21,13 @@ unsafe fn allocate_pitched(
 }
 
 /// CUDA 12 names a place by a device's number, or -1 for the host. CUDA 13 passes the struct.
-fn location(word: Word) -> CUmemLocation {
-    let (type_, id) = match (is_cuda_12(), word.0 as i32) {
+fn location(word: Word) -> Result<CUmemLocation> {
+    let (type_, id) = match (is_cuda_12()?, word.0 as i32) {
         (true, -1) => (CU_MEM_LOCATION_TYPE_HOST, 0),
         (true, device) => (CU_MEM_LOCATION_TYPE_DEVICE, device),
         (false, _) => (word.0 as u32, (word.0 >> 32) as i32),
     };
-    CUmemLocation { type_, variant: CUmemLocation_v1_variant { id } }
+    Ok(CUmemLocation { type_, variant: CUmemLocation_v1_variant { id } })
 }
 
 fn pointer_attributes(address: CUdeviceptr) -> Result<cudaPointerAttributes> {
@@ -96,7 +96,7 @@ api! {
     context fn cudaPointerGetAttributes(result: *mut cudaPointerAttributes, address: CUdeviceptr) {
         require(!result.is_null())?;
         let found = pointer_attributes(address)?;
-        if is_surely_cuda_13() {
+        if version::known() >= Some(13) {
             return write(result, found);
         }
         // CUDA 12's struct ends after these four.
@@ -108,14 +108,14 @@ api! {
     }
 
     context fn cudaMemAdvise(address: CUdeviceptr, size: usize, advice: CUmem_advise, place: Word) {
-        cuMemAdvise_v2(address, size, advice, location(place))
+        cuMemAdvise_v2(address, size, advice, location(place)?)
     }
 
     context fn cudaMemPrefetchAsync | cudaMemPrefetchAsync_ptsz(
         address: CUdeviceptr, size: usize, place: Word, fourth: Word, fifth: Word,
     ) {
-        let (flags, stream) = if is_cuda_12() { (0, fourth) } else { (fourth.0 as u32, fifth) };
-        cuMemPrefetchAsync_v2(address, size, location(place), flags, stream.pointer())
+        let (flags, stream) = if is_cuda_12()? { (0, fourth) } else { (fourth.0 as u32, fifth) };
+        cuMemPrefetchAsync_v2(address, size, location(place)?, flags, stream.pointer())
     }
 }
 

@@ -4,7 +4,7 @@ use cuda_abi::runtime_12::cudaDeviceProp as Properties12;
 
 use crate::device::attribute;
 use crate::prelude::*;
-use crate::version::is_cuda_12;
+use crate::version;
 
 macro_rules! fill {
     ($properties:ident, $device:ident: $($field:ident $([$index:literal])? = $attribute:ident,)*) => {
@@ -163,7 +163,8 @@ fn properties_12(device: CUdevice) -> Result<Properties12> {
 
 api! {
     driver fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: CUdevice) {
-        if is_cuda_12() {
+        // CUDA 12's header turns this name into the next.
+        if version::known() == Some(12) {
             return write(properties.cast(), properties_12(device)?);
         }
         write(properties, properties_13(device)?)

@@ -1,23 +1,31 @@
-//! The hooks that nvcc's start-up code calls, and the map from host symbols to device ones.
+//! The fatbins that nvcc's start-up code has registered, and the map from host symbols to device ones.
 //!
-//! Registration only takes notes. A module is loaded when something in it is first used.
+//! Registration only takes notes. A module is loaded when something in it is first used, and
+//! unloaded with the library that holds it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::{CStr, CString};
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::ptr::with_exposed_provenance_mut as pointer;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::prelude::*;
-use crate::{entry, version};
+use crate::{exit, toolkit};
 
+/// Its handle is its address.
 struct Module {
     wrapper: usize,
+    /// The major versions of those that made it.
+    toolkits: Vec<u32>,
     library: OnceLock<Result<usize>>,
+    /// It was unregistered at exit, and is kept for the destructors that have yet to run.
+    is_retired: AtomicBool,
 }
 
 struct Symbol {
     module: Arc<Module>,
+    host: usize,
     name: CString,
     kind: SymbolKind,
     /// A kernel's handle, or a managed variable's address. 0 until it is first used.
@@ -25,38 +33,104 @@ struct Symbol {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum SymbolKind {
+pub(crate) enum SymbolKind {
     Kernel,
     Variable,
     /// Host code reaches it through a pointer, which is what nvcc registers.
     Managed,
 }
 
+type Map<K, V> = HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
+
 struct Registry {
-    /// By handle.
-    modules: BTreeMap<usize, Arc<Module>>,
-    /// By host address.
-    symbols: BTreeMap<usize, Arc<Symbol>>,
+    /// By handle, each with its symbols.
+    modules: Map<usize, (Arc<Module>, Vec<Arc<Symbol>>)>,
+    /// Every file that uses a template kernel registers the one host function. The first counts.
+    by_host: Map<usize, Vec<Arc<Symbol>>>,
+    /// Kernels by their handles.
+    kernels: Map<usize, Arc<Symbol>>,
+    /// Managed variables by their addresses.
+    managed: Map<usize, Arc<Symbol>>,
+    /// Those of all modules, once that has been asked.
+    toolkits: Option<BTreeSet<u32>>,
 }
 
+/// A fatbin has been registered, and so has an exit handler that would run before ours.
+static HAS_NEW_MODULE: AtomicBool = AtomicBool::new(false);
+
 fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: Mutex<Registry> =
-        Mutex::new(Registry { modules: BTreeMap::new(), symbols: BTreeMap::new() });
+    static REGISTRY: Mutex<Registry> = Mutex::new(Registry::new());
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Registry {
+    const fn new() -> Self {
+        const fn map<V>() -> Map<usize, V> {
+            Map::with_hasher(BuildHasherDefault::new())
+        }
+        Self { modules: map(), by_host: map(), kernels: map(), managed: map(), toolkits: None }
+    }
+
+    fn symbol(&self, host: usize) -> Option<&Arc<Symbol>> {
+        let all = self.by_host.get(&host)?;
+        all.iter().find(|symbol| !symbol.module.is_retired.load(Ordering::Relaxed)).or(all.first())
+    }
+
+    fn resolve(&mut self, symbol: &Arc<Symbol>, value: usize) {
+        let is_kernel = symbol.kind == SymbolKind::Kernel;
+        let by_value = if is_kernel { &mut self.kernels } else { &mut self.managed };
+        let old = symbol.resolved.swap(value, Ordering::AcqRel);
+        // After a reset, another variable may have come to the old address.
+        if by_value.get(&old).is_some_and(|known| Arc::ptr_eq(known, symbol)) {
+            by_value.remove(&old);
+        }
+        if value != 0 {
+            by_value.insert(value, symbol.clone());
+        }
+    }
+
+    fn remove(&mut self, handle: usize) -> Option<Arc<Module>> {
+        let (module, symbols) = self.modules.remove(&handle)?;
+        for symbol in &symbols {
+            self.resolve(symbol, 0);
+            let rivals = self.by_host.entry(symbol.host).or_default();
+            if let Some(place) = rivals.iter().rposition(|rival| Arc::ptr_eq(rival, symbol)) {
+                rivals.remove(place);
+            }
+            if rivals.is_empty() {
+                self.by_host.remove(&symbol.host);
+            }
+        }
+        if self.modules.is_empty() {
+            // This copy of the runtime may go with the same library, and must leave nothing behind.
+            *self = Self::new();
+            exit::stop_watching();
+        }
+        self.toolkits = None;
+        Some(module)
+    }
 }
 
 impl Module {
     fn library(&self) -> Result<CUlibrary> {
-        let load = || {
-            let (mut library, image, none) = (null_mut(), pointer(self.wrapper), null_mut());
-            // SAFETY: the wrapper lives until it is unregistered.
-            unsafe {
-                cuLibraryLoadData(&mut library, image, null_mut(), none, 0, null_mut(), none, 0)?
-            };
-            Ok(library.expose_provenance())
+        if let Some(library) = self.library.get() {
+            return library.map(pointer);
+        }
+        let (mut library, image, none) = (null_mut(), pointer(self.wrapper), null_mut());
+        // SAFETY: the wrapper lives for as long as the module is known.
+        let outcome = unsafe {
+            cuLibraryLoadData(&mut library, image, null_mut(), none, 0, null_mut(), none, 0)
         };
-        self.library.get_or_init(load).map(pointer)
+        if let Err(loser) = self.library.set(outcome.map(|()| library.expose_provenance())) {
+            unload(loser);
+        }
+        self.library()
     }
+}
+
+fn unload(library: Result<usize>) {
+    // SAFETY: the driver checks handles. There is nobody to tell of a failure.
+    let _ = library.and_then(|library| unsafe { cuLibraryUnload(pointer(library)) });
 }
 
 impl Symbol {
@@ -64,13 +138,13 @@ impl Symbol {
         Some(self.resolved.load(Ordering::Acquire)).filter(|&value| value != 0)
     }
 
-    /// Points host code's `host_pointer` at this managed variable in the current context.
-    fn publish(&self, host_pointer: usize) -> Result {
+    /// Points host code's pointer at this managed variable.
+    fn publish(self: &Arc<Self>) -> Result {
         crate::context::bind()?;
         let address = self.location()?.0 as usize;
+        registry().resolve(self, address);
         // SAFETY: nvcc registered this pointer for us to set.
-        unsafe { AtomicUsize::from_ptr(pointer(host_pointer)) }.store(address, Ordering::Release);
-        self.resolved.store(address, Ordering::Release);
+        unsafe { AtomicUsize::from_ptr(pointer(self.host)) }.store(address, Ordering::Release);
         Ok(())
     }
 
@@ -86,9 +160,69 @@ impl Symbol {
     }
 }
 
+/// Gives the module's handle.
+///
+/// # Safety
+/// `wrapper` is as nvcc writes it, and lives until the module is removed.
+pub(crate) unsafe fn add_module(wrapper: *const c_void) -> usize {
+    let (library, is_retired) = Default::default();
+    // SAFETY: the caller's promise.
+    let (wrapper, toolkits) = (wrapper.expose_provenance(), unsafe { toolkit::makers_of(wrapper) });
+    let module = Arc::new(Module { wrapper, toolkits, library, is_retired });
+    let handle = Arc::as_ptr(&module).expose_provenance();
+    let mut registry = registry();
+    registry.modules.insert(handle, (module, Vec::new()));
+    registry.toolkits = None;
+    HAS_NEW_MODULE.store(true, Ordering::Relaxed);
+    handle
+}
+
+pub(crate) fn add_symbol(handle: usize, host: usize, name: &CStr, kind: SymbolKind) {
+    let registry = &mut *registry();
+    if let Some((module, symbols)) = registry.modules.get_mut(&handle) {
+        let (module, name, resolved) = (module.clone(), name.to_owned(), AtomicUsize::new(0));
+        let symbol = Arc::new(Symbol { module, host, name, kind, resolved });
+        registry.by_host.entry(host).or_default().push(symbol.clone());
+        symbols.push(symbol);
+    }
+}
+
+/// At exit this takes no lock, which in a forked child nobody might release.
+///
+/// # Safety
+/// `handle` is that of a module which has not been removed.
+pub(crate) unsafe fn remove_module(handle: usize) {
+    // SAFETY: the caller's promise.
+    let Some(module) = (unsafe { pointer::<Module>(handle).as_ref() }) else { return };
+    if exit::stays_loaded(module.wrapper) {
+        return module.is_retired.store(true, Ordering::Relaxed);
+    }
+    let module = registry().remove(handle);
+    if let Some(&library) = module.as_ref().and_then(|module| module.library.get()) {
+        unload(library);
+    }
+}
+
+#[inline]
+pub(crate) fn watch_for_exit() {
+    if HAS_NEW_MODULE.load(Ordering::Relaxed) {
+        let registry = registry();
+        if HAS_NEW_MODULE.swap(false, Ordering::Relaxed) && !registry.modules.is_empty() {
+            exit::watch();
+        }
+    }
+}
+
+/// The major versions of the toolkits that made the modules.
+pub(crate) fn toolkits() -> BTreeSet<u32> {
+    let registry = &mut *registry();
+    let all = registry.modules.values().flat_map(|(module, _)| &module.toolkits);
+    registry.toolkits.get_or_insert_with(|| all.copied().collect()).clone()
+}
+
 /// The kernel that a host function stands for.
-fn kernel(function: *const c_void) -> Result<CUkernel> {
-    let symbol = registry().symbols.get(&function.addr()).cloned();
+pub(crate) fn kernel(function: *const c_void) -> Result<CUkernel> {
+    let symbol = registry().symbol(function.addr()).cloned();
     let symbol = symbol.filter(|symbol| symbol.kind == SymbolKind::Kernel);
     let symbol = symbol.ok_or(cudaErrorInvalidDeviceFunction)?;
     if let Some(kernel) = symbol.resolved() {
@@ -101,7 +235,7 @@ fn kernel(function: *const c_void) -> Result<CUkernel> {
         Err(CUDA_ERROR_NOT_FOUND) => Err(cudaErrorInvalidDeviceFunction),
         result => {
             result?;
-            symbol.resolved.store(kernel.expose_provenance(), Ordering::Release);
+            registry().resolve(&symbol, kernel.expose_provenance());
             Ok(kernel)
         }
     }
@@ -125,27 +259,26 @@ pub(crate) fn function(host: *const c_void) -> Result<CUfunction> {
 
 /// The host function that stands for a kernel, if there is one.
 pub(crate) fn host_function(kernel: CUkernel) -> Option<*mut c_void> {
-    let is_wanted = |symbol: &Symbol| {
-        symbol.kind == SymbolKind::Kernel && symbol.resolved() == Some(kernel.addr())
-    };
-    registry().symbols.iter().find(|(_, symbol)| is_wanted(symbol)).map(|(&host, _)| pointer(host))
+    registry().kernels.get(&kernel.addr()).map(|symbol| pointer(symbol.host))
 }
 
 /// The device address and size of the variable that a host symbol stands for.
 pub(crate) fn variable(host: *const c_void) -> Result<(CUdeviceptr, usize)> {
     let registry = registry();
-    let is_at_host = |symbol: &&Arc<Symbol>| symbol.resolved() == Some(host.addr());
-    let symbol =
-        registry.symbols.get(&host.addr()).or_else(|| registry.symbols.values().find(is_at_host));
+    let symbol = registry.symbol(host.addr()).or_else(|| registry.managed.get(&host.addr()));
     let symbol = symbol.filter(|symbol| symbol.kind != SymbolKind::Kernel).cloned();
     drop(registry);
     symbol.ok_or(cudaErrorInvalidSymbol)?.location()
 }
 
-fn publish_managed_variables(is_due: impl Fn(&Symbol) -> bool) -> Result {
-    let mut due = registry().symbols.clone();
-    due.retain(|_, symbol| symbol.kind == SymbolKind::Managed && is_due(symbol));
-    due.into_iter().try_for_each(|(host_pointer, symbol)| symbol.publish(host_pointer))
+pub(crate) fn publish_managed_variables(handle: usize) -> Result {
+    let registry = registry();
+    let symbols = registry.modules.get(&handle).into_iter().flat_map(|(_, symbols)| symbols);
+    let managed = symbols.filter(|symbol| symbol.kind == SymbolKind::Managed);
+    let firsts = managed.filter_map(|symbol| registry.symbol(symbol.host));
+    let due: Vec<_> = firsts.filter(|symbol| symbol.resolved().is_none()).cloned().collect();
+    drop(registry);
+    due.iter().try_for_each(Symbol::publish)
 }
 
 /// Host code asks for its managed variables only once, so those that a reset has ended are made
@@ -155,145 +288,7 @@ pub(crate) fn renew_managed_variables() -> Result {
     let is_gone = |address| {
         unsafe { cuMemGetAddressRange_v2(null_mut(), null_mut(), address as u64) }.is_err()
     };
-    publish_managed_variables(|symbol| symbol.resolved().is_some_and(is_gone))
-}
-
-type Handle = *mut *mut c_void;
-
-unsafe fn register(handle: Handle, host: *const c_void, name: *const c_char, kind: SymbolKind) {
-    let mut registry = registry();
-    if let (Some(module), false) = (registry.modules.get(&handle.addr()).cloned(), name.is_null()) {
-        // SAFETY: nvcc passes a string literal.
-        let name = unsafe { CStr::from_ptr(name) }.to_owned();
-        let symbol = Symbol { module, name, kind, resolved: AtomicUsize::new(0) };
-        // Every file that uses a template kernel registers the one host function: the first wins.
-        registry.symbols.entry(host.expose_provenance()).or_insert(Arc::new(symbol));
-    }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: *mut c_void) -> Handle {
-    // SAFETY: nvcc passes its wrapper.
-    unsafe { version::note_fatbin(wrapper) };
-    let module =
-        Arc::new(Module { wrapper: wrapper.expose_provenance(), library: OnceLock::new() });
-    let handle = Arc::as_ptr(&module).cast_mut().cast();
-    registry().modules.insert(Arc::as_ptr(&module).addr(), module);
-    handle
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn __cudaRegisterFatBinaryEnd(_handle: Handle) {}
-
-/// Leaves the library loaded: this mostly runs at exit, when the device may be gone already.
-#[unsafe(no_mangle)]
-extern "C" fn __cudaUnregisterFatBinary(handle: Handle) {
-    let mut registry = registry();
-    if let Some(module) = registry.modules.remove(&handle.addr()) {
-        registry.symbols.retain(|_, symbol| !Arc::ptr_eq(&symbol.module, &module));
-    }
-}
-
-// The three hooks below get more arguments than these, which the C convention lets them ignore.
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterFunction(
-    handle: Handle,
-    host: *const c_void,
-    _device: *const c_char,
-    name: *const c_char,
-) {
-    // SAFETY: nvcc passes a string literal.
-    unsafe { register(handle, host, name, SymbolKind::Kernel) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterVar(
-    handle: Handle,
-    host: *const c_void,
-    _device: *const c_char,
-    name: *const c_char,
-) {
-    // SAFETY: nvcc passes a string literal.
-    unsafe { register(handle, host, name, SymbolKind::Variable) }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __cudaRegisterManagedVar(
-    handle: Handle,
-    host_pointer: *const c_void,
-    _device: *const c_char,
-    name: *const c_char,
-) {
-    // SAFETY: nvcc passes a string literal.
-    unsafe { register(handle, host_pointer, name, SymbolKind::Managed) }
-}
-
-/// Runs before host code first touches one of the module's managed variables.
-#[unsafe(no_mangle)]
-extern "C" fn __cudaInitModule(handle: Handle) -> c_char {
-    let error = entry::enter(false, &mut || {
-        let is_due = |symbol: &Symbol| {
-            Arc::as_ptr(&symbol.module).addr() == handle.addr() && symbol.resolved().is_none()
-        };
-        publish_managed_variables(is_due)
-    });
-    if error != cudaSuccess {
-        // The caller cannot be told, and would go on to use a null pointer.
-        let cause = cuda_abi::describe_error(error).unwrap_or_default().to_string_lossy();
-        entry::warn(format_args!("cannot set up the program's __managed__ variables: {cause}"));
-        std::process::exit(1);
-    }
-    1
-}
-
-api! {
-    context fn cudaGetSymbolAddress(address: *mut CUdeviceptr, symbol: *const c_void) {
-        write(address, variable(symbol)?.0)
-    }
-
-    context fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) {
-        write(size, variable(symbol)?.1)
-    }
-
-    context fn cudaGetKernel(result: *mut CUkernel, host: *const c_void) {
-        write(result, kernel(host)?)
-    }
-
-    context fn cudaGetFuncBySymbol(result: *mut CUfunction, host: *const c_void) {
-        write(result, function(host)?)
-    }
-
-    driver fn cudaKernelSetAttributeForDevice(
-        kernel: CUkernel, attribute: CUfunction_attribute, value: i32, device: CUdevice,
-    ) {
-        cuKernelSetAttribute(attribute, value, kernel, device)
-    }
-}
-
-forward! {
-    driver fn cudaLibraryLoadData = cuLibraryLoadData(
-        library: *mut CUlibrary, image: *const c_void,
-        jit_options: *mut CUjit_option, jit_values: *mut *mut c_void, jit_count: u32,
-        options: *mut CUlibraryOption, values: *mut *mut c_void, count: u32,
-    );
-    driver fn cudaLibraryLoadFromFile = cuLibraryLoadFromFile(
-        library: *mut CUlibrary, path: *const c_char,
-        jit_options: *mut CUjit_option, jit_values: *mut *mut c_void, jit_count: u32,
-        options: *mut CUlibraryOption, values: *mut *mut c_void, count: u32,
-    );
-    driver fn cudaLibraryUnload = cuLibraryUnload(library: CUlibrary);
-    driver fn cudaLibraryGetKernel = cuLibraryGetKernel(
-        kernel: *mut CUkernel, library: CUlibrary, name: *const c_char,
-    );
-    context fn cudaLibraryGetGlobal = cuLibraryGetGlobal(
-        address: *mut CUdeviceptr, size: *mut usize, library: CUlibrary, name: *const c_char,
-    );
-    context fn cudaLibraryGetManaged = cuLibraryGetManaged(
-        address: *mut CUdeviceptr, size: *mut usize, library: CUlibrary, name: *const c_char,
-    );
-    driver fn cudaLibraryGetKernelCount = cuLibraryGetKernelCount(count: *mut u32, library: CUlibrary);
-    driver fn cudaLibraryEnumerateKernels = cuLibraryEnumerateKernels(
-        kernels: *mut CUkernel, count: u32, library: CUlibrary,
-    );
+    let mut due: Vec<_> = registry().managed.values().cloned().collect();
+    due.retain(|symbol| symbol.resolved().is_some_and(is_gone));
+    due.iter().try_for_each(Symbol::publish)
 }

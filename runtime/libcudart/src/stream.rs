@@ -22,7 +22,7 @@ api! {
     context fn cudaStreamUpdateCaptureDependencies | cudaStreamUpdateCaptureDependencies_ptsz(
         stream: CUstream, nodes: *mut CUgraphNode, third: Word, fourth: Word, fifth: Word,
     ) {
-        let [edges, count, flags] = with_edge_data([third, fourth, fifth]);
+        let [edges, count, flags] = with_edge_data([third, fourth, fifth])?;
         cuStreamUpdateCaptureDependencies_v2(stream, nodes, edges.pointer(), count.0, flags.0 as u32)
     }
 }
