@@ -29,7 +29,7 @@ pub struct Argument {
 impl Argument {
     pub fn parse(index: usize, word: &OsStr) -> Result<Self> {
         let (path, text) = (Path::new(word), word.to_string_lossy());
-        if text.ends_with(".npy") || path.exists() {
+        if text.to_lowercase().ends_with(".npy") || path.exists() {
             let values =
                 npy::read(&files::read(path)?).with_context(|| format!("cannot read {text}"))?;
             return Ok(Self { values, is_buffer: true });

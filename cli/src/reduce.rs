@@ -58,7 +58,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     );
     terminal::remark(&format!("reducing {}, for which {failure}", subject.name));
 
-    let save = |text: &str| match arguments.output.extension().is_some_and(|it| it == "spv")
+    let save = |text: &str| match arguments
+        .output
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("spv"))
         && !subject.is_ptx
     {
         true => files::write(&arguments.output, &ptxe_igc::spirv::assemble(text)?),

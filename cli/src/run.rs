@@ -195,7 +195,8 @@ fn execute(
 fn buffer_as_json(index: usize, array: &Array) -> Value {
     let values: Vec<_> =
         array.texts().map(|text| text.parse().unwrap_or(Value::String(text))).collect();
-    json!({ "argument": index, "type": array.element.to_string(), "shape": array.shape, "values": values })
+    let shape: Vec<_> = array.shape.iter().chain(array.is_complex.then_some(&2)).collect();
+    json!({ "argument": index, "type": array.element.to_string(), "shape": shape, "values": values })
 }
 
 fn destination(text: &str) -> Result<(usize, PathBuf)> {

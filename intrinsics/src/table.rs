@@ -20,6 +20,7 @@ pub fn embedded_files() -> impl Iterator<Item = (&'static str, &'static str)> {
     files
         .filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)))
         .filter(|(name, _)| name.ends_with(".ron") || name.ends_with(".ptx"))
+        .filter(|(name, _)| !name.starts_with('.'))
         .chain([("targets.ron", include_str!("../targets.ron"))])
 }
 
@@ -46,12 +47,15 @@ impl Table {
         let add = |library: &mut Library, code: Code| {
             library.entry(code.name.clone()).or_default().push(code);
         };
-        if path.ends_with(".ptx") {
+        let is = |kind: &str| {
+            Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case(kind))
+        };
+        if is("ptx") {
             for routine in routines::split((index, path), text, &mut mistakes) {
                 add(&mut self.routines, routine);
             }
-        } else if let Some(stem) = path.strip_suffix(".visa") {
-            let name = Path::new(stem).file_name().unwrap_or_default().to_string_lossy().into();
+        } else if is("visa") {
+            let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into();
             let template = Template::parse(Source::whole(text), &mut mistakes);
             let file = path.to_owned();
             add(&mut self.snippets, Code { name, file, file_index: index, line: 1, template });

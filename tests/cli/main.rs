@@ -2,6 +2,7 @@
 
 mod checkout;
 mod compile;
+mod folders;
 mod help;
 mod inputs;
 mod install;

@@ -91,7 +91,7 @@ pub fn wrong_elements(expected: &ExpectedBuffer, actual: &Array) -> Result<Vec<(
         "argument {} has {size} bytes, not {wanted_size}",
         expected.argument
     );
-    let actual = Array { element, shape: Vec::new(), bytes };
+    let actual = Array::from_bytes(element, bytes);
     let pairs = expected.values.bits().zip(actual.bits()).enumerate();
     let wrong = pairs.filter(|&(_, (wanted, got))| distance(element, wanted, got) > expected.ulps);
     Ok(wrong.map(|(index, (_, got))| (index, got)).collect())

@@ -13,6 +13,8 @@ pub use number::{parse_count, parse_extents};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Array {
     pub element: Element,
+    /// Each number is two floats, its real and its imaginary part. The shape counts numbers.
+    pub is_complex: bool,
     pub shape: Vec<usize>,
     pub bytes: Vec<u8>,
 }
@@ -26,7 +28,8 @@ impl Array {
         }
         let (element, count) =
             rest.split_once(':').with_context(|| format!("expected {head}:TYPE:COUNT"))?;
-        let (mut array, count) = (Self::empty(element.parse()?), parse_count(count)?);
+        let (mut array, count) =
+            (Self::from_bytes(element.parse()?, Vec::new()), parse_count(count)?);
         if head == "zeros" {
             array.push(0, count)?;
         } else {
@@ -40,7 +43,7 @@ impl Array {
 
     /// Reads values between commas. `7*32` stands for 32 sevens.
     pub fn from_list(element: Element, list: &str) -> Result<Self> {
-        let mut array = Self::empty(element);
+        let mut array = Self::from_bytes(element, Vec::new());
         for item in list.split(',') {
             let (value, count) = item.split_once('*').unwrap_or((item, "1"));
             array.push(element.parse(value.trim())?, parse_count(count.trim())?)?;
@@ -48,8 +51,8 @@ impl Array {
         Ok(array)
     }
 
-    fn empty(element: Element) -> Self {
-        Self { element, shape: vec![0], bytes: Vec::new() }
+    pub fn from_bytes(element: Element, bytes: Vec<u8>) -> Self {
+        Self { element, is_complex: false, shape: vec![bytes.len() / element.size()], bytes }
     }
 
     fn reserve(&mut self, count: usize) -> Result<()> {

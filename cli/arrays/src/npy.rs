@@ -27,11 +27,13 @@ pub fn read(file: &[u8]) -> Result<Array> {
     let DType::Plain(dtype) = header.dtype() else { bail!("structured dtypes are not supported") };
     let element = element(&dtype).with_context(|| {
         format!(
-            "dtype `{dtype}` is not supported; use booleans, integers or floats of up to 64 bits"
+            "dtype `{dtype}` is not supported; use booleans, integers, floats of up to 64 bits, or complex numbers of those"
         )
     })?;
     let shape: Vec<_> = header.shape().iter().map(|&extent| extent as usize).collect();
-    let size = shape.iter().try_fold(element.size(), |size, &extent| size.checked_mul(extent));
+    let (is_complex, item_size) =
+        (dtype.type_char() == TypeChar::Complex, dtype.size_field() as usize);
+    let size = shape.iter().try_fold(item_size, |size, &extent| size.checked_mul(extent));
     let size = size.context("the header's shape is too large")?;
     ensure!(
         data.len() == size,
@@ -40,13 +42,13 @@ pub fn read(file: &[u8]) -> Result<Array> {
         data.len(),
     );
     let mut bytes = match header.order() {
-        Order::Fortran => to_row_major(data, &shape, element.size()),
+        Order::Fortran => to_row_major(data, &shape, item_size),
         Order::C => data.to_vec(),
     };
     if dtype.endianness() == Endianness::Big {
         bytes.chunks_exact_mut(element.size()).for_each(<[u8]>::reverse);
     }
-    Ok(Array { element, shape, bytes })
+    Ok(Array { element, is_complex, shape, bytes })
 }
 
 /// NumPy has no bf16, so those values are written as f32, which holds them exactly.
@@ -55,6 +57,7 @@ pub fn write(array: &Array) -> Vec<u8> {
     let dtype = match array.element.kind() {
         Kind::Unsigned | Kind::Bits => format!("<u{size}"),
         Kind::Signed => format!("<i{size}"),
+        Kind::Float if array.is_complex => format!("<c{}", 2 * size),
         Kind::Float => format!("<f{size}"),
         Kind::BFloat => "<f4".to_owned(),
     };
@@ -71,13 +74,15 @@ pub fn write(array: &Array) -> Vec<u8> {
 }
 
 fn element(dtype: &TypeStr) -> Option<Element> {
+    let size = u32::from(u8::try_from(dtype.size_field()).ok()?);
     let kind = match dtype.type_char() {
         TypeChar::Uint | TypeChar::Bool => Kind::Unsigned,
         TypeChar::Int => Kind::Signed,
         TypeChar::Float => Kind::Float,
+        TypeChar::Complex => return Element::new(Kind::Float, size * 4),
         _ => return None,
     };
-    Element::new(kind, dtype.size_field() as u32 * 8)
+    Element::new(kind, size * 8)
 }
 
 fn to_row_major(data: &[u8], shape: &[usize], size: usize) -> Vec<u8> {

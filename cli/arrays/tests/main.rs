@@ -93,6 +93,17 @@ fn npy_files_of_either_byte_order_and_layout_give_the_same_array() {
 }
 
 #[test]
+fn a_complex_number_is_its_two_floats_in_any_layout_and_is_saved_as_complex() {
+    let columns = [1., 2., 5., 6., 3., 4., 7., 8.].map(f64::to_be_bytes).concat();
+    let array = npy::read(&npy_file("'>c16'", "True", "(2, 2)", &columns)).unwrap();
+    let rows = Array::parse("f64:1,2,3,4,5,6,7,8").unwrap().bytes;
+    assert_eq!((array.element.to_string(), &array.bytes), ("f64".into(), &rows));
+    assert_eq!(npy::write(&array), npy_file("'<c16'", "False", "(2, 2, )", &rows));
+    let narrow = npy::read(&npy_file("'<c8'", "False", "()", &[0; 8])).unwrap();
+    assert_eq!((narrow.element.to_string(), narrow.bits().count()), ("f32".into(), 2));
+}
+
+#[test]
 fn an_npy_file_may_have_as_many_axes_as_numpy_allows() {
     let array = Array { shape: vec![1; 64], ..Array::parse("u8:7").unwrap() };
     assert_eq!(npy::read(&npy::write(&array)).unwrap(), array);
@@ -107,7 +118,7 @@ fn written_npy_files_follow_the_format() {
 #[test]
 fn bad_npy_files_are_refused_by_cause() {
     for (file, cause) in [
-        (npy_file("'<c8'", "False", "(1,)", &[0; 8]), "dtype `<c8`"),
+        (npy_file("'<c32'", "False", "(1,)", &[0; 32]), "dtype `<c32`"),
         (npy_file("[('x', '<f4')]", "False", "(1,)", &[0; 4]), "structured"),
         (npy_file("'<f4'", "False", "(2,)", &[0; 7]), "truncated"),
         (npy_file("'<f4'", "False", "(9999999999, 9999999999)", &[]), "too large"),

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use ptxe_workarounds::{ENTRY_FILE, Entry, PATTERNS_FILE};
+use ptxe_workarounds::{ENTRY_FILE, Entry, PATTERNS_FILE, REPRODUCER_FILE, TRIGGER_FILE};
 
 use crate::directive::opening_comments;
 
@@ -26,14 +26,26 @@ pub fn load(table: Option<&Path>) -> Result<Vec<Folder>> {
         folders.insert(entry.id.clone(), Folder { entry, files, path: None });
     }
     let paths = table.map(ptxe_tools::files_under).transpose()?.unwrap_or_default();
-    for entry_file in paths.iter().filter(|path| path.ends_with(ENTRY_FILE)) {
+    let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    for entry_file in paths.iter().filter(|path| name_of(path).eq_ignore_ascii_case(ENTRY_FILE)) {
         let mut entry = parse(entry_file, &read_text(entry_file)?)?;
         let (folder, mut files) = (entry_file.parent(), BTreeMap::new());
         for path in paths.iter().filter(|path| path.parent() == folder && path.is_file()) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            files.insert(name, read_text(path)?);
+            let name = name_of(path);
+            let remedies = entry.remedies.iter().map(|remedy| &*remedy.file);
+            let mut needed = [TRIGGER_FILE, REPRODUCER_FILE].into_iter().chain(remedies);
+            match read_text(path) {
+                Ok(text) => drop(files.insert(name, text)),
+                Err(error) if needed.any(|it| it.eq_ignore_ascii_case(&name)) => return Err(error),
+                // A user may keep a binary or a picture there.
+                Err(_) => {}
+            }
         }
-        let replaced = folders.get(&entry.id).filter(|ours| ours.path.is_none());
+        let replaced = folders.get(&entry.id);
+        // Of a user's two entries, the compiler too takes the first.
+        if replaced.is_some_and(|earlier| earlier.path.is_some()) {
+            continue;
+        }
         entry.action = entry.action.or_else(|| replaced?.entry.action.clone());
         folders.insert(entry.id.clone(), Folder { entry, files, path: folder.map(Path::to_owned) });
     }
@@ -45,7 +57,7 @@ fn unreadable(path: &Path) -> String {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| unreadable(path))?;
+    let bytes = ptxe_tools::read_plain_file(path).with_context(|| unreadable(path))?;
     ptxe_syntax::decode_text(&bytes).map_err(anyhow::Error::msg).with_context(|| unreadable(path))
 }
 
@@ -64,17 +76,25 @@ pub fn select(mut folders: Vec<Folder>, ids: &[String]) -> Result<Vec<Folder>> {
 }
 
 impl Folder {
+    /// The name under which the folder has a file, whose letter case may differ.
+    fn spelling<'a>(&'a self, name: &'a str) -> &'a str {
+        let alike = self.files.keys().find(|own| own.eq_ignore_ascii_case(name));
+        alike.filter(|_| !self.files.contains_key(name)).map_or(name, String::as_str)
+    }
+
     pub fn has(&self, name: &str) -> bool {
-        self.files.contains_key(name)
+        self.file(name).is_ok()
     }
 
     pub fn file(&self, name: &str) -> Result<&str> {
-        Ok(self.files.get(name).with_context(|| format!("{} is missing", self.place(name)))?)
+        let text = self.files.get(self.spelling(name));
+        Ok(text.with_context(|| format!("{} is missing", self.place(name)))?)
     }
 
     /// A file's path, for messages.
     pub fn place(&self, name: &str) -> String {
-        self.path.as_deref().unwrap_or(Path::new(&self.entry.id)).join(name).display().to_string()
+        let folder = self.path.as_deref().unwrap_or(Path::new(&self.entry.id));
+        folder.join(self.spelling(name)).display().to_string()
     }
 
     /// Writes the entry back. One that has no folder yet gets one in `table`, with its files.
@@ -91,10 +111,10 @@ impl Folder {
             write(name, text)?;
         }
         // The fields are printed anew, so the comments among them move to the top.
-        let old = self.files.get(ENTRY_FILE).map_or("", String::as_str);
+        let old = self.file(ENTRY_FILE).unwrap_or_default();
         let comments = old.lines().flat_map(|line| opening_comments(line.trim_start()));
         let comments: String = comments.map(|comment| format!("{comment}\n")).collect();
-        write(ENTRY_FILE, &(comments + &self.entry.to_ron()))?;
+        write(self.spelling(ENTRY_FILE), &(comments + &self.entry.to_ron()))?;
         Ok(path)
     }
 }

@@ -5,6 +5,7 @@ pub mod catalogue;
 pub mod child;
 pub mod directive;
 pub mod level_zero;
+mod markdown;
 pub mod page;
 pub mod program;
 pub mod random;

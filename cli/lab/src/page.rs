@@ -4,6 +4,7 @@ use ptxe_tools::Version;
 use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::catalogue::Folder;
+use crate::markdown;
 
 pub fn symptoms(entry: &Entry) -> String {
     entry.symptoms.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
@@ -98,15 +99,17 @@ pub fn markdown(folders: &[Folder]) -> String {
         );
         for folder in &folders {
             let [id, rest @ ..] = summary(&folder.entry);
-            page += &format!("| [{id}](#{id}) | {} |\n", rest.join(" | "));
+            page += &format!("| [{}](#{id}) | {} |\n", markdown::line(&id), rest.join(" | "));
         }
         for folder in folders {
             let id = &folder.entry.id;
-            page += &format!("\n### {id}\n\n{}\n\n", folder.entry.explanation);
+            let (title, explanation) =
+                (markdown::line(id), markdown::line(&folder.entry.explanation));
+            page += &format!("\n### {title}\n\n{explanation}\n\n");
             for (label, text) in facts(folder) {
-                page += &format!("- **{label}:** {text}\n");
+                page += &format!("- **{label}:** {}\n", markdown::line(&text));
             }
-            page += &format!("- **Files:** [workarounds/{id}](../workarounds/{id})\n");
+            page += &format!("- **Files:** [workarounds/{title}](../workarounds/{id})\n");
         }
     }
     page

@@ -160,8 +160,7 @@ impl Header {
     /// Compares two outputs in the type of `out:`. Any NaN stands for any other.
     pub fn difference(&self, found: &[u8], wanted: &[u8]) -> Option<String> {
         let element = self.expected.as_ref()?.element;
-        let [found, wanted] =
-            [found, wanted].map(|it| Array { element, shape: Vec::new(), bytes: it.to_vec() });
+        let [found, wanted] = [found, wanted].map(|it| Array::from_bytes(element, it.to_vec()));
         let is_nan = |bits| element.to_f64(bits).is_some_and(f64::is_nan);
         let differs = |a: u64, b: u64| match (is_nan(a), is_nan(b)) {
             (false, false) => a.abs_diff(b) > self.ulps,
@@ -182,7 +181,7 @@ pub fn with_expected(text: &str, output: Option<&[u8]>) -> Result<String> {
         return Ok(text.into());
     }
     let mut values = output.map(|bytes| {
-        let array = Array { element, shape: Vec::new(), bytes: bytes.to_vec() };
+        let array = Array::from_bytes(element, bytes.to_vec());
         let texts: Vec<_> = array.texts().collect();
         let runs = texts.chunk_by(|a, b| a == b).map(|run| match run.len() {
             1..4 => run.join(" "),

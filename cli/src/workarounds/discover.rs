@@ -47,7 +47,7 @@ struct Configuration {
 
 #[derive(Serialize)]
 struct Finding {
-    file: PathBuf,
+    file: String,
     options: String,
     failure: String,
 }
@@ -79,9 +79,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             &serde_json::json!({ "kernels": arguments.count, "findings": findings }),
         )?;
     } else {
-        findings
-            .iter()
-            .try_for_each(|it| say!("{} {}: {}", it.file.display(), it.options, it.failure))?;
+        findings.iter().try_for_each(|it| say!("{} {}: {}", it.file, it.options, it.failure))?;
         let compared = if arguments.sample { "2" } else { "all" };
         let (kernels, failures) =
             (counted(seeds.len(), "kernel"), counted(findings.len(), "failure"));
@@ -162,7 +160,11 @@ fn compare(
                 &format!("{}: {failure}", on.options),
             );
             files::write(&file, text.as_bytes())?;
-            findings.push(Finding { file, options: on.options.clone(), failure });
+            findings.push(Finding {
+                file: file.display().to_string(),
+                options: on.options.clone(),
+                failure,
+            });
         }
     }
     Ok(findings)

@@ -105,7 +105,7 @@ fn show(folder: &Folder, json: bool) -> Result<()> {
         say!("{:12}{text}", format!("{label}:"))?;
     }
     say!("{:12}{}", "Files:", folder.files.keys().cloned().collect::<Vec<_>>().join(", "))?;
-    let case = folder.files.get(REPRODUCER_FILE).or(folder.files.get(TRIGGER_FILE));
-    let mut shown = folder.files.get(PATTERNS_FILE).into_iter().chain(case);
+    let case = folder.file(REPRODUCER_FILE).or(folder.file(TRIGGER_FILE));
+    let mut shown = folder.file(PATTERNS_FILE).into_iter().chain(case);
     shown.try_for_each(|text| say!("\n{}", text.trim_end()))
 }

@@ -62,7 +62,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     report.record(&mut folder)?;
     let path = folder.save(&table)?;
     if options.json {
-        return terminal::say_json(&serde_json::json!({ "folder": path, "entry": folder.entry }));
+        return terminal::say_json(
+            &serde_json::json!({ "folder": path.to_string_lossy(), "entry": folder.entry }),
+        );
     }
     say!(
         "{site} shows a {fault}\nwrote {}; add an explanation and remedies to its {ENTRY_FILE}",

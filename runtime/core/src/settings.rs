@@ -1,10 +1,10 @@
 //! What a user can choose, by environment variable or by option.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
 
 use ptxe_compiler::{Config, Prefer, Tables};
 use ptxe_tools::Unreadable;
@@ -175,9 +175,13 @@ fn read_table_files(folder: &Path) -> Result<Vec<(String, String)>> {
     let invalid = |cause: Unreadable| error!(InvalidSetting, "{cause}");
     let mut files = Vec::new();
     for path in ptxe_tools::files_under(folder).map_err(invalid)? {
-        if matches!(path.extension().and_then(|it| it.to_str()), Some("ron" | "visa" | "ptx")) {
+        let kind = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if kind.is_empty() && !path.exists() {
+            log::warn!("the table's link {} leads nowhere", path.display());
+        } else if matches!(kind.to_str(), Some("ron" | "visa" | "ptx")) {
             let name = path.display().to_string();
-            let bytes = fs::read(&path).map_err(|cause| invalid(Unreadable { path, cause }))?;
+            let bytes = ptxe_tools::read_plain_file(&path)
+                .map_err(|cause| invalid(Unreadable { path, cause }))?;
             let text = ptxe_syntax::decode_text(&bytes)
                 .map_err(|cause| error!(InvalidPtx, "{name}: {cause}"))?;
             files.push((name, text));
