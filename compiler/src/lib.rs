@@ -155,7 +155,7 @@ fn lower<'a>(
     };
     let mut router = Router::new(unit, std::mem::take(cache));
     router.log.explanation = purpose.is_explained.then(Vec::new);
-    let finished = pipeline::lower(&mut router, purpose.is_alone);
+    let finished = ptxe_float_mode::with_default(|| pipeline::lower(&mut router, purpose.is_alone));
     let log;
     (log, *cache) = router.finish();
     Ok((finished?, log))

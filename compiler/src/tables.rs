@@ -51,6 +51,10 @@ impl Tables {
     /// Lays files, given as paths and texts, over ptxe's own: entries (`entry.ron`), rows (other
     /// `.ron` files), snippets (`.visa`) and routines (`.ptx`). Gives all their mistakes, if any.
     pub fn with_overlay(files: &[(String, String)]) -> Result<Arc<Self>, Diagnostics> {
+        ptxe_float_mode::with_default(|| Self::read(files))
+    }
+
+    fn read(files: &[(String, String)]) -> Result<Arc<Self>, Diagnostics> {
         let users_files = files.iter().map(|(path, _)| path.clone()).collect();
         let overlay =
             files.iter().map(|(path, text)| (path.as_str(), text.trim_start_matches('\u{feff}')));

@@ -10,6 +10,7 @@ mod source;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use ptxe_float_mode::with_default;
 use ptxe_syntax::{OperandKind, Span, Statement, Variable};
 use rustc_hash::FxHashMap;
 
@@ -106,7 +107,7 @@ impl Module {
             start += source.text.len() + 1;
             sources.push(source);
         }
-        let (mut module, mut problems) = index::build(&sources);
+        let (mut module, mut problems) = with_default(|| index::build(&sources));
         module.sources = sources;
         if problems.is_empty() {
             return Ok(module);
@@ -154,8 +155,8 @@ impl Module {
 
     pub(crate) fn body(&self, header: &FunctionHeader) -> (Vec<Statement<'_>>, Vec<Problem>) {
         let source = &self.sources[header.source];
-        let (statements, errors) =
-            header.body.map(|span| ptxe_syntax::parse_body(&source.text, span)).unwrap_or_default();
+        let parse = |span| with_default(|| ptxe_syntax::parse_body(&source.text, span));
+        let (statements, errors) = header.body.map(parse).unwrap_or_default();
         (statements, source.syntax_problems(errors).collect())
     }
 
