@@ -3,6 +3,7 @@
 mod chart;
 mod emulator;
 mod gemm;
+mod growth;
 mod launch;
 mod remedies;
 mod report;
@@ -36,6 +37,9 @@ struct Options {
     /// Measure this kernel alone; may be repeated
     #[arg(long, value_parser = workloads::KERNELS.map(|(name, _)| name))]
     kernel: Vec<String>,
+    /// Measure the growth of this program or case alone; may be repeated
+    #[arg(long)]
+    job: Vec<String>,
     /// Build the kernels and their twins to flush subnormals
     #[arg(long)]
     ftz: bool,
@@ -62,6 +66,8 @@ enum Part {
     Gemm,
     /// cuLaunchKernel beside bare Level Zero
     Launch,
+    /// Jobs at ten times their size
+    Growth,
 }
 
 fn main() -> Result<()> {
@@ -72,6 +78,7 @@ fn main() -> Result<()> {
     let is_usual = options.kernel.is_empty() && !options.ftz;
     let is_whole = is_usual && options.device.is_none();
     let wants = |part| match options.parts[..] {
+        [] if !options.job.is_empty() => part == Part::Growth,
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
     };
@@ -108,6 +115,9 @@ fn main() -> Result<()> {
     }
     if wants(Part::Launch) {
         targets.timed(launch::run)?;
+    }
+    if wants(Part::Growth) {
+        growth::run(&options.job, &mut targets)?;
     }
     targets.conclude()
 }
