@@ -30,8 +30,15 @@ const JOBS: &[Job] = &[
     Job { title: "Compiling assertions", program: "sites", case: "assert", size: 20, devices: COMPILERS, most_ratio: LINEAR },
     Job { title: "Compiling traps", program: "sites", case: "trap", size: 20, devices: COMPILERS, most_ratio: LINEAR },
     Job { title: "Compiling `malloc` and `free`", program: "sites", case: "malloc", size: 20, devices: COMPILERS, most_ratio: LINEAR },
+    Job { title: "Compiling pairs of barriers", program: "waits", case: "barriers", size: 50, devices: COMPILERS, most_ratio: LINEAR },
+    Job { title: "Compiling pairs of barriers behind an exit", program: "waits", case: "barriers_after_exit", size: 30, devices: COMPILERS, most_ratio: LINEAR },
+    Job { title: "Compiling shuffles", program: "waits", case: "shuffles", size: 50, devices: COMPILERS, most_ratio: LINEAR },
+    Job { title: "Compiling pairs of `__syncwarp`", program: "waits", case: "warp_barriers", size: 10, devices: COMPILERS, most_ratio: LINEAR },
     Job { title: "`malloc` on a full heap, by its MiB", program: "heap", case: "full", size: 8, devices: &["cpu"], most_ratio: FLAT },
     Job { title: "`malloc` on a fragmented heap, by its MiB", program: "heap", case: "fragmented", size: 8, devices: &["cpu"], most_ratio: FLAT },
+    Job { title: "Looking up variables", program: "symbols", case: "variables", size: 1000, devices: &["cpu"], most_ratio: FLAT },
+    Job { title: "Looking up managed variables", program: "symbols", case: "managed", size: 1000, devices: &["cpu"], most_ratio: FLAT },
+    Job { title: "Looking up kernels", program: "symbols", case: "kernels", size: 1000, devices: &["cpu"], most_ratio: FLAT },
 ];
 
 /// `words` choose the jobs whose program or case has one, or else all.

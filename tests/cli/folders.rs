@@ -144,8 +144,13 @@ fn only_ptxes_own_scratch_folders_are_removed() {
 }
 
 #[test]
-fn set_up_refuses_a_home_that_the_loader_would_split() {
+fn a_home_that_the_loader_would_split_is_refused() {
     let folder = Folder::new();
     let mut setup = folder.ptxe("setup igc --force");
     setup.env("PTXE_HOME", folder.path("a:b")).run().failure(1, &["PTXE_HOME", "holds `:`"]);
+    fs::create_dir_all(folder.path("a:b/igc-new/bin")).unwrap();
+    folder.write("a:b/igc-new/installed", ptxe_tools::Package::NewIgc.revision());
+    symlink("/bin/false", folder.path("a:b/igc-new/bin/spirv-val")).unwrap();
+    let mut compile = folder.ptxe("compile saxpy.ptx -o out");
+    compile.env("PTXE_HOME", folder.path("a:b")).run().failure(1, &["holds `:`"]);
 }

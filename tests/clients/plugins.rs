@@ -127,9 +127,9 @@ fn an_unloaded_library_gives_back_its_variables_and_starts_afresh() {
     let keeper = workshop.link(nvcc_13(), &[&host_code_13()], &["-cudart", "shared"]);
     let close = Path::new("close");
     for (device, _) in devices_and_sizes_with(&["emu:bmg", "emu:dg2"]) {
-        let output = load(&device, &[&keeper, &own, close, &shared, close, &shared, close, &own]);
+        let output = load(&device, &[&keeper, &own, close, &shared, close, &own, close, &shared]);
         let free: Vec<u64> = output.stderr.lines().flat_map(str::parse).collect();
-        assert!(free.len() == 4 && free[0] < free[3] + 32, "{output}");
+        assert!(free.len() == 4 && free[1] < free[3] + 3, "{output}");
         assert_eq!(output.success(), AS_13.to_owned() + &"101 201\n".repeat(4));
     }
 }

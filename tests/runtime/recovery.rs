@@ -131,6 +131,7 @@ fn recovery_does_not_override_a_workaround_that_is_forced_off() {
 fn a_compiler_that_is_killed_or_stopped_runs_again_and_is_not_blamed() {
     for (signal, times, outcome) in [
         ("KILL", 1, None),
+        ("SEGV", 1, None),
         ("KILL", 2, Some("killed by SIGKILL")),
         ("TERM", 2, Some("killed by SIGTERM")),
         ("INT", 2, Some("killed by SIGINT")),

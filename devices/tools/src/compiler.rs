@@ -5,6 +5,7 @@
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -41,6 +42,10 @@ const LAST_WORDS: [(&str, &str); 9] = [
 /// As [`child::run`]. A run that something else cut short is made again, and is then an error.
 pub fn run_compiler(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
     let mut finished = child::run(command, input, limit)?;
+    // Set-up refuses such a folder, but it may have been renamed since.
+    if !finished.success() && Path::new(command.get_program()).starts_with(crate::home()) {
+        crate::check_library_folder(&crate::home())?;
+    }
     if mishap(&finished).is_some() {
         finished = child::run(command, input, limit)?;
     }

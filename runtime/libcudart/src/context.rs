@@ -4,8 +4,8 @@
 //! reset, and the driver makes it anew at its next use, on whatever thread it is current.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::prelude::*;
 
@@ -13,11 +13,9 @@ thread_local! {
     static CHOSEN_DEVICE: Cell<CUdevice> = const { Cell::new(0) };
 }
 
-/// The handles of the primary contexts that have been retained.
-fn primaries() -> MutexGuard<'static, BTreeMap<CUdevice, usize>> {
-    static PRIMARIES: Mutex<BTreeMap<CUdevice, usize>> = Mutex::new(BTreeMap::new());
-    PRIMARIES.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// By device, the primary contexts that have been retained. Memory from the heap would be lost
+/// when this copy of the runtime is unloaded.
+static PRIMARIES: [AtomicPtr<c_void>; 256] = [const { AtomicPtr::new(null_mut()) }; 256];
 
 pub(crate) fn start_driver() -> Result {
     static STARTED: OnceLock<Result> = OnceLock::new();
@@ -62,13 +60,14 @@ pub(crate) fn prefer(device: CUdevice) {
 }
 
 pub(crate) fn primary(device: CUdevice) -> Result<CUcontext> {
-    if let Some(&context) = primaries().get(&device) {
-        return Ok(std::ptr::with_exposed_provenance_mut(context));
+    let slot = PRIMARIES.get(device as usize).ok_or(cudaErrorInvalidDevice)?;
+    let mut context = slot.load(Ordering::Acquire);
+    if !context.is_null() {
+        return Ok(context);
     }
-    let mut context = null_mut();
     // SAFETY: the pointer is to a local.
     unsafe { cuDevicePrimaryCtxRetain(&mut context, device)? };
-    let was_retained = primaries().insert(device, context.expose_provenance()).is_some();
+    let was_retained = !slot.swap(context, Ordering::AcqRel).is_null();
     if was_retained {
         // SAFETY: it takes no pointer.
         unsafe { cuDevicePrimaryCtxRelease_v2(device)? };
@@ -78,7 +77,7 @@ pub(crate) fn primary(device: CUdevice) -> Result<CUcontext> {
 
 /// The device whose primary context this is, if it has been retained here.
 fn owner_of(context: CUcontext) -> Option<CUdevice> {
-    primaries().iter().find(|(_, primary)| **primary == context.addr()).map(|(device, _)| *device)
+    (0..).zip(&PRIMARIES).find(|(_, it)| it.load(Ordering::Acquire) == context).map(|it| it.0)
 }
 
 /// The thread's device. This creates no context.

@@ -2,7 +2,7 @@
 #include "expect.h"
 
 __device__ int calls = 100;
-__device__ char ballast[64 << 20];
+__device__ char ballast[4 << 20];
 __managed__ int shared_calls = 200;
 
 static __global__ void count() { ballast[++calls] = ++shared_calls; }

@@ -10,6 +10,7 @@ mod validation;
 
 use std::ffi::CString;
 use std::sync::Once;
+use std::time::Instant;
 
 use ptxe_compiler::{Config, KernelInfo, Variant};
 use ptxe_igc::spirv::SpirvError;
@@ -98,7 +99,14 @@ impl Job<'_> {
             return Ok((translation.info, kernel));
         }
 
-        let failure = match self.load(context, usual) {
+        let start = Instant::now();
+        let mut outcome = self.load(context, usual);
+        // A crash that does not come again, as for a moment's lack of memory, needs no remedy.
+        let has_failed = outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::CompilerFailed);
+        if may_recover && has_failed && start.elapsed() < settings.compile_timeout {
+            outcome = self.load(context, usual);
+        }
+        let failure = match outcome {
             // A reference that fails is replaced by another, and is worth no report.
             Err(failure)
                 if failure.kind() == ErrorKind::CompilerFailed && self.build == Build::Usual =>
