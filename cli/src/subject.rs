@@ -184,6 +184,8 @@ fn adapt(launch: Launch, info: &KernelInfo, data: &ModuleData) -> Result<Launch>
             compiler::Argument::SharedMemory => {
                 Argument::SharedMemory(info.static_shared_bytes.max(1) as usize)
             }
+            // Any rate will do: only the length of a sleep depends on it.
+            compiler::Argument::ClockMhz => Argument::Value(1000_u32.to_le_bytes().into()),
             compiler::Argument::DynamicSharedBytes => Argument::Value(vec![0; 4]),
             compiler::Argument::GridId
             | compiler::Argument::GridWorkspace

@@ -6,6 +6,11 @@ use crate::Config;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function};
 
+/// Without AVX-512, the CPU runtime makes a branch for each lane of a warp's access. Two of its
+/// passes take the square of their number.
+const MANY_ACCESSES: usize = 32;
+const QUADRATIC_PASSES_OFF: &str = "-enable-tail-merge=false -disable-machine-cse";
+
 /// What one kernel needs, or several together.
 #[derive(Clone, Debug, Default)]
 pub struct Switches {
@@ -44,6 +49,13 @@ impl Switches {
                 }
                 _ => {}
             }
+        }
+        let accesses = function.placed().filter(|&value| function[value].op.access().is_some());
+        if config.is_for(Compiler::CpuRuntime)
+            && facts.observes_warp.is_some()
+            && accesses.count() > MANY_ACCESSES
+        {
+            add_variable(&mut switches.environment, "CL_CONFIG_LLVM_OPTIONS", QUADRATIC_PASSES_OFF);
         }
         // The software driver would choose 2.0, which is the catalogue's to ask for.
         if !switches.flags.iter().any(|flag| flag.starts_with("-cl-std=")) {

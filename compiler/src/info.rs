@@ -112,6 +112,12 @@ pub enum Argument {
     GridId,
     /// u32: the device's number of multiprocessors, for `%nsmid`.
     Multiprocessors,
+    /// u32: the warps that one of them holds, at least 32, for `%nwarpid`.
+    WarpSlots,
+    /// u32: the highest rate of the cycle counter, in MHz.
+    ClockMhz,
+    /// u64: the host's time in nanoseconds since 1970, no later than the kernel's start.
+    LaunchTime,
     /// u32: the bytes of dynamic shared memory.
     DynamicSharedBytes,
     /// u32: the block's true extent along an axis, in the flattened variant.

@@ -35,6 +35,8 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     let flushes =
         ir.run("flushing", is_flush, |ir| Ok(lower_flushes(config, ir, may_flush_all)))?;
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
+    ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;
+    ir.run("holding ids", nothing, |ir| hold_residence(router, ir, facts))?;
     ir.run("locking host atomics", nothing, |ir| lock_host_atomics(router, ir, facts))?;
     ir.apply("narrowing fences", nothing, narrow_barrier_fences)?;
     ir.apply("fusing", |op| matches!(op, Op::Contractible(_)), fuse_multiply_adds)?;

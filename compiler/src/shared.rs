@@ -73,6 +73,10 @@ impl SharedLayout {
         self.in_routines.place(name.to_owned(), shape, self.declared.end, self.limit)
     }
 
+    pub fn holds_in_routine(&self, name: &str) -> bool {
+        self.in_routines.offsets.contains_key(name)
+    }
+
     /// Whether the code reaches the launch's bytes.
     pub fn is_dynamic(&self) -> bool {
         self.dynamic_align.is_some() || (self.is_named && self.declared.end == 0)

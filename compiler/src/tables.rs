@@ -19,6 +19,8 @@ const OWN_ROUTINES: &[(&str, &[&str])] = &[
     ("bad_target", &[]),
     ("stack_allocate", &[]),
     ("reset_barriers", &[]),
+    ("take_residence", &[]),
+    ("leave_residence", &[]),
     ("reach_host", &[]),
     ("atomic_under_lock", &["OP", "T"]),
     ("schedule", &["WARP", "BLOCK", "COUNTED", "MIXED", "SUM"]),

@@ -43,6 +43,13 @@ fn a_clean_program_gets_only_a_summary_and_runs_each_launch_once() {
 }
 
 #[test]
+fn pointers_to_functions_follow_their_module() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = compared(folder.path(), "--compare --device sim:bmg", "indirect").run();
+    assert!(output.stderr.ends_with("    1 agreeing\n"), "{output}");
+}
+
+#[test]
 fn the_miscompiled_kernel_is_named_and_its_case_is_reduced() {
     let folder = tempfile::tempdir().unwrap();
     let output = compared(folder.path(), &format!("--compare=1 {ROTATE_OFF}"), "rotate").run();

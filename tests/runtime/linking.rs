@@ -71,3 +71,58 @@ fn common_variables_that_disagree_are_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+/// `take` stores the address of the module's one function, and `apply` calls what it is given.
+fn with_function(variables: &str, body: &str) -> Arc<Module> {
+    let text = format!(
+        "{variables}
+        .func (.reg .b32 %r) step() {{ {body} }}
+        .entry take(.param .u64 slot) {{
+            .reg .b64 %slot, %f;
+            ld.param.u64 %slot, [slot]; mov.u64 %f, step; st.global.u64 [%slot], %f;
+        }}
+        .entry apply(.param .u64 slot) {{
+            .reg .b64 %slot, %f; .reg .b32 %r;
+            ld.param.u64 %slot, [slot]; ld.global.u64 %f, [%slot];
+            type: .callprototype (.reg .b32 _) _ ();
+            call (%r), %f, (), type;
+            cvt.u64.u32 %f, %r; st.global.u64 [%slot], %f;
+        }}"
+    );
+    Arc::new(link(&[&text]).unwrap())
+}
+
+#[test]
+fn a_foreign_null_or_wild_function_pointer_is_an_error() {
+    let [one, two] = [1, 2].map(|it| with_function("", &format!("mov.b32 %r, {it};")));
+    let reader = with_function(".global .u32 own = 3;", "ld.global.u32 %r, [own];");
+    // Who takes the pointer, what becomes of it, who calls it, and the result. 2 and 3 are alike.
+    type Change = fn(u64) -> u64;
+    let same: Change = |pointer| pointer;
+    let rows: [(usize, Change, usize, Option<u64>); 8] = [
+        (0, same, 0, Some(1)),
+        (2, same, 2, Some(3)),
+        (2, |pointer| pointer & 0xffff_ffff, 2, Some(3)),
+        (0, same, 1, None),
+        (2, same, 3, None),
+        (0, |_| 0, 0, None),
+        (0, |_| 16, 0, None),
+        (0, |pointer| pointer ^ 1 << 40, 0, None),
+    ];
+    for device in ptxe_tests::devices() {
+        for (row, &(taker, change, caller, result)) in rows.iter().enumerate() {
+            let context = open(&settings(&device));
+            let modules =
+                [&one, &two, &reader, &reader].map(|it| context.instantiate(it.clone()).unwrap());
+            let (slot, stream) = (context.zeroed(8).unwrap(), context.stream().unwrap());
+            let run = |module: usize, name| -> Result<u64> {
+                let kernel = modules[module].kernel(name)?;
+                stream.launch(&kernel, &Launch::linear(1, 1), &[(&slot).into()])?;
+                Ok(slot.to_vec()?[0])
+            };
+            slot.write(0, &[change(run(taker, "take").unwrap())]).unwrap();
+            let outcome = run(caller, "apply").map_err(|error| error.kind());
+            assert_eq!(outcome, result.ok_or(ErrorKind::BadJump), "row {row} on {device}");
+        }
+    }
+}

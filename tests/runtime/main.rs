@@ -1,5 +1,6 @@
 //! The Rust API and libcuda.
 
+mod barriers;
 mod cache;
 mod cuda;
 mod drivers;

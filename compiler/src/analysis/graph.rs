@@ -14,6 +14,11 @@ pub fn reverse_postorder(function: &Function) -> Vec<Block> {
     })
 }
 
+pub fn most_edges_into_a_block(function: &Function) -> usize {
+    let sources = predecessors(function, &reverse_postorder(function));
+    sources.iter().map(Neighbours::len).max().unwrap_or(0)
+}
+
 pub(super) fn ordered_from(
     root: Block,
     count: usize,

@@ -13,7 +13,8 @@ pub use divergence::{Divergence, Group};
 pub use dominators::Dominators;
 pub use gathers::mostly_gathers;
 pub use graph::{
-    Neighbours, cycles_in, predecessors, reachable_from, reverse_postorder, strong_components,
+    Neighbours, cycles_in, most_edges_into_a_block, predecessors, reachable_from,
+    reverse_postorder, strong_components,
 };
 pub use kernel::{analyse, lanes_may_wait_at, warp_observer};
 pub use loops::{Loop, is_reducible, loop_nested_beyond, natural_loops};

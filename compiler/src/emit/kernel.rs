@@ -13,13 +13,15 @@ use smallvec::SmallVec;
 use super::Lowered;
 use super::writer::ModuleWriter;
 use crate::Argument;
-use crate::analysis::{Divergence, mostly_gathers, reverse_postorder};
+use crate::analysis::{Divergence, most_edges_into_a_block, mostly_gathers, reverse_postorder};
 use crate::ir::{Block, Edge, Flow, Function, Input, Op, Spv, Storage, Type, Value};
 
 /// The alignment that every access to shared memory can count on.
 const SHARED_ALIGN: u32 = 16;
 /// As a `VecTypeHint`, which keeps the CPU runtime from vectorising across threads.
 const FOUR_FLOATS: u32 = 4 << 16 | 5;
+/// The CPU runtime's vectoriser takes the square of their number, as where each of many waits ends.
+const MOST_VECTORISED_EDGES: usize = 512;
 
 pub struct KernelWriter<'w, 'c> {
     pub module: &'w mut ModuleWriter<'c>,
@@ -79,7 +81,8 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         let stays_scalar = self.module.config.is_for(Compiler::CpuRuntime)
             && info.subgroup_size.is_none()
             && (self.module.config.recovers_from(Bug::CpuVectoriserCrash)
-                || mostly_gathers(self.function));
+                || mostly_gathers(self.function)
+                || most_edges_into_a_block(self.function) > MOST_VECTORISED_EDGES);
         let hides_block = self.module.config.has_bug(Bug::PartedLanesReadABlock);
         let block = self.kernel.block.filter(|_| !hides_block);
         let builder = &mut self.module.builder;

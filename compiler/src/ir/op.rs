@@ -143,6 +143,8 @@ impl Input {
             Self::Hidden(
                 Argument::DynamicSharedBytes
                 | Argument::Multiprocessors
+                | Argument::WarpSlots
+                | Argument::ClockMhz
                 | Argument::BlockExtent { .. },
             ) => Type::I32,
             Self::Parameter { bytes, .. } => Type::integer(bytes.into()),

@@ -4,7 +4,7 @@ use ptxe_intrinsics::TypeKind;
 use ptxe_syntax::{Initializer, Number, Span, Word};
 
 use super::shape::{Shape, literal_bits};
-use super::{Module, Symbol, function_address};
+use super::{Module, Symbol};
 use crate::diagnostic::Fault;
 use crate::limits::MAX_INITIAL_BYTES;
 use crate::{DataVariable, Relocation};
@@ -107,13 +107,12 @@ impl Initialization<'_> {
             }
             Some(&Symbol::Data { index, .. }) if mask.is_some() || size == 8 => {
                 let target = variables[index].offset.wrapping_add_signed(addend);
-                let offset = self.variable().offset + offset;
-                self.module.data.relocations.push(Relocation { offset, target, shift, size });
-                Ok(())
+                self.relocate(Relocation { offset, target, shift, size })
             }
             Some(&Symbol::Function(id)) => {
                 self.module.functions_in_data.push((self.variable, id));
-                self.write(offset, part(function_address(id)))
+                let target = self.module.function_address(id);
+                self.relocate(Relocation { offset, target, shift, size })
             }
             Some(Symbol::Missing) => Err((symbol.span, Fault::undefined(symbol.text))),
             Some(_) => Err((
@@ -122,6 +121,13 @@ impl Initialization<'_> {
             )),
             None => Err((symbol.span, format!("`{}` is not declared", symbol.text).into())),
         }
+    }
+
+    /// Its offset counts from the variable's start.
+    fn relocate(&mut self, relocation: Relocation) -> Result<(), Failure> {
+        let offset = self.variable().offset + relocation.offset;
+        self.module.data.relocations.push(Relocation { offset, ..relocation });
+        Ok(())
     }
 
     fn write(&mut self, offset: u64, bits: u64) -> Result<(), Failure> {

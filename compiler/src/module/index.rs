@@ -82,6 +82,7 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
     }
 
     put_constants_first(&mut module);
+    module.place_functions(sources);
 
     let mut total_bytes = 0;
     for (source, declaration, (variable, shape)) in initializers {

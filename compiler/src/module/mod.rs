@@ -1,5 +1,6 @@
 //! A PTX module, indexed: its symbols, kernels and data. Function bodies wait until a kernel needs them.
 
+mod addresses;
 mod common;
 mod data;
 mod index;
@@ -43,6 +44,8 @@ pub struct Module {
     /// The functions that initialisers name, each with its variable.
     functions_in_data: Vec<(usize, FunctionId)>,
     address_taken: OnceLock<Vec<FunctionId>>,
+    /// The address of the first function, less that of the data.
+    function_origin: u64,
     version: (u32, u32),
     architecture: u32,
 }
@@ -70,11 +73,6 @@ pub(crate) struct FunctionHeader {
     pub is_kernel: bool,
     pub signature: Arc<Signature>,
     pub body: Option<Span>,
-}
-
-/// What a pointer to a function holds. Only a call can use it.
-pub(crate) fn function_address(id: FunctionId) -> u64 {
-    (u64::from(id.0) + 1) * 16
 }
 
 /// The name that a declaration makes, or each of them if it has a count.

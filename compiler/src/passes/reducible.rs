@@ -111,7 +111,8 @@ fn dispatch(
     function.switch(chosen, &landings);
 }
 
-/// Gives each loop that has no exit one after 2^64 rounds.
+/// Gives each loop that has no exit one that is never taken. A compiler that could count the rounds
+/// until then would delete a loop without effects, and let its thread end.
 fn add_exits(function: &mut Function) -> Result<(), Fault> {
     let dominators = Dominators::new(function);
     let is_endless = |found: &Loop| {
@@ -125,16 +126,18 @@ fn add_exits(function: &mut Function) -> Result<(), Fault> {
     if endless.is_empty() {
         return Ok(());
     }
-    let rounds = function.new_var(Type::I64);
+    let zero = function.new_var(Type::I32);
+    function.cursor = Function::ENTRY;
+    function.set_constant(zero, 0);
     for header in endless {
         let (rest, exit) = (function.new_block(), function.new_block());
         function[rest].end = std::mem::take(&mut function[header].end);
         function.cursor = header;
-        let count = function.get(rounds);
-        let count = function.binary_constant(Spv::IAdd, count, 1);
-        function.set(rounds, count);
-        let has_wrapped = function.compare_constant(Spv::IEqual, count, 0);
-        function.branch(has_wrapped, exit, rest);
+        let last = function.get_opaque(zero);
+        let next = function.binary_constant(Spv::IMul, last, 3);
+        function.set(zero, next);
+        let never = function.compare_constant(Spv::IEqual, next, 1);
+        function.branch(never, exit, rest);
     }
     build_ssa(function)
 }

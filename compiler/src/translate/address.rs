@@ -10,8 +10,8 @@ use super::body::{Origin, Outcome, Translator};
 use super::scope::Binding;
 use crate::Argument;
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Input, Space, Spv, Type, Value};
-use crate::module::{Shape, Symbol, function_address, literal_bits};
+use crate::ir::{Function, FunctionId, Input, Space, Spv, Type, Value};
+use crate::module::{Shape, Symbol, literal_bits};
 
 /// The address of something, in its own space; in none, if it came from a register.
 struct Place {
@@ -112,6 +112,11 @@ impl<'a> Translator<'_, 'a, '_> {
         Ok(self.function.resize(address, Type::holding(ty), false))
     }
 
+    /// What a register of 32 or 64 bits holds, or the address of what is named.
+    pub(super) fn pointer_in(&mut self, operand: &Operand) -> Outcome<Value> {
+        Ok(self.place(operand)?.address)
+    }
+
     fn place(&mut self, operand: &Operand) -> Outcome<Place> {
         let (name, offset) = match operand.kind {
             OperandKind::Name { name, selector: None } | OperandKind::Element { name, .. } => {
@@ -183,9 +188,7 @@ impl<'a> Translator<'_, 'a, '_> {
                 {
                     Symbol::Data { index, shape } => self.data_place(*index, shape.clone()),
                     Symbol::Shared(key, shape) => self.shared_place(name, *key, shape.clone())?,
-                    Symbol::Function(id) => {
-                        Place::anywhere(self.function.constant(Type::I64, function_address(*id)))
-                    }
+                    Symbol::Function(id) => Place::anywhere(self.function_address(*id)),
                     Symbol::Local => {
                         return Err(Fault::unsupported(format!(
                             "declare the `.local` variable `{name}` inside a function"
@@ -197,6 +200,15 @@ impl<'a> Translator<'_, 'a, '_> {
                 }
             }
         })
+    }
+
+    pub(super) fn function_address(&mut self, id: FunctionId) -> Value {
+        let module = self.router.unit.module;
+        let base = match module.has_data() {
+            true => self.function.input(Input::Hidden(Argument::ModuleData)),
+            false => self.function.constant(Type::I64, 0),
+        };
+        self.function.binary_constant(Spv::IAdd, base, module.function_address(id))
     }
 
     fn data_place(&mut self, index: usize, shape: Shape) -> Place {

@@ -14,7 +14,7 @@ use super::scope::Binding;
 use super::values::{Destination, Wanted};
 use crate::diagnostic::Fault;
 use crate::ir::{Edge, FunctionId, Op, Space, Spv, Type, Value, Values};
-use crate::module::{Formal, Signature, Symbol, function_address};
+use crate::module::{Formal, Module, Signature, Symbol};
 
 /// A call's operands, fitted to a signature.
 #[derive(Default)]
@@ -48,8 +48,7 @@ impl<'t> Translator<'_, '_, 't> {
         let module = self.router.unit.module;
         if let [targets] = rest {
             let (signature, candidates) = self.indirect_targets(targets)?;
-            let pointer =
-                self.values(callee, Wanted { ty: PtxType::U32, lanes: 1, may_be_wider: true })?[0];
+            let pointer = self.pointer_in(callee)?;
             let site = self.call_site(&signature, results, arguments, callee)?;
             return self.finish_call(instruction, &site, |this| {
                 this.indirect_call(pointer, &candidates, &site)
@@ -138,10 +137,11 @@ impl<'t> Translator<'_, '_, 't> {
         let after = self.function.new_block();
         let results =
             site.result_types.iter().map(|&ty| self.function.new_param(after, ty)).collect();
+        let offset = self.function_offset(pointer);
         for &id in candidates {
             let (call, next) = (self.function.new_block(), self.function.new_block());
             let is_target =
-                self.function.compare_constant(Spv::IEqual, pointer, function_address(id));
+                self.function.compare_constant(Spv::IEqual, offset, Module::function_offset(id));
             self.function.branch(is_target, call, next);
             self.function.cursor = call;
             // A virtual table may name a function that no file defines, such as the one for pure methods.
@@ -161,6 +161,20 @@ impl<'t> Translator<'_, '_, 't> {
         self.bad_target()?;
         self.function.cursor = after;
         Ok(results)
+    }
+
+    /// How far a pointer lies behind the module's first function, or 1 if that is not near. PTX
+    /// may cut a function's address to 32 bits.
+    fn function_offset(&mut self, pointer: Value) -> Value {
+        let first = self.function_address(FunctionId(0));
+        let function = &mut self.function;
+        let distance = function.binary(Spv::ISub, pointer, first);
+        let [is_near, is_cut] = [distance, pointer]
+            .map(|value| function.compare_constant(Spv::ULessThan, value, 1 << 32));
+        let is_valid = function.binary(Spv::LogicalOr, is_near, is_cut);
+        let (offset, none) =
+            (function.resize(distance, Type::I32, false), function.constant(Type::I32, 1));
+        function.select(is_valid, offset, none)
     }
 
     fn call_site(

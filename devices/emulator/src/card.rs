@@ -38,10 +38,6 @@ impl Card {
         self.choose(12, 16) << 30
     }
 
-    pub fn clock_mhz(self) -> u32 {
-        self.choose(2850, 2400)
-    }
-
     /// The firmware's table of keys, lengths and values, as far as Intel's driver needs it.
     pub fn hardware_table(self) -> Vec<u8> {
         let platform = self.platform();

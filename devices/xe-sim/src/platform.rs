@@ -1,5 +1,8 @@
 //! The simulated cards.
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 /// bmg is modelled on the Arc B580, and dg2 on the Arc A770.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Platform {
@@ -26,6 +29,19 @@ impl Platform {
             Platform::Bmg => 20,
             Platform::Dg2 => 32,
         }
+    }
+
+    pub fn clock_mhz(self) -> u32 {
+        match self {
+            Platform::Bmg => 2850,
+            Platform::Dg2 => 2400,
+        }
+    }
+
+    /// The timestamp register. It keeps the host's time, so a kernel's wait is as long as on a card.
+    pub(crate) fn cycles(self) -> u64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        (START.elapsed().as_nanos() * u128::from(self.clock_mhz()) / 1000) as u64
     }
 
     pub fn eus_per_core(self) -> u32 {

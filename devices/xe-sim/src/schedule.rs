@@ -4,8 +4,6 @@
 //! for, and they are used again, so memory does not grow with the grid. One group starts in each
 //! round: short kernels then keep few seats warm, and long or waiting ones fill the card.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use crate::barrier::Barriers;
 use crate::cache::Cache;
 use crate::fault::{Cause, Error, Fault, LaneFault, Space};
@@ -34,9 +32,6 @@ const PRIVATE_MEMORY_BUDGET: usize = 256 << 20;
 /// The surface state that r0.5 names for scratch memory.
 const SCRATCH_SURFACE: u32 = 0x400;
 
-/// The cycles of all launches so far: the clock never runs backward.
-static ELAPSED_CYCLES: AtomicU64 = AtomicU64::new(1);
-
 /// What all threads of a launch share.
 pub struct Device<'a, 'o> {
     pub kernel: &'a Kernel,
@@ -49,10 +44,8 @@ pub struct Device<'a, 'o> {
     pub payload: Payload,
     pub noise: Noise,
     pub statistics: Statistics,
-    pub paused_cycles: u64,
     /// In this round, memory has changed or a thread has started or ended.
     pub changed: bool,
-    started_at: u64,
 }
 
 /// What the threads of a group share.
@@ -100,23 +93,15 @@ impl Kernel {
             noise: Noise::new(options.seed),
             options,
             statistics: Statistics::default(),
-            paused_cycles: 0,
             changed: false,
-            started_at: ELAPSED_CYCLES.load(Ordering::Relaxed),
         };
         let outcome = device.run(launch);
         device.fence_all_cores(Fence::CLEAN);
-        ELAPSED_CYCLES.fetch_max(device.clock(), Ordering::Relaxed);
         outcome.map(|()| device.statistics)
     }
 }
 
 impl Device<'_, '_> {
-    /// Each instruction takes one cycle.
-    pub fn clock(&self) -> u64 {
-        self.started_at + self.statistics.instructions + self.paused_cycles
-    }
-
     fn run(&mut self, launch: &Launch) -> Result<(), Error> {
         let seat_count = self.seat_count(launch)?;
         let [width, height, depth] = launch.group_count;

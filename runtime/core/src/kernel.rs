@@ -14,7 +14,7 @@ use crate::error::{ErrorKind, Result, ensure, error};
 use crate::footprint::Footprint;
 use crate::launch::threads;
 use crate::queue::Queue;
-use crate::{Context, Error, Launch, context, module, services, ze};
+use crate::{Context, Error, Launch, clock, context, module, services, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
 #[derive(Clone)]
@@ -344,6 +344,15 @@ impl Loaded {
                     self.set(index, &context.device.properties().cores.to_le_bytes(), 4)?;
                     continue;
                 }
+                Argument::WarpSlots => {
+                    let slots = context.device.properties().threads_per_core / 32;
+                    self.set(index, &slots.max(32).to_le_bytes(), 4)?;
+                    continue;
+                }
+                Argument::ClockMhz => {
+                    self.set(index, &clock::mhz(&context.device).to_le_bytes(), 4)?;
+                    continue;
+                }
                 Argument::BlockExtent { axis } => {
                     self.set(index, &launch.block[usize::from(axis)].to_le_bytes(), 4)?;
                     continue;
@@ -356,6 +365,7 @@ impl Loaded {
                 Argument::RoutineData => self.services.routine_data,
                 Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
                 Argument::GridWorkspace => 0,
+                Argument::LaunchTime => clock::now(),
                 Argument::GridId => context.launches.fetch_add(1, Relaxed) + 1,
                 other => return Err(error!(Unsupported, "the runtime cannot supply {other:?}")),
             };

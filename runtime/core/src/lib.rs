@@ -21,6 +21,7 @@
 mod buffer;
 mod build;
 mod cards;
+mod clock;
 mod command;
 #[doc(hidden)]
 pub mod compare;

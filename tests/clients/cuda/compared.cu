@@ -49,6 +49,11 @@ extern "C" __global__ void sample(cudaTextureObject_t texture, unsigned *out) {
 
 extern "C" __global__ void in_graph(unsigned *value) { *value += 10; }
 
+__device__ unsigned twice(unsigned value) { return 2 * value; }
+__device__ unsigned (*chosen)(unsigned) = twice;
+
+extern "C" __global__ void call_chosen(unsigned *values) { values[threadIdx.x] = chosen(values[threadIdx.x]); }
+
 // The catalogue's `rotate-loses-negation`, on memory that only pointers in memory lead to.
 extern "C" __global__ void rotate(Job job) {
     unsigned i = threadIdx.x, seed = job.table->values[i], rotated;
@@ -96,6 +101,7 @@ int main(int, char **arguments) {
     cudaStreamCreate(&first);
     cudaStreamCreate(&second);
 
+    if (is_chosen("indirect")) call_chosen<<<1, THREADS>>>(values);
     if (is_chosen("clean")) {
         cudaResourceDesc resource{cudaResourceTypeLinear};
         resource.res.linear = {values, cudaCreateChannelDesc<unsigned>(), sizeof counting};

@@ -28,6 +28,9 @@ pub fn launch_value(site: &mut Site) -> Built {
         "grid_workspace" => Input::Hidden(Argument::GridWorkspace),
         "grid_id" => Input::Hidden(Argument::GridId),
         "multiprocessors" => Input::Hidden(Argument::Multiprocessors),
+        "warp_slots" => Input::Hidden(Argument::WarpSlots),
+        "clock_mhz" => Input::Hidden(Argument::ClockMhz),
+        "launch_time" => Input::Hidden(Argument::LaunchTime),
         other => return Err(format!("there is no launch value `{other}`")),
     };
     let value = site.function.input(input);

@@ -37,7 +37,7 @@ pub fn find(cards: impl Iterator<Item = Card>, path: &str) -> Entry {
             return Entry::Folder(vec![name]);
         }
         if FREQUENCY_FILES.iter().any(|file| path == format!("{folder}/{name}/{file}")) {
-            return Entry::Text(format!("{}\n", card.clock_mhz()));
+            return Entry::Text(format!("{}\n", card.platform().clock_mhz()));
         }
     }
     Entry::Absent

@@ -37,7 +37,7 @@ fn describe(platform: Platform) -> DeviceInfo {
         is_gpu: true,
         pci_device_id: 0xe20b,
         ip_version: ip_version(20, 1, 0),
-        clock_mhz: 2850,
+        clock_mhz: platform.clock_mhz(),
         slices: platform.cores() / CORES_PER_SLICE,
         subslices_per_slice: CORES_PER_SLICE,
         eus_per_subslice: platform.eus_per_core(),
@@ -57,7 +57,6 @@ fn describe(platform: Platform) -> DeviceInfo {
             name: "sim:dg2",
             pci_device_id: 0x56a0,
             ip_version: ip_version(12, 55, 8),
-            clock_mhz: 2400,
             simd_width: 8,
             subgroup_sizes: &[8, 16, 32],
             total_memory: 16 << 30,
@@ -91,7 +90,12 @@ impl Backend for Sim {
         let flags = each_flag(flags).filter(is_heeded).collect::<Vec<_>>().join(" ");
         let binary = igc
             .compile(&Job::exactly(module, self.platform.name(), &flags, &[]))
-            .map_err(|cause| error!(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "{cause}"))?;
+            .map_err(|cause| match cause {
+                ptxe_igc::Error::Start { .. } => {
+                    error!(ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE, "{cause}")
+                }
+                _ => error!(ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, "{cause}"),
+            })?;
         Ok(Compiled { binary, log: String::new() })
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use xe_sim::{Cause, Error, Options, Platform, Statistics, Window};
 
@@ -76,11 +77,14 @@ fn a_thread_that_the_host_has_released_is_judged_anew() {
 #[test]
 fn a_loop_may_wait_for_the_upper_bits_of_the_clock() {
     let wait = [
-        "(W) shr (1|M0) r2.0<1>:ud tm0.0<0;1,0>:ud 0x10:ud",
+        "(W) shr (1|M0) r2.0<1>:ud tm0.0<0;1,0>:ud 0x1A:ud",
         "(W) add (1|M0) r2.0<1>:ud r2.0<0;1,0>:ud 0x2:ud",
-        "(W) shr (1|M0) r3.0<1>:ud tm0.0<0;1,0>:ud 0x10:ud",
+        "(W) shr (1|M0) r3.0<1>:ud tm0.0<0;1,0>:ud 0x1A:ud",
         "(W) cmp (1|M0) (lt)f0.0 null<1>:ud r3.0<0;1,0>:ud r2.0<0;1,0>:ud",
         "(W&f0.0) jmpi L32",
     ];
-    assert!(run(Platform::Bmg, &wait).unwrap().instructions > 1 << 16);
+    let start = Instant::now();
+    run(Platform::Bmg, &wait).unwrap();
+    // More than 2^26 cycles, at the B580's 2850 MHz.
+    assert!(start.elapsed() > Duration::from_millis(23));
 }

@@ -14,7 +14,7 @@ use ptxe_tools::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, ensure, error};
-use crate::{Kernel, Launch, Limit, Settings};
+use crate::{Buffer, Kernel, Launch, Limit, Settings};
 
 const VERSION: u32 = 1;
 const FIRST_LINE: &str = "// compare: ";
@@ -31,6 +31,9 @@ pub struct Case {
     pub(super) limits: Vec<(Limit, u64)>,
     pub(super) parameters: Vec<u8>,
     pub(super) regions: Vec<Region>,
+    /// The pointers to the module's functions, as they were in the program.
+    #[serde(default)]
+    pub(super) functions: Option<Range<u64>>,
     /// The sources that are linked before the kernel's own, and after it.
     linked: [Vec<String>; 2],
     #[serde(skip)]
@@ -103,6 +106,10 @@ impl Case {
                 .to_vec(),
             parameters: parameters.to_vec(),
             regions: Vec::new(),
+            functions: Some(function_addresses(
+                &kernel.module().ptx,
+                kernel.module().data.as_ref(),
+            )),
             ptx: before.pop().unwrap_or_default(),
             linked: [before, after],
             memory: Vec::new(),
@@ -194,6 +201,10 @@ impl Case {
         );
         Ok(Some(case))
     }
+}
+
+pub(super) fn function_addresses(ptx: &Module, data: Option<&Buffer>) -> Range<u64> {
+    ptx.function_addresses(data.map_or(0, Buffer::address))
 }
 
 fn declares(source: &str, kernel: &str) -> bool {

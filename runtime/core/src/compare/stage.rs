@@ -1,11 +1,12 @@
 //! A case, laid out in a context of its own, where it can run any number of times.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::case::{AddressMap, Case, Home, Region, words};
+use super::case::{AddressMap, Case, Home, Region, function_addresses, words};
 use crate::build::Build;
 use crate::error::{Error, Result};
 use crate::{Buffer, Context, Device, Kernel, MemoryKind, Stream};
@@ -73,7 +74,9 @@ impl<'a> Stage<'a> {
             }));
         }
         let mut parameters = case.parameters.clone();
-        relocate(&mut places, &mut parameters);
+        let first_function = function_addresses(module.ptx(), module.data()).start;
+        let functions = case.functions.clone().map(|old| (old, first_function));
+        relocate(&mut places, &mut parameters, functions);
         let kernel = module.kernel(&case.kernel)?;
         Ok(Self {
             case,
@@ -141,12 +144,13 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Makes each word that pointed into a region point into its new place.
-fn relocate(places: &mut [Place], parameters: &mut [u8]) {
-    let old = places.iter().map(|place| place.region);
-    let map = AddressMap::new(old.map(|it| it.address..it.address.saturating_add(it.size as u64)));
-    let shifts: Vec<_> =
-        places.iter().map(|it| it.address.wrapping_sub(it.region.address)).collect();
+/// Makes each word that pointed into a region, or to a function, point to its new place.
+fn relocate(places: &mut [Place], parameters: &mut [u8], functions: Option<(Range<u64>, u64)>) {
+    let old = |it: &Region| it.address..it.address.saturating_add(it.size as u64);
+    let moves: Vec<_> =
+        places.iter().map(|it| (old(it.region), it.address)).chain(functions).collect();
+    let map = AddressMap::new(moves.iter().map(|(old, _)| old.clone()));
+    let shifts: Vec<_> = moves.iter().map(|(old, new)| new.wrapping_sub(old.start)).collect();
     let memory = places.iter_mut().map(|place| (&mut place.bytes[..], 8));
     for (bytes, step) in memory.chain([(parameters, 1)]) {
         let moved = words(bytes, step).filter_map(|(offset, word)| {
