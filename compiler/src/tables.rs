@@ -100,7 +100,8 @@ impl Tables {
     }
 
     fn add_file(&mut self, index: usize, path: &str, text: &str) -> Vec<Mistake> {
-        match Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path) {
+        let name = Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path);
+        match &*name.to_ascii_lowercase() {
             ENTRY_FILE => match Entry::parse(text) {
                 Ok(entry) => {
                     self.add_entry(entry);
