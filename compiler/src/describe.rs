@@ -27,12 +27,15 @@ pub fn describe(
     unit: Unit,
     shared: &SharedLayout,
     function: Function,
+    routines: Vec<(String, Function)>,
     facts: &KernelFacts,
     footprint: Footprint,
     flushes: bool,
 ) -> Finished {
     let (config, observes_warp) = (unit.config, facts.observes_warp.is_some());
-    let snippets = function.snippet_names();
+    let functions = || [&function].into_iter().chain(routines.iter().map(|(_, routine)| routine));
+    let snippets: BTreeSet<String> = functions().flat_map(Function::snippet_names).collect();
+    let touches_memory = |op: &Op| matches!(op, Op::Visa(_)) && op.does(Effects::MEMORY);
     let subgroup_size = match (observes_warp, snippets.is_empty()) {
         (false, true) => None,
         (false, false) if !config.has(Feature::WideRegisters) => Some(16),
@@ -56,13 +59,18 @@ pub fn describe(
         flatten_partial_rows: observes_warp
             && !unit.variant.flattened
             && (!config.is_for(Compiler::CpuRuntime) || config.has_bug(Bug::CpuSubgroupsSplitRows)),
-        snippets,
+        snippets: snippets.into_iter().collect(),
         needs_residency: config.has_bug(Bug::VisaAccessNotResident)
-            && function.contains(|op| matches!(op, Op::Visa(_)) && op.does(Effects::MEMORY)),
+            && functions().any(|function| function.contains(touches_memory)),
     };
     let block = (unit.kernel.required_block)
         .map(|shape| if info.is_flattened { [shape.iter().product(), 1, 1] } else { shape });
-    Finished { lowered: Lowered { function, info, block }, switches, facts: *facts, flushes }
+    Finished {
+        lowered: Lowered { function, routines, info, block },
+        switches,
+        facts: *facts,
+        flushes,
+    }
 }
 
 fn arguments(unit: Unit, shared: &SharedLayout, function: &Function) -> Vec<Argument> {

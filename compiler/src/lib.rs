@@ -99,8 +99,11 @@ pub fn print_ir(
     config: &Config,
     variant: Variant,
 ) -> Result<String, Diagnostics> {
-    let function = lower_alone(module, kernel, config, variant, false)?.0.lowered.function;
-    Ok(format!("kernel {kernel}\n{}", function.print(|location| module.place(location).1)))
+    let lowered = lower_alone(module, kernel, config, variant, false)?.0.lowered;
+    let print = |function: &ir::Function| function.print(|location| module.place(location).1);
+    let routines =
+        lowered.routines.iter().map(|(name, it)| format!("routine {name}\n{}", print(it)));
+    Ok(format!("kernel {kernel}\n{}{}", print(&lowered.function), routines.collect::<String>()))
 }
 
 /// A kernel's facts, and the route of each instruction that it reaches.

@@ -5,6 +5,7 @@ use ptxe_intrinsics::Feature;
 use crate::analysis::analyse;
 use crate::describe::{Finished, describe};
 use crate::diagnostic::{Fault, Problem};
+use crate::facts::KernelFacts;
 use crate::ir::{Function, Location, Op, Space};
 use crate::passes::*;
 use crate::ssa::simplify;
@@ -20,6 +21,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     let at = unit.module.function(unit.function).location;
     let mut ir = Stages { function, config, at, gone: Vec::new() };
     ir.run("inlining", |op| matches!(op, Op::Call(_)), |_| Ok(()))?;
+    ir.try_run("placing routines", nothing, |ir| place_routines(router, ir, true))?;
     ir.run("resolving spaces", is_parameter, |ir| resolve_addresses(unit, ir))?;
     let was_irreducible =
         ir.try_run("shaping flow", nothing, |ir| make_reducible_for(config, ir))?;
@@ -37,6 +39,36 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;
     ir.run("holding ids", nothing, |ir| hold_residence(router, ir, facts))?;
+    let footprint = finish(router, &mut ir, facts)?;
+    let mut routines = Vec::new();
+    for name in routine_calls::call_counts(&ir.function).into_keys() {
+        let routine = lower_routine(router, &mut ir.function, &name, facts)?;
+        routines.push((name, routine));
+    }
+    Ok(describe(unit, &router.shared, ir.function, routines, facts, footprint, flushes))
+}
+
+/// Makes the function behind a finished kernel's calls of a routine.
+fn lower_routine(
+    router: &mut Router,
+    kernel: &mut Function,
+    name: &str,
+    facts: &KernelFacts,
+) -> Result<Function, Problem> {
+    let (config, at) = (router.unit.config, kernel.location);
+    let function = routine_calls::outline(router, kernel, name).map_err(|fault| fault.at(at))?;
+    let mut ir = Stages { function, config, at, gone: Vec::new() };
+    ir.try_run("shaping flow", nothing, |ir| make_reducible_for(config, ir))?;
+    ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
+    ir.try_run("placing routines", is_routine_call, |ir| place_routines(router, ir, false))?;
+    finish(router, &mut ir, facts)?;
+    routine_calls::pass_inputs(kernel, name, &mut ir.function);
+    Ok(ir.function)
+}
+
+/// The passes that a called routine needs too.
+fn finish(router: &mut Router, ir: &mut Stages, facts: &KernelFacts) -> Result<Footprint, Problem> {
+    let config = ir.config;
     ir.run("locking host atomics", nothing, |ir| lock_host_atomics(router, ir, facts))?;
     ir.apply("narrowing fences", nothing, narrow_barrier_fences)?;
     ir.apply("fusing", |op| matches!(op, Op::Contractible(_)), fuse_multiply_adds)?;
@@ -48,7 +80,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     ir.run("routing patterns", nothing, |ir| route_fragile_patterns(router, ir, facts))?;
     ir.apply("simplifying", nothing, simplify)?;
     ir.run("routing trees", nothing, |ir| route_trees(router, ir, facts))?;
-    Ok(describe(unit, &router.shared, ir.function, facts, footprint, flushes))
+    Ok(footprint)
 }
 
 /// The operations that a pass leaves none of.
@@ -60,6 +92,10 @@ fn nothing(_: &Op) -> bool {
 
 fn is_parameter(op: &Op) -> bool {
     op.access().is_some_and(|access| access.space == Space::Param)
+}
+
+fn is_routine_call(op: &Op) -> bool {
+    op.called_routine().is_some()
 }
 
 fn is_flush(op: &Op) -> bool {

@@ -8,6 +8,8 @@ use crate::report::{Targets, print_table};
 const TURNS: usize = 2;
 /// Twice what linear growth gives, and a fifth of what quadratic growth does.
 const LINEAR: f64 = 20.0;
+/// For uses that share most of their code. With a copy for each, growth would be linear.
+const SHARED: f64 = 8.0;
 /// For work that should not depend on the size at all.
 const FLAT: f64 = 3.0;
 const COMPILERS: &[&str] = &["cpu", "sim:bmg", "sim:dg2"];
@@ -25,11 +27,11 @@ struct Job {
 
 #[rustfmt::skip]
 const JOBS: &[Job] = &[
-    Job { title: "Compiling calls of `printf`", program: "sites", case: "printf", size: 20, devices: COMPILERS, most_ratio: LINEAR },
-    Job { title: "Compiling `printf` beside a shuffle", program: "sites", case: "printf_in_warp", size: 10, devices: COMPILERS, most_ratio: LINEAR },
-    Job { title: "Compiling assertions", program: "sites", case: "assert", size: 20, devices: COMPILERS, most_ratio: LINEAR },
-    Job { title: "Compiling traps", program: "sites", case: "trap", size: 20, devices: COMPILERS, most_ratio: LINEAR },
-    Job { title: "Compiling `malloc` and `free`", program: "sites", case: "malloc", size: 20, devices: COMPILERS, most_ratio: LINEAR },
+    Job { title: "Compiling calls of `printf`", program: "sites", case: "printf", size: 20, devices: COMPILERS, most_ratio: SHARED },
+    Job { title: "Compiling `printf` beside a shuffle", program: "sites", case: "printf_in_warp", size: 10, devices: COMPILERS, most_ratio: SHARED },
+    Job { title: "Compiling assertions", program: "sites", case: "assert", size: 20, devices: COMPILERS, most_ratio: SHARED },
+    Job { title: "Compiling traps", program: "sites", case: "trap", size: 20, devices: COMPILERS, most_ratio: SHARED },
+    Job { title: "Compiling `malloc` and `free`", program: "sites", case: "malloc", size: 20, devices: COMPILERS, most_ratio: SHARED },
     Job { title: "Compiling pairs of barriers", program: "waits", case: "barriers", size: 50, devices: COMPILERS, most_ratio: LINEAR },
     Job { title: "Compiling pairs of barriers behind an exit", program: "waits", case: "barriers_after_exit", size: 30, devices: COMPILERS, most_ratio: LINEAR },
     Job { title: "Compiling shuffles", program: "waits", case: "shuffles", size: 50, devices: COMPILERS, most_ratio: LINEAR },

@@ -36,6 +36,46 @@ extern "C" __global__ void print_any(const char *format, int *victim, int *count
 
 extern "C" __global__ void check(unsigned limit) { assert(threadIdx.x < limit); }
 
+#define THRICE(piece) piece(0) piece(1) piece(2)
+
+// Enough uses of each service that the kernel calls them, from lanes that have parted and with
+// strings in each space.
+template <bool in_warp> __device__ void use_often(unsigned *out, unsigned failing) {
+    __shared__ char common[4];
+    unsigned thread = threadIdx.x, sum = 0;
+    char own[2] = {char('a' + thread % 26)};
+    if (thread < 4) common[thread] = "xyz"[thread];
+    __syncthreads();
+#define USE(n)                                                                  \
+    assert(thread + 100 * n != failing);                                        \
+    if (thread + 100 * n + 1000 == failing) __trap();                           \
+    if (thread % 3 == n) {                                                      \
+        volatile unsigned *block = (unsigned *)malloc(100 * (n + 1));           \
+        *block = printf("%d %u %s %s %s\n", n, thread, own, common + n, "text"); \
+        sum += *block * (n + 1);                                                \
+        free((void *)block);                                                    \
+    }                                                                           \
+    if (in_warp) sum += __shfl_xor_sync(~0u, thread, n + 1);
+    THRICE(USE)
+    out[thread] = sum;
+}
+
+extern "C" __global__ void often(unsigned *out, unsigned failing) { use_often<false>(out, failing); }
+
+extern "C" __global__ void often_in_warp(unsigned *out, unsigned failing) { use_often<true>(out, failing); }
+
+// Only the array of arguments is local here.
+extern "C" __global__ void print_often() {
+#define PRINT(n) if (threadIdx.x % 3 == n) printf("%d %d %s\n", n, threadIdx.x, "text");
+    THRICE(PRINT)
+}
+
+// Each thread frees its block if it has one, and then allocates one if it has a size.
+extern "C" __global__ void exchange(void **blocks, const unsigned *sizes) {
+    free(blocks[threadIdx.x]);
+    blocks[threadIdx.x] = sizes[threadIdx.x] ? malloc(sizes[threadIdx.x]) : nullptr;
+}
+
 // Each thread fills a block of its own size with its number.
 extern "C" __global__ void allocate(unsigned **blocks, unsigned words) {
     unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, length = words + thread % 7 * 50;

@@ -1,11 +1,12 @@
 //! printf, assert, trap, the heap and the stack.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use ptxe_runtime::{Arg, Limit, MemoryKind};
-use ptxe_tests::{gxx, in_repository, nvcc};
+use ptxe_tests::{Random, gxx, in_repository, nvcc};
 
 use crate::harness::*;
 
@@ -248,6 +249,129 @@ fn the_heap_gives_disjoint_blocks_runs_out_and_joins_what_is_freed() {
             &["fixed"],
         );
     });
+}
+
+/// The host follows the heap, and so knows when `malloc` must succeed and when it cannot.
+#[test]
+fn malloc_fails_only_if_no_gap_is_large_enough() {
+    const THREADS: usize = 32;
+    const BYTES: u64 = 600_032;
+    on_each_device(|context| {
+        context.set_limit(Limit::Heap, BYTES).unwrap();
+        let kernel = service(context, "exchange");
+        let exchange = |freed: &[u64], sizes: &[u64]| {
+            let mut words = ([0u64; THREADS], [0u32; THREADS]);
+            words.0[..freed.len()].copy_from_slice(freed);
+            words.1.iter_mut().zip(sizes).for_each(|(word, &size)| *word = size as u32 - 16);
+            let [blocks, sizes] =
+                [context.upload(&words.0), context.upload(&words.1)].map(Result::unwrap);
+            let launch = Launch::linear(1, THREADS as u32);
+            run(&kernel, launch, &[(&blocks).into(), (&sizes).into()]).unwrap();
+            blocks.to_vec::<u64>().unwrap()
+        };
+        let start = exchange(&[], &[BYTES])[0];
+        exchange(&[start], &[]);
+        // The end of each block by its address, where both leave out the header.
+        let mut taken = BTreeMap::from([(start - 32, start), (start + BYTES, u64::MAX)]);
+        let longest_gap = |taken: &BTreeMap<u64, u64>| {
+            let gaps = taken.values().zip(taken.keys().skip(1));
+            gaps.map(|(end, next)| next.checked_sub(*end).expect("blocks overlap")).max().unwrap()
+        };
+        let mut random = Random::new(1);
+        for round in 0..30 {
+            let most = [4, 60, 1500][round % 3];
+            let sizes: Vec<u64> =
+                (0..THREADS).map(|_| 32 * (1 + random.below(most) as u64)).collect();
+            let blocks = exchange(&[], &sizes).into_iter().zip(sizes).filter(|it| it.0 != 0);
+            blocks.for_each(|(block, size)| assert!(taken.insert(block, block + size).is_none()));
+            let live = taken.keys().copied().filter(|block| (start..start + BYTES).contains(block));
+            let freed: Vec<u64> = live.filter(|_| random.below(6) == 0).take(THREADS).collect();
+            exchange(&freed, &[]);
+            taken.retain(|block, _| !freed.contains(block));
+            let gap = longest_gap(&taken);
+            assert_eq!(exchange(&[], &[gap + 32])[0], 0);
+            let block = exchange(&[], &[gap.max(32)])[0];
+            assert_eq!(block != 0, gap > 0, "no block of {gap} bytes in round {round}");
+            exchange(&[block], &[]);
+        }
+    });
+}
+
+#[test]
+fn services_that_a_kernel_uses_often_work_as_they_do_once() {
+    on_each_device(|context| {
+        let sorted = |text: String| text.lines().map(str::to_owned).collect::<BTreeSet<_>>();
+        run(&service(context, "print_often"), Launch::linear(1, 64), &[]).unwrap();
+        let expected = (0..64).map(|thread| format!("{} {thread} text", thread % 3));
+        assert_eq!(sorted(printed(context)), expected.collect());
+
+        let faults =
+            [("often", 105, ErrorKind::Assertion), ("often_in_warp", 1205, ErrorKind::Trap)];
+        for (name, failing, kind) in faults {
+            let context = &Context::new(context.device()).unwrap();
+            let (kernel, out) = (service(context, name), context.zeroed(4 * 64).unwrap());
+            let launch = |failing: u32| {
+                run(&kernel, Launch::linear(1, 64), &[(&out).into(), failing.into()])
+            };
+            launch(9999).unwrap();
+            let lines = (0..64u8).map(|thread| {
+                let (piece, letter) = (usize::from(thread % 3), char::from(b'a' + thread % 26));
+                format!("{piece} {thread} {letter} {} text", &"xyz"[piece..])
+            });
+            assert_eq!(sorted(printed(context)), lines.collect());
+            let sums = (0..64).map(|thread| {
+                let shuffled = (1..=3).map(|lanes| thread ^ lanes).filter(|_| name != "often");
+                5 * (thread % 3 + 1) + shuffled.sum::<u32>()
+            });
+            assert_eq!(out.to_vec::<u32>().unwrap(), sums.collect::<Vec<_>>());
+            assert_fails(launch(failing), kind, &[name, "thread (5, 0, 0)"]);
+            let message = String::from_utf8(context.take_output().stderr).unwrap();
+            assert_eq!(message.contains("`thread + 100 * 1 != failing`"), name == "often");
+        }
+    });
+}
+
+/// What a native compiler takes follows from this, and `./x bench growth` measures it.
+#[test]
+fn a_further_use_of_a_service_adds_little_code() {
+    let uses = [
+        "call (%r), vprintf, (%a, %a);",
+        "call (%a), malloc, (%a);",
+        "call free, (%a);",
+        "call __assertfail, (%a, %a, %r, %a, 1);",
+        "trap;",
+    ];
+    let header =
+        std::fs::read_to_string(in_repository("tests/cases/library_functions.ptx")).unwrap();
+    let header = header.split(".visible").next().unwrap();
+    for (target, one_use) in
+        ["cpu", "bmg", "dg2"].into_iter().flat_map(|it| uses.map(|one| (it, one)))
+    {
+        let size = |count: usize| {
+            let step =
+                format!("ld.volatile.global.u32 %r, [%a]; setp.eq.u32 %p, %r, 1; @%p {one_use}");
+            let ptx = format!(
+                "{header}.entry k(.param .u64 a) {{ .reg .pred %p; .reg .b32 %r; .reg .b64 %a;
+                ld.param.u64 %a, [a]; {} }}",
+                step.repeat(count)
+            );
+            let mut command = ptxe_tests::ptxe();
+            command.args([
+                "compile",
+                "-",
+                "-o",
+                "-",
+                "--emit",
+                "ir",
+                "--no-validate",
+                "--target",
+                target,
+            ]);
+            command.run_with_input(ptx.as_bytes()).success().lines().count()
+        };
+        let lines = (size(15) - size(5)) / 10;
+        assert!(lines < 16, "`{one_use}` takes {lines} lines of IR on {target}");
+    }
 }
 
 #[test]

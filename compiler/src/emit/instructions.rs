@@ -47,7 +47,10 @@ impl KernelWriter<'_, '_> {
             Op::Part(index) => self.part(inst, args[0], *index),
             Op::Result(index) => self.tuples[&inst.args[0]][usize::from(*index)],
             Op::Builtin(name, _) => {
-                let callee = self.module.imported_function(name, ty, &self.types_of(&inst.args));
+                let callee = match inst.op.called_routine() {
+                    Some(routine) => self.routines[routine],
+                    None => self.module.imported_function(name, ty, &self.types_of(&inst.args)),
+                };
                 self.emit(Spv::FunctionCall, ty, &[&[callee], &args[..]].concat())
             }
             Op::Visa(snippet) => return self.visa(value, snippet),

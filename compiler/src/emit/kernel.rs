@@ -2,10 +2,10 @@
 
 use ptxe_workarounds::{Bug, Compiler};
 use rspirv::binary::Assemble;
-use rspirv::dr::Operand;
+use rspirv::dr::{self, Operand};
 use rspirv::spirv::{
-    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute,
-    StorageClass, Word,
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
+    FunctionParameterAttribute, StorageClass, Word,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -26,7 +26,9 @@ const MOST_VECTORISED_EDGES: usize = 512;
 pub struct KernelWriter<'w, 'c> {
     pub module: &'w mut ModuleWriter<'c>,
     pub kernel: &'w Lowered,
+    /// The kernel's own, or a routine that it calls.
     pub function: &'w Function,
+    pub routines: FxHashMap<&'w str, Word>,
     /// Among the lanes of a warp, once an instruction has asked.
     pub divergence: Option<Divergence>,
     /// The block that is being written.
@@ -45,32 +47,67 @@ pub struct KernelWriter<'w, 'c> {
 
 impl<'w, 'c> KernelWriter<'w, 'c> {
     pub fn write(module: &'w mut ModuleWriter<'c>, kernel: &'w Lowered) {
-        let function = &kernel.function;
+        let routines = kernel.routines.iter();
+        let routines = routines
+            .map(|(name, routine)| {
+                (name.as_str(), KernelWriter::write_routine(module, kernel, routine))
+            })
+            .collect();
         let types: Vec<Word> =
             kernel.info.arguments.iter().map(|&argument| argument_type(module, argument)).collect();
         let void = module.ty(Type::Void);
         let (header, id, argument_ids) = module.new_function(void, &types);
-        let mut writer = Self {
+        let mut writer =
+            Self { argument_ids, routines, ..Self::new(module, kernel, &kernel.function) };
+        writer.write_function(&header);
+        writer.declare_entry_point(id);
+    }
+
+    fn write_routine(
+        module: &'w mut ModuleWriter<'c>,
+        kernel: &'w Lowered,
+        function: &'w Function,
+    ) -> Word {
+        let params = &function[Function::ENTRY].params;
+        let types: Vec<Word> = params.iter().map(|&param| module.ty(function.ty(param))).collect();
+        let result = module.ty(function.results.first().copied().unwrap_or(Type::Void));
+        let (mut header, id, param_ids) = module.new_function(result, &types);
+        if let Some(definition) = &mut header.def {
+            definition.operands[0] = Operand::FunctionControl(FunctionControl::DONT_INLINE);
+        }
+        let mut writer = Self::new(module, kernel, function);
+        for (param, id_and_type) in params.iter().zip(param_ids.into_iter().zip(types)) {
+            writer.ids[param.index()] = id_and_type;
+        }
+        writer.write_function(&header);
+        id
+    }
+
+    fn new(module: &'w mut ModuleWriter<'c>, kernel: &'w Lowered, function: &'w Function) -> Self {
+        Self {
             module,
             kernel,
             function,
+            routines: FxHashMap::default(),
             divergence: None,
             block: Function::ENTRY,
             code: Vec::new(),
             ids: vec![(0, 0); function.insts.len()],
             tuples: FxHashMap::default(),
-            argument_ids,
+            argument_ids: Vec::new(),
             interface: Vec::new(),
             labels: vec![0; function.blocks.len()],
             phi_operands: FxHashMap::default(),
-        };
-        writer.write_leaves();
-        for instruction in header.def.iter().chain(&header.parameters) {
-            instruction.assemble_into(&mut writer.module.code);
         }
-        writer.write_blocks();
-        append(&mut writer.module.code, Spv::FunctionEnd, &[], &[]);
-        writer.declare_entry_point(id);
+    }
+
+    fn write_function(&mut self, header: &dr::Function) {
+        self.write_leaves();
+        for instruction in header.def.iter().chain(&header.parameters) {
+            instruction.assemble_into(&mut self.module.code);
+        }
+        self.write_blocks();
+        append(&mut self.module.code, Spv::FunctionEnd, &[], &[]);
     }
 
     fn declare_entry_point(&mut self, id: Word) {
@@ -297,9 +334,11 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
     fn write_blocks(&mut self) {
         let function = self.function;
         let order = reverse_postorder(function);
+        let phis =
+            |block: Block| function[block].params.iter().filter(move |_| block != Function::ENTRY);
         for &block in &order {
             self.labels[block.index()] = self.module.builder.id();
-            for &param in &function[block].params {
+            for &param in phis(block) {
                 self.ids[param.index()] =
                     (self.module.builder.id(), self.module.ty(function.ty(param)));
             }
@@ -315,7 +354,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         for (block, end) in order.into_iter().zip(ends) {
             let code = &mut self.module.code;
             append(code, Spv::Label, &[self.labels[block.index()]], &[]);
-            for param in &function[block].params {
+            for param in phis(block) {
                 let (id, ty) = self.ids[param.index()];
                 append(code, Spv::Phi, &[ty, id], &self.phi_operands[param]);
             }
@@ -346,6 +385,9 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
                     self.emit_void(Spv::Label, &[label]);
                     self.emit_void(Spv::Branch, &[second]);
                 }
+            }
+            (Flow::Return, _) if !end.values.is_empty() => {
+                self.emit_void(Spv::ReturnValue, &[self.id(end.values[0])]);
             }
             _ => self.emit_void(Spv::Return, &[]),
         }

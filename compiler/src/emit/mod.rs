@@ -13,6 +13,8 @@ use crate::ir::Function;
 /// A kernel that is ready to be emitted.
 pub struct Lowered {
     pub function: Function,
+    /// The routines that it calls, by their names.
+    pub routines: Vec<(String, Function)>,
     pub info: KernelInfo,
     /// The shape of the launched block, if the code relies on it.
     pub block: Option<[u32; 3]>,

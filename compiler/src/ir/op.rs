@@ -224,7 +224,22 @@ impl std::hash::Hash for Op {
     }
 }
 
+/// No builtin's name starts so.
+const ROUTINE_PREFIX: &str = "ptxe.";
+
 impl Op {
+    /// To all passes, a routine that is not inlined is a builtin with the effects of its code.
+    pub fn call_of_routine(name: &str, effects: Effects) -> Self {
+        Self::Builtin(Rc::new(format!("{ROUTINE_PREFIX}{name}")), effects)
+    }
+
+    pub fn called_routine(&self) -> Option<&str> {
+        match self {
+            Self::Builtin(name, _) => name.strip_prefix(ROUTINE_PREFIX),
+            _ => None,
+        }
+    }
+
     pub fn is_leaf(&self) -> bool {
         matches!(
             self,

@@ -1,8 +1,9 @@
 //! Routes the forms that waited for the kernel's facts.
 //!
-//! Leaves no deferred form, and brings their code as far as the rest has come: its spaces are
-//! resolved, and its flow is reducible.
+//! Leaves no deferred form and no call that the facts forbid, and brings their code as far as the
+//! rest has come: its spaces are resolved, and its flow is reducible.
 
+use super::routine_calls::{may_call, place_routines};
 use super::{make_reducible_for, resolve_addresses, simplify};
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
@@ -15,12 +16,14 @@ pub fn route_deferred(
     facts: &KernelFacts,
 ) -> Result<(), Problem> {
     let forms = function.placed().filter(|&value| function[value].op.is_deferred()).count();
-    if forms == 0 {
+    if forms == 0 && !function.contains(|op| op.called_routine().is_some()) {
         return Ok(());
     }
     let (values, blocks, slots) =
         (function.insts.len(), function.blocks.len(), function.slots.len());
     router.route_deferred(function, facts)?;
+    let may_call = may_call(router.unit.config, function, facts);
+    place_routines(router, function, may_call).map_err(|fault| fault.at(function.location))?;
     let new = &function.insts[values..];
     let contradicts = |op: &Op| {
         op.does(Effects::NEEDS_ROUNDS) && facts.in_rounds.is_none()

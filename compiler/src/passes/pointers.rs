@@ -214,7 +214,9 @@ impl Recovery<'_> {
         }
         let ty = Type::Pointer(Storage::Global);
         match self.homes.get(address.index()) {
-            Some(&Some(block)) if matches!(function[address].op, Op::Param) => {
+            Some(&Some(block))
+                if matches!(function[address].op, Op::Param) && block != Function::ENTRY =>
+            {
                 *self.pointer_params.entry(address).or_insert_with(|| {
                     self.unfed.push((address, element));
                     function.new_param(block, ty)

@@ -6,8 +6,9 @@
 
 use super::rebase::{Origin, Rules, rebase};
 use super::{simplify, slots};
+use crate::analysis::reverse_postorder;
 use crate::diagnostic::Fault;
-use crate::ir::{Function, Input, Op, Rewrite, Space, Spv, Type, Value};
+use crate::ir::{Function, Input, Inst, Op, Rewrite, Space, Spv, Type, Value};
 
 /// A round frees the pointers that were stored in the variables which the last one promoted.
 const MAX_ROUNDS: u32 = 12;
@@ -26,11 +27,11 @@ fn resolve_generic(function: &mut Function) {
     if !uses_window(function) {
         return assign_spaces(function, false);
     }
-    // First presume that no window escapes. If none is left in use, that was true.
+    // First presume that no window escapes. If none is then seen to, that was true.
     let mut attempt = function.clone();
     assign_spaces(&mut attempt, false);
     simplify(&mut attempt);
-    if uses_window(&attempt) {
+    if window_escapes(&attempt) {
         assign_spaces(function, true);
         simplify(function);
     } else {
@@ -50,6 +51,21 @@ fn uses_window(function: &Function) -> bool {
     let windows = [Input::SharedWindow, Input::LocalWindow];
     windows.into_iter().any(|window| function.find_input(window).is_some())
         && function.uses().any(|value| space_of(&function[value].op).is_some())
+}
+
+/// A called routine only reads through the addresses that it gets.
+fn window_escapes(function: &Function) -> bool {
+    let mut in_window: Vec<bool> =
+        function.insts.iter().map(|it| space_of(&it.op).is_some()).collect();
+    reverse_postorder(function).into_iter().any(|block| {
+        let escapes = function[block].insts.iter().any(|&value| {
+            let Inst { op, args, .. } = &function[value];
+            let takes_address = args.iter().any(|arg| in_window[arg.index()]);
+            in_window[value.index()] = takes_address && *op == Op::Spirv(Spv::IAdd);
+            takes_address && !in_window[value.index()] && op.called_routine().is_none()
+        });
+        escapes || function[block].end.uses().any(|value| in_window[value.index()])
+    })
 }
 
 fn assign_spaces(function: &mut Function, windows_escape: bool) {

@@ -16,6 +16,7 @@ mod instance;
 mod lowering;
 mod obstacles;
 mod operands;
+mod outlined;
 mod reasons;
 mod route;
 mod router;

@@ -1,15 +1,15 @@
 //! Compiles routines: once for each way in which their templates are filled, and again for each
 //! set of constant arguments if a route inside them asks for constants.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use ptxe_intrinsics::Groups;
-use ptxe_syntax::{Span, SyntaxError};
+use ptxe_syntax::{Span, Statement, SyntaxError};
 use rustc_hash::FxHashMap;
 
-use super::Router;
 use super::body::{Origin, Translator};
+use super::{Router, outlined};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{Callee, Function, Location, Value, Values};
 use crate::limits::MAX_ROUTE_DEPTH;
@@ -30,6 +30,10 @@ pub struct Routine {
     place: Option<(String, u32)>,
     /// ptxe's own routines say where they wait. A user's are analysed like any other code.
     is_ours: bool,
+    /// Unless the text stands in a row.
+    name: OnceCell<String>,
+    /// Known once it has been compiled.
+    is_outlined: Cell<bool>,
     /// By the constant arguments.
     bodies: RefCell<FxHashMap<Constants, Compiled>>,
 }
@@ -70,7 +74,10 @@ impl Router<'_> {
         args: &[Value],
     ) -> Result<Values, Fault> {
         let body = self.routine_body(function, routine, args)?;
-        Ok(function.inline(&body, args, Callee::Routine { is_ours: routine.is_ours }))
+        let name = routine.name.get().filter(|_| routine.is_outlined.get() && routine.is_ours);
+        Ok(name.and_then(|name| outlined::call(function, name, &body, args)).unwrap_or_else(|| {
+            function.inline(&body, args, Callee::Routine { is_ours: routine.is_ours })
+        }))
     }
 
     /// The routine's code for these arguments of `caller`.
@@ -107,7 +114,9 @@ impl Router<'_> {
             .template
             .fill(groups)
             .map_err(|message| format!("{}:{}: {message}", found.file, found.line))?;
-        self.routine_from(text, groups, &found.file, Some(found.line))
+        let routine = self.routine_from(text, groups, &found.file, Some(found.line))?;
+        routine.name.get_or_init(|| name.to_owned());
+        Ok(routine)
     }
 
     pub(super) fn routine_from(
@@ -133,6 +142,8 @@ impl Router<'_> {
             groups: key.0.clone(),
             place,
             is_ours: !self.unit.config.tables().is_users(file),
+            name: OnceCell::new(),
+            is_outlined: Cell::new(false),
             bodies: RefCell::default(),
         });
         self.cache.routines.insert(key, routine.clone());
@@ -170,6 +181,9 @@ impl Router<'_> {
     ) -> Result<Function, Problem> {
         let (statements, errors) = ptxe_syntax::parse_body(&routine.text, routine.body);
         first_error(errors)?;
+        let is_pragma =
+            |statement: &Statement| matches!(statement, Statement::Pragma(outlined::PRAGMA));
+        routine.is_outlined.set(statements.iter().any(is_pragma));
         let translator =
             Translator::new(self, Origin::Routine { groups: &routine.groups, constants });
         let mut function = translator

@@ -12,6 +12,9 @@ use crate::{MemoryKind, ze};
 const USUAL_BYTES: u64 = 8 << 20;
 const GRANULE_BYTES: u64 = 32;
 const HEADER_BYTES: u64 = 16;
+/// The tree of free runs has a word of 64 bits in each level for so many granules, and one more.
+const GRANULES_PER_NODE: u64 = 256;
+const LEVELS: u64 = 6;
 
 pub(crate) struct Heap(Mutex<State>);
 
@@ -54,13 +57,16 @@ impl Heap {
         }
         let granules = state.bytes / GRANULE_BYTES;
         let data_offset = (HEADER_BYTES + granules.div_ceil(8)).next_multiple_of(ALIGNMENT as u64);
-        let size = (data_offset + state.bytes) as usize;
+        let (tree_offset, tree_bytes) =
+            (data_offset + state.bytes, 8 * LEVELS * (granules / GRANULES_PER_NODE + 1));
+        let size = (tree_offset + tree_bytes) as usize;
         let memory = context.allocate(MemoryKind::Device, size, ALIGNMENT)?;
         let address = memory.address;
         let header = [granules << 32, address + data_offset];
-        // SAFETY: both ranges lie in the allocation, and `run` waits.
+        // SAFETY: the ranges lie in the allocation, and `run` waits.
         context.own_queue.run(context, |encoder| unsafe {
             encoder.list.fill(address, &[0; 4], data_offset as usize)?;
+            encoder.list.fill(address + tree_offset, &[0; 4], tree_bytes as usize)?;
             encoder.write(context, address, bytemuck::cast_slice(&header))
         })?;
         state.memory = Some(memory);

@@ -1,6 +1,7 @@
 //! The host's side of `printf`, `assert`, `trap` and `malloc`.
 //!
-//! The device's side, with the layouts that both sides share, is `intrinsics/routines/services.ptx`.
+//! The device's side, with the layouts that both sides share, is `services.ptx` and `heap.ptx` in
+//! `intrinsics/routines`.
 
 mod heap;
 mod log;
@@ -27,15 +28,14 @@ pub struct Output {
 
 pub(crate) struct Services {
     log: Mutex<log::Log>,
-    log_counters: Zeroed,
     resizing: Mutex<()>,
     pub heap: heap::Heap,
-    /// The global variables of the table's routines, such as locks.
-    routine_data: Zeroed,
+    /// The log's counters, then the global variables of the table's routines, such as locks.
+    variables: Zeroed,
     pub captured: Mutex<Option<Output>>,
 }
 
-/// A kernel's `Services`, `Heap` and `RoutineData` arguments, or 0 for each that it lacks.
+/// A kernel's `Services`, `Heap` and `RoutineData` arguments.
 pub(crate) struct Addresses {
     pub log: u64,
     pub heap: u64,
@@ -46,10 +46,9 @@ impl Services {
     pub fn new() -> Self {
         Self {
             log: Mutex::new(log::Log::new()),
-            log_counters: Zeroed::default(),
             resizing: Mutex::default(),
             heap: heap::Heap::new(),
-            routine_data: Zeroed::default(),
+            variables: Zeroed::default(),
             captured: Mutex::default(),
         }
     }
@@ -71,17 +70,15 @@ impl Services {
     /// Makes what a kernel needs, once it is loaded. Its launches then need nothing more.
     pub fn serve(&self, context: &Shared, name: &Arc<str>, info: &KernelInfo) -> Result<Addresses> {
         // For any kernel: once one runs, a card would make the fill wait for it.
-        let counters = self.log_counters.address(context, log::COUNTERS_BYTES)?;
-        let mut addresses = Addresses { log: 0, heap: 0, routine_data: 0 };
+        let routine_bytes = context.device.config()?.tables().routine_data_bytes() as usize;
+        let counters = self.variables.address(context, log::COUNTERS_BYTES + routine_bytes)?;
+        let routine_data = counters + log::COUNTERS_BYTES as u64;
+        let mut addresses = Addresses { log: 0, heap: 0, routine_data };
         for argument in &info.arguments {
             match argument {
                 Argument::Services => addresses.log = self.log.lock().address(context, counters)?,
                 Argument::KernelId => self.log.lock().add_kernel(name),
                 Argument::Heap => addresses.heap = self.heap.address(context)?,
-                Argument::RoutineData => {
-                    let bytes = context.device.config()?.tables().routine_data_bytes();
-                    addresses.routine_data = self.routine_data.address(context, bytes as usize)?;
-                }
                 _ => {}
             }
         }

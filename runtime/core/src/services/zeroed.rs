@@ -18,7 +18,7 @@ impl Zeroed {
         if let Some(memory) = &*made {
             return Ok(memory.address);
         }
-        let size = bytes.next_multiple_of(4).max(4);
+        let size = bytes.next_multiple_of(4);
         let memory = context.allocate(MemoryKind::Device, size, ALIGNMENT)?;
         let address = memory.address;
         // SAFETY: the range is the allocation, and `run` waits.
