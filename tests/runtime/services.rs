@@ -121,6 +121,7 @@ fn streams_share_one_log_and_each_keeps_its_order() {
 }
 
 /// The gate's kernel ends only when the host opens it, so a call that waited would never return.
+/// The other kernel is loaded behind it, too.
 #[test]
 fn a_thousand_launches_that_print_and_their_events_do_not_wait() {
     on_each_device(|context| {
@@ -130,7 +131,6 @@ fn a_thousand_launches_that_print_and_their_events_do_not_wait() {
         // SAFETY: host memory of this size, which the kernel only reads.
         let is_open = unsafe { AtomicU32::from_ptr(flag.address() as *mut u32) };
         is_open.store(0, SeqCst);
-        print.prepare([1; 3]).unwrap();
         stream.launch(&gate, &one, &[(&flag).into()]).unwrap();
         for launch in 0..1000u32 {
             stream.launch(&print, &one, &[launch.into()]).unwrap();
@@ -139,6 +139,34 @@ fn a_thousand_launches_that_print_and_their_events_do_not_wait() {
         is_open.store(1, SeqCst);
         stream.synchronize().unwrap();
         assert_eq!(printed(context), (0..1000).map(checked_line).collect::<String>());
+    });
+}
+
+#[test]
+fn streams_and_recordings_that_print_take_no_log_of_their_own() {
+    if in_own_process(|this| Command::new(this)).is_some() {
+        return;
+    }
+    let resident_megabytes = || {
+        let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+        pages.split(' ').nth(1).unwrap().parse::<usize>().unwrap() >> 8
+    };
+    on_each_device(|context| {
+        let print = service(context, "print_checked");
+        let step = Step::launch(&print, &Launch::linear(1, 1), &[0.into()]).unwrap();
+        let start = || {
+            let recording = context.record(std::slice::from_ref(&step)).unwrap();
+            let stream = context.stream().unwrap();
+            stream.submit(&step).and_then(|()| stream.replay(&recording)).unwrap();
+            (stream, recording)
+        };
+        start().0.synchronize().unwrap();
+        let before = resident_megabytes();
+        let _alive = [(); 50].map(|()| start());
+        context.synchronize().unwrap();
+        assert_eq!(printed(context), checked_line(0).repeat(102));
+        let after = resident_megabytes();
+        assert!(after < before + 50, "the process grew from {before} to {after} MiB");
     });
 }
 
@@ -280,8 +308,7 @@ fn malloc_fails_only_if_no_gap_is_large_enough() {
         let mut random = Random::new(1);
         for round in 0..30 {
             let most = [4, 60, 1500][round % 3];
-            let sizes: Vec<u64> =
-                (0..THREADS).map(|_| 32 * (1 + random.below(most) as u64)).collect();
+            let sizes: Vec<u64> = (0..THREADS).map(|_| 32 * (1 + random.below(most))).collect();
             let blocks = exchange(&[], &sizes).into_iter().zip(sizes).filter(|it| it.0 != 0);
             blocks.for_each(|(block, size)| assert!(taken.insert(block, block + size).is_none()));
             let live = taken.keys().copied().filter(|block| (start..start + BYTES).contains(block));
