@@ -10,7 +10,7 @@ use crate::ir::{Function, Op, Rewrite, SlotData, Space, Spv, Type, Value, Var};
 use crate::translate::Router;
 
 /// With fewer places to resume at, variables stay in registers.
-const LEAST_WAITS: usize = 64;
+pub const LEAST_WAITS: usize = 64;
 const CELL: Type = Type::I64;
 
 /// `vars` live across some of the kernel's `waits`.

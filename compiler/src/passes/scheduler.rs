@@ -9,13 +9,16 @@
 //! Assumes reducible flow. Leaves each barrier where all threads of the block reach it, and no yield.
 
 use ptxe_intrinsics::{Feature, Groups};
+use ptxe_workarounds::Compiler;
 
-use super::parking::park_variables;
+use super::parking::{LEAST_WAITS, park_variables};
 use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
 use crate::analysis::{Loop, SpinLoops, lanes_may_wait_at, warp_operations_after_yield};
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
-use crate::ir::{Block, Edge, Flow, Function, Inst, Op, Rewrite, Spv, Type, Value, Values, Var};
+use crate::ir::{
+    Block, Edge, Flow, Function, Input, Inst, Op, Rewrite, Spv, Type, Value, Values, Var,
+};
 use crate::translate::Router;
 
 /// A thread's status between rounds.
@@ -152,6 +155,9 @@ fn run_in_rounds(
     function.branch(is_running, resume, rounds.meeting);
     function.cursor = resume;
     let point = function.get_opaque(rounds.resume_point);
+    if rounds.resume_points.len() >= LEAST_WAITS && router.unit.config.is_for(Compiler::Igc) {
+        keep_thread_ids_in_loop(function, point);
+    }
     function.switch(point, &rounds.resume_points);
 
     function.cursor = rounds.meeting;
@@ -168,6 +174,18 @@ fn run_in_rounds(
     make_reducible(function)?;
     simplify(function);
     Ok(())
+}
+
+/// IGC would compute all that follows from a thread's id before the first round, and spill it.
+fn keep_thread_ids_in_loop(function: &mut Function, variant: Value) {
+    for input in [0, 1, 2].map(Input::ThreadId) {
+        let Some(leaf) = function.find_input(input) else { continue };
+        let (id, zero) = (function.renew_input(input), function.opaque_zero(Type::I32));
+        let zero = function.binary(Spv::BitwiseAnd, zero, variant);
+        let id = function.binary(Spv::BitwiseXor, id, zero);
+        function.replace(leaf, id);
+    }
+    function.apply_replacements();
 }
 
 impl Rounds {

@@ -25,7 +25,8 @@ mov.u32 %t, %tid.x; mad.wide.u32 %own, %t, 4, %own; ld.global.u32 %x, [%own];
 )";
     if (name == "barriers_after_exit") ptx += "setp.ge.u32 %p, %t, %n; @%p ret;\n";
     for (int number = 0; number < count; number++) {
-        ptx += "add.u32 %a, %t, " + std::to_string(number) + "; rem.u32 %a, %a, %n;";
+        ptx += "add.u32 %a, %t, " + std::to_string(number) + ";";
+        ptx += name.find("barriers") == 0 ? "rem.u32 %a, %a, %n;" : "and.b32 %a, %a, 31;";
         ptx += EXCHANGES.at(name) + "mad.lo.u32 %x, %x, 3, %y;\n";
     }
     return ptx + "st.global.u32 [%own], %x; }";
