@@ -97,6 +97,8 @@ pub enum Argument {
     ParameterBuffer,
     /// u64: the device address of the module's data.
     ModuleData,
+    /// u64: the device address of the module's data from [`ModuleData::managed_offset`] on.
+    ManagedData,
     /// u64: the address of the buffer through which printf, assert and trap reach the host.
     Services,
     /// u64: any number, by which a fault tells the launcher whose it is.
@@ -126,12 +128,14 @@ pub enum Argument {
     SharedMemory,
 }
 
-/// A module's `.global` and `.const` variables, which the launcher owns as one allocation.
+/// A module's `.global` and `.const` variables, which the launcher owns.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ModuleData {
     pub size: u64,
     pub align: u64,
+    /// Managed variables lie from here to the end. That part may be an allocation by itself.
+    pub managed_offset: u64,
     pub variables: Vec<DataVariable>,
     pub relocations: Vec<Relocation>,
 }
@@ -157,6 +161,8 @@ pub struct DataVariable {
 pub struct Relocation {
     pub offset: u64,
     pub target: u64,
+    /// The target is in the managed part, or at a distance from it.
+    pub is_managed: bool,
     pub shift: u8,
     pub size: u8,
 }
@@ -165,8 +171,21 @@ impl ModuleData {
     /// The runs of bytes that differ from zero when the data lies at `base`, as offsets and bytes.
     /// Later runs overwrite earlier ones.
     pub fn initial_runs(&self, base: u64) -> impl Iterator<Item = (u64, Vec<u8>)> {
+        self.initial_runs_apart([base, base + self.managed_offset])
+    }
+
+    /// As [`initial_runs`](Self::initial_runs), when the managed part has an address of its own.
+    pub fn initial_runs_apart(
+        &self,
+        [base, managed]: [u64; 2],
+    ) -> impl Iterator<Item = (u64, Vec<u8>)> {
         let values = self.variables.iter().filter(|variable| !variable.initial_bytes.is_empty());
         let addresses = self.relocations.iter().map(move |relocation| {
+            let base = if relocation.is_managed {
+                managed.wrapping_sub(self.managed_offset)
+            } else {
+                base
+            };
             let bits = base.wrapping_add(relocation.target) >> relocation.shift;
             (relocation.offset, bits.to_le_bytes()[..usize::from(relocation.size)].to_vec())
         });

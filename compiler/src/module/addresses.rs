@@ -36,15 +36,15 @@ impl Module {
         STRIDE * u64::from(id.0)
     }
 
-    /// Once all functions and variables are known.
+    /// Once all functions and variables are known, and before the parts of the data are joined.
     pub(super) fn place_functions(&mut self, sources: &[Source]) {
         let mut hasher = FxHasher::default();
         sources.iter().for_each(|source| hasher.write(source.text.as_bytes()));
         self.function_origin = hasher.finish() & !0xff;
         // The data of two loads lie apart, and then so do their functions.
         let span = STRIDE * self.functions.len() as u64;
-        if self.has_data() && span > self.data.align {
-            self.data.size = self.data.size.max(span);
+        if self.has_data() && (span > self.data.align || self.managed_bytes > 0) {
+            self.data.size = self.data.size.max(span.saturating_sub(self.constant_bytes));
         }
     }
 }

@@ -107,12 +107,13 @@ impl Initialization<'_> {
             }
             Some(&Symbol::Data { index, .. }) if mask.is_some() || size == 8 => {
                 let target = variables[index].offset.wrapping_add_signed(addend);
-                self.relocate(Relocation { offset, target, shift, size })
+                let is_managed = variables[index].is_managed;
+                self.relocate(Relocation { offset, target, is_managed, shift, size })
             }
             Some(&Symbol::Function(id)) => {
                 self.module.functions_in_data.push((self.variable, id));
                 let target = self.module.function_address(id);
-                self.relocate(Relocation { offset, target, shift, size })
+                self.relocate(Relocation { offset, target, is_managed: false, shift, size })
             }
             Some(Symbol::Missing) => Err((symbol.span, Fault::undefined(symbol.text))),
             Some(_) => Err((

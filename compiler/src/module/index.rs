@@ -81,8 +81,8 @@ pub fn build(sources: &[Source]) -> (Module, Vec<Problem>) {
         }
     }
 
-    put_constants_first(&mut module);
     module.place_functions(sources);
+    join_parts(&mut module);
 
     let mut total_bytes = 0;
     for (source, declaration, (variable, shape)) in initializers {
@@ -293,7 +293,7 @@ impl Indexer<'_> {
     }
 }
 
-/// Gives a variable its offset among those of its space.
+/// Gives a variable its offset in its part of the data.
 fn add_data(
     module: &mut Module,
     variable: &ast::Variable,
@@ -301,12 +301,17 @@ fn add_data(
     shape: &Shape,
 ) -> Result<usize, Fault> {
     let (data, is_constant) = (&mut module.data, variable.space == Space::Const);
-    let end = if is_constant { &mut module.constant_bytes } else { &mut data.size };
+    let is_managed = variable.is_managed && !is_constant && shape.kind() == ParameterKind::Bytes;
+    let end = match (is_constant, is_managed) {
+        (true, _) => &mut module.constant_bytes,
+        (_, true) => &mut module.managed_bytes,
+        _ => &mut data.size,
+    };
     // 16-bit atomics may work on the whole word around them.
     let offset = end.next_multiple_of(shape.align.max(4));
     *end = (offset + shape.size.max(1)).next_multiple_of(4);
     data.align = data.align.max(shape.align);
-    if data.size + module.constant_bytes > MAX_DATA_BYTES {
+    if data.size + module.constant_bytes + module.managed_bytes > MAX_DATA_BYTES {
         return Err(
             format!("the module's variables exceed the limit of {MAX_DATA_BYTES} bytes").into()
         );
@@ -317,25 +322,29 @@ fn add_data(
             return Err(format!("the module exceeds the limit of {MAX_OPAQUE_VARIABLES} textures, samplers and surfaces").into());
         }
     }
+    module.variable_index.entry(name.to_owned()).or_insert(data.variables.len());
     data.variables.push(DataVariable {
         name: name.to_owned(),
         kind: shape.kind(),
         offset,
         size: shape.size,
         is_constant,
-        is_managed: variable.is_managed,
+        is_managed,
         initial_bytes: Vec::new(),
         initial_fields: Vec::new(),
     });
     Ok(data.variables.len() - 1)
 }
 
-/// A constant's offset in the data is its address in the constant space, which must fit in 32 bits.
-fn put_constants_first(module: &mut Module) {
+/// Constants come first: the offset of one is its address in the constant space, which must fit in
+/// 32 bits. Managed variables come last.
+fn join_parts(module: &mut Module) {
     let data = &mut module.data;
-    let start = module.constant_bytes.next_multiple_of(if data.size > 0 { data.align } else { 1 });
+    let behind = |end: u64, bytes| end.next_multiple_of(if bytes > 0 { data.align } else { 1 });
+    let start = behind(module.constant_bytes, data.size);
+    let managed_offset = behind(start + data.size, module.managed_bytes);
     for variable in data.variables.iter_mut().filter(|variable| !variable.is_constant) {
-        variable.offset += start;
+        variable.offset += if variable.is_managed { managed_offset } else { start };
     }
-    data.size += start;
+    (data.managed_offset, data.size) = (managed_offset, managed_offset + module.managed_bytes);
 }

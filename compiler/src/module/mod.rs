@@ -22,7 +22,7 @@ pub(crate) use source::Source;
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::{FunctionId, Location};
 use crate::limits::{MAX_DIAGNOSTICS, MAX_SOURCE_BYTES};
-use crate::{Diagnostic, Diagnostics, KernelSignature, ModuleData};
+use crate::{DataVariable, Diagnostic, Diagnostics, KernelSignature, ModuleData};
 
 /// One or more PTX files, linked.
 #[derive(Default)]
@@ -38,6 +38,9 @@ pub struct Module {
     data: ModuleData,
     /// The `.const` variables come first in the data, and end here.
     constant_bytes: u64,
+    managed_bytes: u64,
+    /// By name, the position in `data` of the first such variable.
+    variable_index: FxHashMap<String, usize>,
     opaque_variables: u64,
     /// By location, the position in `data` of the first variable of each declaration in a function.
     nested_data: FxHashMap<u32, usize>,
@@ -126,6 +129,10 @@ impl Module {
         &self.data
     }
 
+    pub fn variable(&self, name: &str) -> Option<&DataVariable> {
+        Some(&self.data.variables[*self.variable_index.get(name)?])
+    }
+
     /// The highest `.version`.
     pub fn version(&self) -> (u32, u32) {
         self.version
@@ -178,7 +185,8 @@ impl Module {
         self.private_symbols[source].get(name).or_else(|| self.public_symbols.get(name))
     }
 
-    pub(crate) fn constant_bytes(&self) -> u64 {
+    /// The room that the `.const` variables take.
+    pub fn constant_bytes(&self) -> u64 {
         self.constant_bytes
     }
 

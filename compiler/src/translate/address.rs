@@ -212,9 +212,14 @@ impl<'a> Translator<'_, 'a, '_> {
     }
 
     fn data_place(&mut self, index: usize, shape: Shape) -> Place {
-        let variable = &self.router.unit.module.data().variables[index];
-        let base = self.function.input(Input::Hidden(Argument::ModuleData));
-        let address = self.function.binary_constant(Spv::IAdd, base, variable.offset);
+        let data = self.router.unit.module.data();
+        let variable = &data.variables[index];
+        let (part, offset) = match variable.is_managed {
+            true => (Argument::ManagedData, variable.offset - data.managed_offset),
+            false => (Argument::ModuleData, variable.offset),
+        };
+        let base = self.function.input(Input::Hidden(part));
+        let address = self.function.binary_constant(Spv::IAdd, base, offset);
         Place {
             is_constant: variable.is_constant,
             ..Place::variable(address, Space::Global, false, shape)

@@ -58,7 +58,7 @@ struct Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         if let Some(memory) = self.memory.take() {
-            self.context.0.allocated_bytes.fetch_sub(device_bytes(&memory), Relaxed);
+            self.context.0.space.allocated_bytes.fetch_sub(device_bytes(&memory), Relaxed);
             self.context.0.retire(memory);
         }
     }
@@ -91,9 +91,7 @@ impl Context {
         // Atomics on bytes and halves may work on the whole word around them.
         let size = length.max(1).next_multiple_of(4);
         let memory = self.once_freed(|| self.0.allocate(home, size, align))?;
-        if home == MemoryKind::Host && !self.device().raw().has_atomics_on_host {
-            self.0.locks_host_atomics.store(true, Relaxed);
-        }
+        self.0.space.host.is_allocated.fetch_or(home == MemoryKind::Host, Relaxed);
         Ok(self.wrap(memory, kind, length))
     }
 
@@ -115,7 +113,13 @@ impl Context {
     pub(crate) fn check_room(&self, kind: MemoryKind, length: usize) -> Result<()> {
         self.status()?;
         // A lost device would give addresses that its successor gives too.
-        self.0.raw.device().loss.get().map_or(Ok(()), |loss| Err(self.0.fail(loss.clone())))?;
+        self.0
+            .space
+            .raw
+            .device()
+            .loss
+            .get()
+            .map_or(Ok(()), |loss| Err(self.0.fail(loss.clone())))?;
         let total = self.device().properties().memory_bytes;
         let most = match kind {
             MemoryKind::Device => self.0.free_bytes(),
@@ -152,20 +156,19 @@ impl Context {
     pub unsafe fn import_host_pages(&self, address: u64, length: usize) -> Result<Buffer> {
         self.0.reap();
         // SAFETY: the caller's promise.
-        let memory = unsafe { ze::Memory::import(&self.0.raw, address, length) }?;
-        // Linux's `xe` allows a card no atomics on a process's own pages.
-        if self.device().raw().is_discrete {
-            self.0.locks_host_atomics.store(true, Relaxed);
-        }
-        Ok(self.wrap(self.0.adopt(memory)?, MemoryKind::Host, length))
+        let memory = unsafe { ze::Memory::import(&self.0.space.raw, address, length) }?;
+        self.0.space.host.is_imported.store(true, Relaxed);
+        Ok(self.wrap(self.0.space.adopt(memory)?, MemoryKind::Host, length))
     }
 
     pub(crate) fn wrap(&self, memory: Arc<ze::Memory>, kind: MemoryKind, length: usize) -> Buffer {
-        self.0.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
+        self.0.space.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
         let address = memory.address;
         let owner = Arc::new(Allocation { context: self.clone(), kind, memory: Some(memory) });
         let buffer = Buffer { owner, address, length };
-        self.0.watcher.iter().for_each(|watcher| watcher.note(&buffer));
+        if self.0.watcher.is_some() {
+            self.0.space.watch(buffer.downgrade());
+        }
         buffer
     }
 

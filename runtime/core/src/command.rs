@@ -12,6 +12,7 @@ pub struct Command {
     pub(crate) operation: Operation,
     /// Keeps the operation's addresses valid.
     buffers: Vec<Buffer>,
+    pub(crate) is_listable: bool,
 }
 
 #[derive(Clone)]
@@ -21,7 +22,8 @@ pub(crate) enum Operation {
     Host(Callback),
 }
 
-pub(crate) type Callback = Arc<dyn Fn(Result<()>) + Send + Sync>;
+/// Its own failure ends the context.
+pub(crate) type Callback = Arc<dyn Fn(Result<()>) -> Result<()> + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) enum Transfer {
@@ -136,11 +138,34 @@ impl Command {
     /// Calls `callback` on another thread, with the outcome of the work before it. Later work in
     /// the stream waits for it to return, so it must not wait for that stream.
     pub fn host(callback: impl Fn(Result<()>) + Send + Sync + 'static) -> Command {
-        Self::new(Operation::Host(Arc::new(callback)))
+        Self::new(Operation::Host(Arc::new(move |status| {
+            callback(status);
+            Ok(())
+        })))
+    }
+
+    /// Work that the host does in a stream's order. It does not follow a failure, and its own ends
+    /// the context.
+    #[doc(hidden)]
+    pub fn on_host(work: impl Fn() -> Result<()> + Send + Sync + 'static) -> Command {
+        Self::new(Operation::Host(Arc::new(move |status| status.and_then(|()| work()))))
+    }
+
+    /// For memory that is mapped anew between replays. A command list would keep the old mapping.
+    #[doc(hidden)]
+    pub fn never_listed(self) -> Command {
+        Self { is_listable: false, ..self }
+    }
+
+    pub(crate) fn can_fail(&self) -> Result<bool> {
+        let Operation::Launch { kernel, launch, parameters } = &self.operation else {
+            return Ok(false);
+        };
+        kernel.with_variant(launch, parameters, |variant| Ok(variant.can_fail()))
     }
 
     fn new(operation: Operation) -> Self {
-        Self { operation, buffers: Vec::new() }
+        Self { operation, buffers: Vec::new(), is_listable: true }
     }
 
     pub(crate) fn check_context(&self, context: &Context) -> Result<()> {

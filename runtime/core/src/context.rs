@@ -2,12 +2,13 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use crate::compare::Watcher;
 use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::memory_space::MemorySpace;
 use crate::queue::Queue;
 use crate::services::{Output, Services};
 use crate::signal::Signals;
@@ -24,7 +25,7 @@ pub struct Context(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub device: Device,
-    pub raw: Arc<ze::Context>,
+    pub space: Arc<MemorySpace>,
     pub signals: Signals,
     done: Arc<ze::Event>,
     pub staging: Staging,
@@ -33,29 +34,17 @@ pub(crate) struct Shared {
     pub own_queue: Arc<Queue>,
     timelines: Mutex<Vec<Arc<Timeline>>>,
     retired: Mutex<Vec<Retired>>,
-    residency: Mutex<Residency>,
     fault: OnceLock<Error>,
     /// A wait has given up on a kernel that faulted and did not end.
     pub is_stuck: AtomicBool,
-    pub allocated_bytes: AtomicU64,
     pub launches: AtomicU64,
     pub stack_bytes: AtomicU64,
-    /// Kernels can reach host memory on which the device has no atomics.
-    pub locks_host_atomics: AtomicBool,
     /// Present if launches are compared.
     pub watcher: Option<Watcher>,
 }
 
 /// A dropped object, with the points that the device must pass before it is destroyed.
 type Retired = (Vec<Point>, Box<dyn Send>);
-
-/// Intel's driver maps nothing for accesses that only vISA makes. From the first kernel that has
-/// such accesses, every allocation is made resident.
-#[derive(Default)]
-struct Residency {
-    is_needed: bool,
-    allocations: Vec<Weak<ze::Memory>>,
-}
 
 /// What a context asks of its kernels' code. When it changes, they are built again.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,24 +67,32 @@ pub enum Limit {
 
 impl Context {
     pub fn new(device: &Device) -> Result<Context> {
-        let raw = ze::Context::new(device.raw())?;
-        let done = ze::Event::done(&raw)?;
+        Self::in_space(device, MemorySpace::new(device)?)
+    }
+
+    /// A context whose kernels reach the memory of all others that are made this way on the device.
+    /// A bad address ends them all.
+    #[doc(hidden)]
+    pub fn with_common_memory(device: &Device) -> Result<Context> {
+        Self::in_space(device, MemorySpace::common(device)?)
+    }
+
+    fn in_space(device: &Device, space: Arc<MemorySpace>) -> Result<Context> {
+        let raw = &space.raw;
+        let done = ze::Event::done(raw)?;
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
-            signals: Signals::new(&raw),
+            signals: Signals::new(raw),
             staging: Staging::default(),
             services: Services::new(),
-            own_queue: Queue::new(&raw, 0, &done)?,
+            own_queue: Queue::new(raw, 0, &done)?,
             done,
-            raw,
+            space,
             timelines: Mutex::default(),
             retired: Mutex::default(),
-            residency: Mutex::default(),
             fault: OnceLock::new(),
-            allocated_bytes: AtomicU64::new(0),
             launches: AtomicU64::new(0),
             stack_bytes: AtomicU64::new(usual_stack_bytes()),
-            locks_host_atomics: AtomicBool::new(false),
             is_stuck: AtomicBool::new(false),
             watcher: Watcher::new(device.settings()),
         })))
@@ -119,9 +116,15 @@ impl Context {
         self.0.status()
     }
 
+    /// Drops `object` once all the work that has been submitted so far is done.
+    #[doc(hidden)]
+    pub fn retire(&self, object: impl Send + 'static) {
+        self.0.retire(object);
+    }
+
     /// The bytes of the device's memory in live buffers.
     pub fn allocated_bytes(&self) -> u64 {
-        self.0.allocated_bytes.load(Relaxed)
+        self.0.space.allocated_bytes.load(Relaxed)
     }
 
     pub fn limit(&self, limit: Limit) -> u64 {
@@ -176,7 +179,7 @@ impl PartialEq for Context {
 impl Shared {
     #[inline]
     pub fn status(&self) -> Result<()> {
-        match self.fault.get() {
+        match self.fault.get().or(self.space.loss.get()) {
             None => Ok(()),
             Some(fault) => Err(fault.clone()),
         }
@@ -186,7 +189,7 @@ impl Shared {
     pub fn demands(&self) -> Demands {
         Demands {
             stack_bytes: self.stack_bytes.load(Relaxed) as u32,
-            locks_host_atomics: self.locks_host_atomics.load(Relaxed),
+            locks_host_atomics: self.space.locks_host_atomics(),
         }
     }
 
@@ -197,7 +200,7 @@ impl Shared {
             kind if kind.is_sticky() => self.fail(error),
             // Intel's driver gives these for a ring that another context's kernel has ended.
             ErrorKind::OutOfMemory | ErrorKind::Driver => {
-                self.raw.device().status().map_or_else(|lost| self.fail(lost), |()| error)
+                self.space.raw.device().status().map_or_else(|lost| self.fail(lost), |()| error)
             }
             _ => error,
         }
@@ -206,17 +209,23 @@ impl Shared {
     /// Ends the context with an error of any kind, unless an earlier one has.
     #[cold]
     pub fn fail(&self, error: Error) -> Error {
+        if error.kind() == ErrorKind::DeviceFault || self.is_stuck.load(Relaxed) {
+            self.space.loss.get_or_init(|| error.clone());
+        }
         self.fault.get_or_init(|| error).clone()
     }
 
     /// Of the device's memory.
     pub fn free_bytes(&self) -> u64 {
-        self.device.properties().memory_bytes.saturating_sub(self.allocated_bytes.load(Relaxed))
+        self.device
+            .properties()
+            .memory_bytes
+            .saturating_sub(self.space.allocated_bytes.load(Relaxed))
     }
 
     pub fn new_timeline(&self, priority: i32) -> Result<Arc<Timeline>> {
         self.reap();
-        let timeline = Timeline::new(Queue::new(&self.raw, priority, &self.done)?);
+        let timeline = Timeline::new(Queue::new(&self.space.raw, priority, &self.done)?);
         self.timelines.lock().push(timeline.clone());
         Ok(timeline)
     }
@@ -232,32 +241,7 @@ impl Shared {
 
     /// Allocates without waiting or reaping, so a queue's lock may be held.
     pub fn allocate(&self, kind: MemoryKind, size: usize, align: usize) -> Result<Arc<ze::Memory>> {
-        self.adopt(ze::Memory::new(&self.raw, kind, size, align)?)
-    }
-
-    pub fn adopt(&self, memory: ze::Memory) -> Result<Arc<ze::Memory>> {
-        let memory = Arc::new(memory);
-        let mut residency = self.residency.lock();
-        if residency.is_needed {
-            memory.make_resident()?;
-        } else {
-            let allocations = &mut residency.allocations;
-            if allocations.len() == allocations.capacity() {
-                allocations.retain(|allocation| allocation.strong_count() > 0);
-                allocations.reserve(allocations.len());
-            }
-            allocations.push(Arc::downgrade(&memory));
-        }
-        Ok(memory)
-    }
-
-    pub fn make_everything_resident(&self) -> Result<()> {
-        let mut residency = self.residency.lock();
-        for memory in residency.allocations.iter().filter_map(Weak::upgrade) {
-            memory.make_resident()?;
-        }
-        *residency = Residency { is_needed: true, allocations: Vec::new() };
-        Ok(())
+        self.space.adopt(ze::Memory::new(&self.space.raw, kind, size, align)?)
     }
 
     /// Drops `object` once all the work that has been submitted so far is done.

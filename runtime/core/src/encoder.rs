@@ -14,6 +14,8 @@ const GRID_WORKSPACE_BYTES: usize = ALIGNMENT;
 pub(crate) struct Encoder {
     pub list: ze::CommandList,
     pub needs: Needs,
+    /// What was appended since this was last cleared may end its context.
+    pub can_fail: bool,
     /// The list runs in order, so each launch can use this anew.
     scratch: Option<Arc<ze::Memory>>,
 }
@@ -33,7 +35,7 @@ impl Needs {
 
 impl Encoder {
     pub fn new(list: ze::CommandList) -> Self {
-        Self { list, needs: Needs::default(), scratch: None }
+        Self { list, needs: Needs::default(), can_fail: false, scratch: None }
     }
 
     pub fn take_needs(&mut self) -> Needs {

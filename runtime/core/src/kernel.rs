@@ -14,7 +14,7 @@ use crate::error::{ErrorKind, Result, ensure, error};
 use crate::footprint::Footprint;
 use crate::launch::threads;
 use crate::queue::Queue;
-use crate::{Context, Error, Launch, clock, context, module, services, ze};
+use crate::{Buffer, Context, Error, Launch, clock, context, module, services, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
 #[derive(Clone)]
@@ -58,6 +58,7 @@ pub(crate) struct Loaded {
     properties: ze::KernelProperties,
     footprint: Option<Footprint>,
     module_data: u64,
+    managed_data: u64,
     services: services::Addresses,
     /// The value that the driver holds for each argument, so that only changes are passed on.
     values: Vec<SmallVec<[u8; 16]>>,
@@ -270,7 +271,7 @@ impl Kernel {
                 }
             })?;
         if info.needs_residency {
-            context.make_everything_resident()?;
+            context.space.make_everything_resident()?;
         }
         let name = self.signature().name.as_str().into();
         let services = context.services.serve(context, &name, &info)?;
@@ -281,7 +282,8 @@ impl Kernel {
             properties: raw.properties()?,
             raw,
             footprint,
-            module_data: self.0.module.data.as_ref().map_or(0, |data| data.address()),
+            module_data: self.0.module.data.as_ref().map_or(0, Buffer::address),
+            managed_data: self.0.module.managed.as_ref().map_or(0, Buffer::address),
             services,
             values: vec![SmallVec::new(); info.arguments.len()],
             info,
@@ -302,6 +304,10 @@ impl Drop for Shared {
 impl Loaded {
     pub fn arguments(&self) -> &[Argument] {
         &self.info.arguments
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.info.can_fail
     }
 
     /// As [`Queue::append`], for a launch that has been checked.
@@ -359,6 +365,7 @@ impl Loaded {
                 }
                 Argument::ParameterBuffer => encoder.parameter_buffer(context, parameters)?,
                 Argument::ModuleData => self.module_data,
+                Argument::ManagedData => self.managed_data,
                 Argument::Services => self.services.log,
                 Argument::KernelId => services::kernel_id(&self.name),
                 Argument::Heap => self.services.heap,
@@ -371,6 +378,7 @@ impl Loaded {
             };
             self.set(index, &word.to_le_bytes(), 8)?;
         }
+        encoder.can_fail |= self.can_fail();
         encoder.list.launch(&self.raw, launch.grid, launch.cooperative)
     }
 

@@ -34,6 +34,7 @@ pub mod image;
 mod kernel;
 mod launch;
 mod logging;
+mod memory_space;
 mod module;
 mod queue;
 mod recording;

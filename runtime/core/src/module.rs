@@ -24,10 +24,12 @@ pub(crate) struct Shared {
     pub context: Context,
     pub ptx: Arc<ptxe_compiler::Module>,
     ptx_hash: OnceLock<Key>,
-    /// All `.global` and `.const` variables.
+    /// The `.global` and `.const` variables, but for the managed ones.
     pub data: Option<Buffer>,
-    /// What the opaque variables point to, in their order.
-    descriptors: Vec<Buffer>,
+    /// It may be another context's.
+    pub managed: Option<Buffer>,
+    /// What the opaque variables point to, by the offsets of their handles.
+    descriptors: HashMap<u64, Buffer>,
 }
 
 impl Context {
@@ -38,27 +40,49 @@ impl Context {
 
     /// Loads a module that is already parsed or linked. Each call makes new variables.
     pub fn instantiate(&self, ptx: Arc<ptxe_compiler::Module>) -> Result<Module> {
+        self.instantiate_with(ptx, self, None)
+    }
+
+    /// As [`instantiate`](Self::instantiate), but the managed variables are those of an `earlier`
+    /// module of this PTX, or else new ones in the common memory of `keeper`.
+    #[doc(hidden)]
+    pub fn instantiate_with(
+        &self,
+        ptx: Arc<ptxe_compiler::Module>,
+        keeper: &Context,
+        earlier: Option<Buffer>,
+    ) -> Result<Module> {
         self.status()?;
         let layout = ptx.data();
-        let (mut descriptors, mut handles) = (Vec::new(), Vec::new());
+        let (mut descriptors, mut handles) = (HashMap::new(), Vec::new());
         for (variable, offset) in opaque_variables(&ptx) {
             let mut words = Descriptor::of_variable(variable)?.words();
             words.resize(texture::LARGEST_BYTES / 4, 0);
             let descriptor = self.upload(&words)?;
             handles.push((offset, descriptor.address().to_le_bytes().to_vec()));
-            descriptors.push(descriptor);
+            descriptors.insert(offset, descriptor);
         }
-        let mut data = None;
-        if !layout.variables.is_empty() {
-            let is_managed = layout.variables.iter().any(|variable| variable.is_managed);
-            let kind = if is_managed { MemoryKind::Shared } else { MemoryKind::Device };
-            let align = ALIGNMENT.max(layout.align as usize);
-            let buffer = self.allocate_aligned(kind, layout.size as usize, align)?;
-            buffer.initialize(layout.initial_runs(buffer.address()).chain(handles))?;
-            data = Some(buffer);
+        let (split, align) = (layout.managed_offset, ALIGNMENT.max(layout.align as usize));
+        let allocate = |owner: &Context, kind, size: u64| {
+            (size > 0).then(|| owner.allocate_aligned(kind, size as usize, align)).transpose()
+        };
+        let data = allocate(self, MemoryKind::Device, split)?;
+        let is_new = earlier.is_none();
+        let managed = match is_new {
+            true => allocate(keeper, MemoryKind::Shared, layout.size - split)?,
+            false => earlier,
+        };
+        let bases = [&data, &managed].map(|part| part.as_ref().map_or(0, Buffer::address));
+        let (own, shared): (Vec<_>, Vec<_>) =
+            layout.initial_runs_apart(bases).chain(handles).partition(|run| run.0 < split);
+        if let Some(data) = &data {
+            data.initialize(own)?;
         }
-        let shared =
-            Shared { context: self.clone(), ptx, ptx_hash: OnceLock::new(), data, descriptors };
+        if let Some(managed) = managed.as_ref().filter(|_| is_new) {
+            managed.initialize(shared.into_iter().map(|(at, bytes)| (at - split, bytes)))?;
+        }
+        let (context, ptx_hash) = (self.clone(), OnceLock::new());
+        let shared = Shared { context, ptx, ptx_hash, data, managed, descriptors };
         Ok(Module { shared: Arc::new(shared), kernels: Arc::default() })
     }
 }
@@ -88,38 +112,53 @@ impl Module {
 
     /// The memory of a `.global` or `.const` variable.
     pub fn variable(&self, name: &str) -> Result<Buffer> {
-        let variables = &self.shared.ptx.data().variables;
-        match (&self.shared.data, variables.iter().find(|variable| variable.name == name)) {
-            (Some(data), Some(variable)) => {
-                data.slice(variable.offset as usize, variable.size as usize)
-            }
-            _ => {
-                let names = variables.iter().map(|variable| variable.name.as_str());
-                Err(error!(
-                    NotFound,
-                    "there is no variable `{name}`; the module has {}",
-                    some_of(names)
-                ))
-            }
-        }
+        let variable = self.ptx().variable(name).ok_or_else(|| {
+            let names = self.ptx().data().variables.iter().map(|variable| variable.name.as_str());
+            error!(NotFound, "there is no variable `{name}`; the module has {}", some_of(names))
+        })?;
+        self.shared.memory_of(variable)
     }
 
     /// The first state of a texture, sampler or surface variable, and the memory of its descriptor.
     #[doc(hidden)]
     pub fn descriptor(&self, name: &str) -> Result<(Descriptor, Buffer)> {
-        let mut all = opaque_variables(self.ptx()).zip(&self.shared.descriptors);
-        let ((variable, _), buffer) = (all.find(|((variable, _), _)| variable.name == name))
+        let variable = self.ptx().variable(name);
+        let (variable, buffer) = variable
+            .zip(variable.and_then(|variable| self.shared.descriptors.get(&variable.offset)))
             .ok_or_else(|| error!(NotFound, "there is no texture, sampler or surface `{name}`"))?;
         Ok((Descriptor::of_variable(variable)?, buffer.clone()))
     }
 
-    /// The one allocation that holds every variable, if there are any.
+    /// The allocation that holds every variable but the managed ones, if there are any.
     pub fn data(&self) -> Option<&Buffer> {
         self.shared.data.as_ref()
+    }
+
+    /// The allocation that holds the managed variables, if there are any.
+    pub fn managed_data(&self) -> Option<&Buffer> {
+        self.shared.managed.as_ref()
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // Its owner does not know of this context's kernels.
+        if let Some(managed) = self.managed.take_if(|it| *it.context() != self.context) {
+            self.context.0.retire(managed);
+        }
     }
 }
 
 impl Shared {
+    pub fn memory_of(&self, variable: &DataVariable) -> Result<Buffer> {
+        let (part, offset) = match variable.offset.checked_sub(self.ptx.data().managed_offset) {
+            Some(offset) => (&self.managed, offset),
+            None => (&self.data, variable.offset),
+        };
+        let part = part.as_ref().ok_or_else(|| error!(NotFound, "the module has no variables"))?;
+        part.slice(offset as usize, variable.size as usize)
+    }
+
     /// File names are left out: they shape only messages, which are never cached.
     pub fn ptx_hash(&self) -> Key {
         *self.ptx_hash.get_or_init(|| Key::of(self.ptx.sources().map(|(_, text)| text)))

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -17,8 +17,9 @@ use crate::error::Result;
 use crate::signal::Signal;
 use crate::ze;
 
-/// The host runs at most this far ahead of the device, which keeps memory flat.
-pub(crate) const MOST_SUBMISSIONS: u64 = 2048;
+/// The host runs at most this far ahead of the device, which keeps memory flat. Programs count on
+/// 1,000 launches, each of which may bring events and waits.
+pub(crate) const MOST_SUBMISSIONS: u64 = 16384;
 pub(crate) const MOST_STAGED_BYTES: usize = 64 << 20;
 const SUBMISSIONS_PER_MARK: u64 = 512;
 const MARKS_PER_THROTTLE: usize = 8;
@@ -30,6 +31,10 @@ pub(crate) struct Queue {
     batches: Mutex<VecDeque<Batch>>,
     submitted: AtomicU64,
     completed: AtomicU64,
+    /// The latest submission that may end the context, or that waits for such a one.
+    doubtful: AtomicU64,
+    /// In all of `batches`.
+    staged_bytes: AtomicUsize,
     /// Its stream has been dropped.
     is_closed: AtomicBool,
 }
@@ -66,6 +71,8 @@ impl Queue {
             batches: Mutex::default(),
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
+            doubtful: AtomicU64::new(0),
+            staged_bytes: AtomicUsize::new(0),
             is_closed: AtomicBool::new(false),
         }))
     }
@@ -76,6 +83,28 @@ impl Queue {
 
     pub fn is_known_idle(&self) -> bool {
         self.completed.load(Acquire) >= self.submitted()
+    }
+
+    #[inline]
+    fn is_in_doubt(&self) -> bool {
+        self.doubtful.load(Acquire) > self.completed.load(Acquire)
+    }
+
+    /// Whether all kernels that can fail have ended, so that the context knows of any failure.
+    #[inline]
+    pub fn is_settled(self: &Arc<Self>, context: &Shared) -> bool {
+        !self.is_in_doubt() || self.mark(context).and_then(|it| it.poll(context)).unwrap_or(false)
+    }
+
+    /// Waits until the queue [is settled](Self::is_settled).
+    pub fn settle(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        if self.is_in_doubt() { self.finish(context) } else { Ok(()) }
+    }
+
+    /// Whether so many submissions would not make the host wait, with room to spare.
+    pub fn has_room_for(&self, count: usize) -> bool {
+        let completed = self.completed.load(Acquire);
+        self.submitted() - completed + count as u64 <= MOST_SUBMISSIONS / 2
     }
 
     pub fn close(&self) {
@@ -99,6 +128,9 @@ impl Queue {
         let outcome = encode(&mut head.encoder);
         // A failure may follow commands that were appended.
         let serial = self.advance();
+        if std::mem::take(&mut head.encoder.can_fail) {
+            self.doubtful.store(serial, Release);
+        }
         outcome.map_err(|error| context.note(error))?;
         let marked = head.last_mark.as_ref().map_or(0, |(serial, _)| *serial);
         let is_due = serial - marked >= SUBMISSIONS_PER_MARK
@@ -167,6 +199,7 @@ impl Queue {
             if timed { list.signal_with_timestamp(&signal) } else { list.signal(&signal) };
         outcome.map_err(|error| context.note(error))?;
         let (serial, needs) = (self.advance(), head.encoder.take_needs());
+        self.staged_bytes.fetch_add(needs.staged_bytes, Relaxed);
         self.batches.lock().push_back(Batch { serial, signal: signal.clone(), needs });
         Ok(head.last_mark.insert((serial, signal)).clone())
     }
@@ -177,7 +210,7 @@ impl Queue {
             self.catch_up(context)?;
             let batches = self.batches.lock();
             let Some(oldest) = batches.front() else { return Ok(()) };
-            let staged: usize = batches.iter().map(|batch| batch.needs.staged_bytes).sum();
+            let staged = self.staged_bytes.load(Relaxed);
             let ahead = self.submitted() - oldest.serial;
             if ahead <= MOST_SUBMISSIONS && staged <= MOST_STAGED_BYTES {
                 return Ok(());
@@ -217,6 +250,7 @@ impl Queue {
         let mut batches = self.batches.lock();
         let count = batches.iter().take_while(|batch| batch.serial <= serial).count();
         let done: Vec<_> = batches.drain(..count).collect();
+        self.staged_bytes.fetch_sub(done.iter().map(|it| it.needs.staged_bytes).sum(), Relaxed);
         if let Err(fault) = context.services.deliver() {
             context.note(fault);
         }
@@ -231,6 +265,7 @@ impl Queue {
             return context.status();
         }
         self.submit(context, |encoder| {
+            encoder.can_fail |= mark.queue.is_in_doubt();
             encoder.needs.hold(mark.signal.clone());
             encoder.list.wait(&mark.signal)
         })

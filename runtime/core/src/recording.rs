@@ -1,5 +1,6 @@
-//! Commands that are recorded once into Level Zero command lists, and run many times.
+//! Commands that are described once and run many times, as Level Zero command lists where that pays.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -9,10 +10,14 @@ use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::Result;
 use crate::queue::{Mark, Queue};
+use crate::timeline::call_now;
 use crate::{Command, Context, Stream, ze};
 
 /// A list cannot be submitted while it runs, so replays that overlap take turns among copies.
-const MOST_COPIES: usize = 8;
+/// When all are busy, the commands are submitted one by one.
+const MOST_COPIES: usize = 4;
+/// Intel's driver gives each list large buffers. A shorter run gets none, nor does a first replay.
+const FEWEST_LISTED_COMMANDS: usize = 8;
 
 /// A sequence of commands for [`Stream::replay`]. It holds their kernels and buffers.
 #[derive(Clone)]
@@ -20,16 +25,16 @@ pub struct Recording(Arc<Shared>);
 
 struct Shared {
     context: Context,
-    steps: Vec<Step>,
+    commands: Vec<Command>,
+    runs: Vec<Run>,
 }
 
-enum Step {
-    /// A run of commands for the device, with its lists, the longest unused first.
-    Device {
-        commands: Vec<Command>,
-        lists: Mutex<Vec<List>>,
-    },
-    Host(Command),
+/// One host callback, or commands for the device of which only the last can fail.
+struct Run {
+    commands: Range<usize>,
+    is_listed: bool,
+    /// The longest unused comes first. `None` before the first replay.
+    lists: Mutex<Option<Vec<List>>>,
 }
 
 struct List {
@@ -38,28 +43,31 @@ struct List {
     last_run: Option<Mark>,
 }
 
+fn is_host(command: &Command) -> bool {
+    matches!(command.operation, Operation::Host(_))
+}
+
 impl Context {
     pub fn record(&self, commands: &[Command]) -> Result<Recording> {
-        commands.iter().try_for_each(|command| command.check_context(self))?;
-        let is_host = |command: &Command| matches!(command.operation, Operation::Host(_));
-        let mut steps = Vec::new();
-        for run in commands.chunk_by(|first, second| !is_host(first) && !is_host(second)) {
-            steps.push(match run {
-                [command] if is_host(command) => Step::Host(command.clone()),
-                _ => {
-                    let lists = Mutex::new(vec![List::record(self, run)?]);
-                    Step::Device { commands: run.to_vec(), lists }
-                }
-            });
+        let (mut runs, mut start) = (Vec::new(), 0);
+        for (end, command) in (1..).zip(commands) {
+            command.check_context(self)?;
+            if is_host(command) || commands.get(end).is_none_or(is_host) || command.can_fail()? {
+                let is_listed = end - start >= FEWEST_LISTED_COMMANDS
+                    && self.device().raw().can_replay()
+                    && commands[start..end].iter().all(|command| command.is_listable);
+                runs.push(Run { commands: start..end, is_listed, lists: Mutex::default() });
+                start = end;
+            }
         }
-        Ok(Recording(Arc::new(Shared { context: self.clone(), steps })))
+        Ok(Recording(Arc::new(Shared { context: self.clone(), commands: commands.to_vec(), runs })))
     }
 }
 
 impl List {
     fn record(context: &Context, commands: &[Command]) -> Result<Self> {
         let demands = context.0.demands();
-        let mut encoder = Encoder::new(ze::CommandList::recorded(&context.0.raw)?);
+        let mut encoder = Encoder::new(ze::CommandList::recorded(&context.0.space.raw)?);
         for command in commands {
             match &command.operation {
                 Operation::Launch { kernel, launch, parameters } => {
@@ -75,75 +83,102 @@ impl List {
         Ok(Self { encoder, demands, last_run: None })
     }
 
-    /// Takes a list that is not running out of `lists`, or records one more.
-    fn take_idle(context: &Context, commands: &[Command], lists: &mut Vec<List>) -> Result<Self> {
+    /// Takes a list that is not running out of `lists`, or records one more if there is room.
+    fn take_idle(
+        context: &Context,
+        commands: &[Command],
+        lists: &mut Vec<List>,
+    ) -> Result<Option<Self>> {
         if lists.first().is_some_and(|list| list.demands != context.0.demands()) {
             context.0.retire(std::mem::take(lists));
         }
-        let Some(oldest) = lists.first() else { return Self::record(context, commands) };
-        if let Some(mark) = &oldest.last_run
-            && !mark.poll(&context.0)?
+        if let Some(oldest) = lists.first()
+            && oldest.last_run.as_ref().map_or(Ok(true), |mark| mark.poll(&context.0))?
         {
-            if lists.len() < MOST_COPIES {
-                return Self::record(context, commands);
-            }
-            mark.wait(&context.0)?;
+            return Ok(Some(lists.remove(0)));
         }
-        Ok(lists.remove(0))
+        (lists.len() < MOST_COPIES).then(|| Self::record(context, commands)).transpose()
     }
 }
 
 impl Stream {
     /// Submits a recording's commands, in their order.
     pub fn replay(&self, recording: &Recording) -> Result<()> {
-        self.check_context(&recording.0.context, "recording")?;
-        let (context, timeline) = (self.context(), self.timeline());
-        for (index, step) in recording.0.steps.iter().enumerate() {
-            match step {
-                Step::Host(command) => self.submit(command)?,
-                // A launch can be compared only while nothing after it is submitted.
-                Step::Device { commands, .. }
-                    if context.compares_any(commands) || !context.device().raw().can_replay() =>
-                {
-                    commands.iter().try_for_each(|command| self.submit(command))?;
+        let Shared { context, commands, runs } = &*recording.0;
+        self.check_context(context, "recording")?;
+        // A launch can be compared only while nothing after it is submitted.
+        if context.compares_any(commands) {
+            return commands.iter().try_for_each(|command| self.submit(command));
+        }
+        let (timeline, queue) = (self.timeline(), &self.timeline().queue);
+        for (index, run) in runs.iter().enumerate() {
+            let would_not_wait =
+                !is_host(&commands[run.commands.start]) && queue.has_room_for(run.commands.len());
+            match timeline.direct_turn(&context.0).filter(|_| would_not_wait) {
+                Some(_turn) => recording.0.append(run, queue)?,
+                // All the rest is one step, so a backlog holds as many replays as launches.
+                None => {
+                    let recording = recording.clone();
+                    return timeline.defer(context, 0, move |context, queue| {
+                        recording.0.runs[index..].iter().try_for_each(|run| {
+                            queue.settle(context).and_then(|()| recording.0.append(run, queue))
+                        })
+                    });
                 }
-                Step::Device { .. } => match timeline.direct_turn() {
-                    Some(_turn) => recording.run(index, &timeline.queue)?,
-                    None => {
-                        let recording = recording.clone();
-                        timeline.defer(context, 0, move |_, queue| recording.run(index, queue))?;
-                    }
-                },
             }
         }
         Ok(())
     }
 }
 
-impl Recording {
-    /// Appends a step that is for the device.
-    fn run(&self, index: usize, queue: &Arc<Queue>) -> Result<()> {
-        let Shared { context, steps } = &*self.0;
-        let Step::Device { commands, lists } = &steps[index] else { return Ok(()) };
-        let mut lists = lists.lock();
-        let mut list = List::take_idle(context, commands, &mut lists)?;
-        let mark = queue
-            .append(&context.0, |encoder| encoder.list.run(&list.encoder.list))
-            .and_then(|_| queue.mark(&context.0));
+impl Shared {
+    fn append(&self, run: &Run, queue: &Arc<Queue>) -> Result<()> {
+        let (context, commands) = (&self.context.0, &self.commands[run.commands.clone()]);
+        if self.append_as_list(run, queue)? {
+            return queue.throttle_marks(context);
+        }
+        commands.iter().try_for_each(|command| match &command.operation {
+            Operation::Launch { kernel, launch, parameters } => {
+                let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
+                    variant.append(context, queue, launch, parameters)
+                })?;
+                if is_far_ahead { queue.throttle(context) } else { Ok(()) }
+            }
+            Operation::Transfer(transfer) => queue.submit(context, |it| transfer.encode(it)),
+            Operation::Host(callback) => call_now(context, queue, callback),
+        })
+    }
+
+    /// Gives false if the run has no list to spare.
+    fn append_as_list(&self, run: &Run, queue: &Arc<Queue>) -> Result<bool> {
+        let (context, commands) = (&self.context, &self.commands[run.commands.clone()]);
+        if !run.is_listed {
+            return Ok(false);
+        }
+        let mut lists = run.lists.lock();
+        let Some(lists) = &mut *lists else {
+            *lists = Some(Vec::new());
+            return Ok(false);
+        };
+        let Some(mut list) = List::take_idle(context, commands, lists)? else { return Ok(false) };
+        let append = |encoder: &mut Encoder| {
+            encoder.can_fail |= list.encoder.can_fail;
+            encoder.list.run(&list.encoder.list)
+        };
+        let mark = queue.append(&context.0, append).and_then(|_| queue.mark(&context.0));
         list.last_run = mark.clone().ok();
         lists.push(list);
-        drop(lists);
-        mark.and_then(|_| queue.throttle_marks(&context.0))
+        mark.map(|_| true)
     }
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
         // The lists go before the kernels and buffers that they name.
-        for step in &mut self.steps {
-            if let Step::Device { lists, .. } = step {
-                self.context.0.retire(std::mem::take(lists.get_mut()));
-            }
+        let lists = self.runs.iter_mut().filter_map(|run| run.lists.get_mut().take());
+        let lists: Vec<_> = lists.flatten().collect();
+        if !lists.is_empty() {
+            self.context.0.retire(lists);
         }
     }
 }

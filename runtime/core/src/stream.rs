@@ -12,7 +12,7 @@ use crate::{Arg, Buffer, Command, Context, Kernel, Launch, context, launch};
 
 /// A queue of work that runs in order, while the host and other streams go on.
 ///
-/// A call returns before its work has run, unless about two thousand commands are already waiting.
+/// A call returns before its work has run, unless about 16,000 commands are already waiting.
 /// A kernel's fault is therefore reported by a later wait. Dropping a stream cancels nothing.
 #[derive(Clone)]
 pub struct Stream(Arc<Shared>);
@@ -65,7 +65,7 @@ impl Stream {
         if let Some(watcher) = &context.0.watcher {
             watcher.compare(self, kernel, launch, parameters);
         }
-        if let Some(_turn) = timeline.direct_turn() {
+        if let Some(_turn) = timeline.direct_turn(&context.0) {
             let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
                 variant.append(&context.0, &timeline.queue, launch, parameters)
             })?;
@@ -101,7 +101,7 @@ impl Stream {
             queue.submit(context, |encoder| unsafe { encoder.write(context, address, bytes) })
         };
         let Shared { context, timeline } = &*self.0;
-        if let Some(_turn) = timeline.direct_turn() {
+        if let Some(_turn) = timeline.direct_turn(&context.0) {
             return write(&context.0, &timeline.queue, bytes);
         }
         let bytes = bytes.to_vec();
@@ -116,7 +116,7 @@ impl Stream {
                 self.launch_packed(kernel, launch, parameters)
             }
             Operation::Transfer(transfer) => {
-                if let Some(_turn) = timeline.direct_turn() {
+                if let Some(_turn) = timeline.direct_turn(&context.0) {
                     return timeline.queue.submit(&context.0, |encoder| transfer.encode(encoder));
                 }
                 let transfer = transfer.clone();
@@ -124,10 +124,7 @@ impl Stream {
                     queue.submit(context, |encoder| transfer.encode(encoder))
                 })
             }
-            Operation::Host(callback) => {
-                let callback = callback.clone();
-                timeline.call(context, move |status| callback(status))
-            }
+            Operation::Host(callback) => timeline.call(context, callback.clone()),
         }
     }
 
@@ -156,7 +153,7 @@ impl Stream {
         }
         let event = event.clone();
         // The other context's fault is reported there.
-        self.timeline().call(self.context(), move |_| drop(event.synchronize()))
+        self.submit(&Command::host(move |_| drop(event.synchronize())))
     }
 
     /// Waits for everything submitted so far, and prints what its kernels printed.
@@ -197,6 +194,10 @@ pub struct Event {
 }
 
 impl Event {
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         self.point.wait(&self.context.0)?;
         self.context.0.after_wait()
@@ -206,6 +207,12 @@ impl Event {
     pub fn is_done(&self) -> Result<bool> {
         let is_done = self.point.poll(&self.context.0)?;
         if is_done { self.context.0.after_wait() } else { self.context.status() }.map(|()| is_done)
+    }
+
+    /// Whether the device is past the event, even if its context has failed. Does not wait.
+    #[doc(hidden)]
+    pub fn is_past(&self) -> bool {
+        self.point.poll(&self.context.0).unwrap_or(true)
     }
 
     /// The device's time from `earlier` to this event. Waits for both, which must be timed.

@@ -3,6 +3,9 @@
 //! Intel's driver runs all of a process's lists on one ring, so a list that waits stops them all.
 //! The device therefore gets only work that can run to its end without the host. A host function,
 //! and everything after it, goes into a *backlog*, which a thread of its own works off.
+//!
+//! Nothing stops a ring at a failed assertion either, so what follows a kernel that can fail stays
+//! in the backlog until that kernel has ended.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,6 +16,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, RwLock, RwLockReadGuard};
 
 use crate::Context;
+use crate::command::Callback;
 use crate::context::Shared;
 use crate::error::{Result, error};
 use crate::queue::{MOST_STAGED_BYTES, MOST_SUBMISSIONS, Mark, Queue};
@@ -81,7 +85,13 @@ impl Timeline {
 
     /// The right to append to the queue, unless work must be [deferred](Self::defer).
     #[inline]
-    pub fn direct_turn(&self) -> Option<RwLockReadGuard<'_, ()>> {
+    pub fn direct_turn(&self, context: &Shared) -> Option<RwLockReadGuard<'_, ()>> {
+        self.turn_to_order().filter(|_| self.queue.is_settled(context))
+    }
+
+    /// As [`direct_turn`](Self::direct_turn), for a mark or a wait, which may follow a failure.
+    #[inline]
+    fn turn_to_order(&self) -> Option<RwLockReadGuard<'_, ()>> {
         let turn = self.direct.read_recursive();
         (!self.has_backlog()).then_some(turn)
     }
@@ -105,6 +115,11 @@ impl Timeline {
             ptxe_host::thread::spawn("ptxe-stream", 8 << 20, move || timeline.work_off(&context.0))
                 .map_err(|cause| error!(Driver, "cannot start a thread for a stream: {cause}"))?;
         }
+        let step = |context: &Shared, queue: &Arc<Queue>| {
+            // A host callback is told of the failure, and any other step meets it.
+            queue.settle(context).unwrap_or_else(|error| _ = context.fail(error));
+            step(context, queue)
+        };
         backlog.steps.push_back((Box::new(step), staged_bytes));
         backlog.staged_bytes += staged_bytes;
         backlog.last_mark = None;
@@ -138,7 +153,7 @@ impl Timeline {
             false => queue.mark(context),
         };
         let mut backlog = loop {
-            if let Some(_turn) = self.direct_turn() {
+            if let Some(_turn) = self.turn_to_order() {
                 return set_mark(context, &self.queue).map(Point::Marked);
             }
             let backlog = self.backlog.lock();
@@ -165,7 +180,7 @@ impl Timeline {
         if matches!(point, Point::Deferred { timeline, .. } if Arc::ptr_eq(self, timeline)) {
             return context.status();
         }
-        if let (Some(mark), Some(_turn)) = (point.mark_so_far()?, self.direct_turn()) {
+        if let (Some(mark), Some(_turn)) = (point.mark_so_far()?, self.turn_to_order()) {
             return self.queue.wait_for(&context.0, mark);
         }
         let point = point.clone();
@@ -173,18 +188,16 @@ impl Timeline {
     }
 
     /// Runs `callback` on a host thread after earlier work and before later work.
-    pub fn call(
-        self: &Arc<Self>,
-        context: &Context,
-        callback: impl FnOnce(Result<()>) + Send + 'static,
-    ) -> Result<()> {
-        self.defer(context, 0, |context, queue| {
-            let status = queue.finish(context).and_then(|()| context.status());
-            // The callback's panic is its own, and later work goes on.
-            let _ = catch_unwind(AssertUnwindSafe(|| ptxe_host::call_back(|| callback(status))));
-            Ok(())
-        })
+    pub fn call(self: &Arc<Self>, context: &Context, callback: Callback) -> Result<()> {
+        self.defer(context, 0, move |context, queue| call_now(context, queue, &callback))
     }
+}
+
+/// For a step of a backlog: waits for the queue's work, and then calls.
+pub(crate) fn call_now(context: &Shared, queue: &Arc<Queue>, callback: &Callback) -> Result<()> {
+    let status = queue.finish(context).and_then(|()| context.status());
+    // The callback's panic is its own, and later work goes on.
+    catch_unwind(AssertUnwindSafe(|| ptxe_host::call_back(|| callback(status)))).unwrap_or(Ok(()))
 }
 
 impl Point {

@@ -26,7 +26,7 @@ pub struct Pages {
 impl Context {
     /// What the lengths of pages, and the addresses that they are mapped to, are multiples of.
     pub fn page_granularity(&self) -> Result<usize> {
-        Ok(self.0.raw.page_size(LARGE_PAGE_BYTES)?.max(LARGE_PAGE_BYTES))
+        Ok(self.0.space.raw.page_size(LARGE_PAGE_BYTES)?.max(LARGE_PAGE_BYTES))
     }
 }
 
@@ -39,7 +39,7 @@ impl Reservation {
         let size =
             length.checked_next_multiple_of(granularity).and_then(|it| it.checked_add(align));
         let size = size.ok_or_else(|| error!(OutOfMemory, "cannot reserve {length} bytes"))?;
-        let raw = Arc::new(ze::Reservation::new(&context.0.raw, size)?);
+        let raw = Arc::new(ze::Reservation::new(&context.0.space.raw, size)?);
         let address = raw.address.next_multiple_of(align as u64);
         Ok(Self { context: context.clone(), raw, address, length })
     }
@@ -56,9 +56,9 @@ impl Reservation {
     pub fn map(&self, address: u64, pages: &Pages) -> Result<Buffer> {
         let (context, length) = (&self.context, pages.length());
         ensure!(
-            *context == pages.context,
+            Arc::ptr_eq(&context.0.space, &pages.context.0.space),
             Unsupported,
-            "mapping memory in the addresses of another context is not supported"
+            "mapping memory in the addresses of another device is not supported"
         );
         let end = address.checked_sub(self.address).and_then(|it| it.checked_add(length as u64));
         ensure!(
@@ -68,7 +68,7 @@ impl Reservation {
             "{length} bytes at {address:#x} are not whole pages of the reservation"
         );
         let mapping = context.once_freed(|| ze::Mapping::new(&self.raw, address, &pages.raw))?;
-        let memory = context.0.adopt(ze::Memory::mapped(&context.0.raw, mapping))?;
+        let memory = context.0.space.adopt(ze::Memory::mapped(&context.0.space.raw, mapping))?;
         Ok(context.wrap(memory, MemoryKind::Device, length))
     }
 }
@@ -81,8 +81,8 @@ impl Pages {
             "{length} bytes are no whole number of pages"
         );
         context.check_room(MemoryKind::Device, length)?;
-        let raw = Arc::new(context.once_freed(|| ze::Physical::new(&context.0.raw, length))?);
-        context.0.allocated_bytes.fetch_add(length as u64, Relaxed);
+        let raw = Arc::new(context.once_freed(|| ze::Physical::new(&context.0.space.raw, length))?);
+        context.0.space.allocated_bytes.fetch_add(length as u64, Relaxed);
         Ok(Self { context: context.clone(), raw })
     }
 
@@ -93,6 +93,6 @@ impl Pages {
 
 impl Drop for Pages {
     fn drop(&mut self) {
-        self.context.0.allocated_bytes.fetch_sub(self.length() as u64, Relaxed);
+        self.context.0.space.allocated_bytes.fetch_sub(self.length() as u64, Relaxed);
     }
 }

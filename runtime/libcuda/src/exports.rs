@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cuda_abi::ENTRY_POINTS;
 
+use crate::objects::{context, device};
 use crate::prelude::*;
 
 /// That of the `cuda.h` whose symbols we export. Clients want no less than their own toolkit's.
@@ -14,8 +15,8 @@ mod generated {
     use std::ffi::c_char;
 
     use super::{guard, unsupported};
+    use crate::objects::target::with_per_thread_stream;
     use crate::prelude::*;
-    use crate::stream::with_per_thread_stream;
 
     include!(concat!(env!("OUT_DIR"), "/exports.rs"));
 
@@ -26,7 +27,7 @@ mod generated {
 
 #[inline]
 fn guard(name: &str, needs_init: bool, call: impl FnOnce() -> Result) -> CUresult {
-    if needs_init && !crate::device::is_initialized() {
+    if needs_init && (!device::is_initialized() || ptxe_host::fork::is_child()) {
         return CUDA_ERROR_NOT_INITIALIZED;
     }
     let code = match ptxe_host::enter(|| catch_unwind(AssertUnwindSafe(call))) {
@@ -103,7 +104,7 @@ pub fn cuGetProcAddress_v2(
 
 /// With no profiler attached, the reference has these do nothing.
 pub fn cuProfilerStart() -> Result {
-    crate::context::current().map(drop)
+    context::current().map(drop)
 }
 
 pub fn cuProfilerStop() -> Result {

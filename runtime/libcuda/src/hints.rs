@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use crate::prelude::*;
-use crate::work::Plain;
 
 #[derive(Clone, Default)]
 pub struct Hints(BTreeMap<CUlaunchAttributeID, Plain<CUlaunchAttributeValue>>);

@@ -5,30 +5,14 @@
 
 #![allow(non_snake_case, non_upper_case_globals, clippy::too_many_arguments)]
 
-mod attributes;
-mod callback;
-mod capture;
-mod context;
-mod device;
+mod calls;
 mod error;
-mod event;
 mod export_table;
 mod exports;
-mod function;
-mod graph;
 mod handles;
 mod hints;
-mod jit;
-mod launch;
-mod library;
-mod memory;
-mod module;
-mod occupancy;
+mod objects;
 mod pointers;
-mod process;
-mod stream;
-mod texture;
-mod work;
 
 /// What nearly every call needs.
 mod prelude {
@@ -39,6 +23,6 @@ mod prelude {
     pub use parking_lot::Mutex;
 
     pub use crate::error::{Error, INVALID_VALUE, Result, ensure, fail, refuse};
-    pub use crate::handles::{Handle, Registry};
-    pub use crate::pointers::{In, Out, Text};
+    pub use crate::handles::{Handle, Index, Owner, PROCESS};
+    pub use crate::pointers::{In, Out, Plain, Text};
 }

@@ -20,6 +20,16 @@ pub struct In<T>(*const T);
 #[repr(transparent)]
 pub struct Text(*const c_char);
 
+/// A caller's record, kept only to be handed back.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Plain<T>(pub T);
+
+// SAFETY: nothing here follows the record's pointers.
+unsafe impl<T: Copy> Send for Plain<T> {}
+// SAFETY: as above.
+unsafe impl<T: Copy> Sync for Plain<T> {}
+
 impl<T> From<*mut T> for Out<T> {
     fn from(pointer: *mut T) -> Self {
         Self(pointer)

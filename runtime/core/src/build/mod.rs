@@ -234,7 +234,7 @@ impl Job<'_> {
             if let Some(footprint) = &footprint {
                 footprint.check_local_memory(self.kernel, self.device, context.free_bytes())?;
             }
-            let module = ze::Module::load(&context.raw, binary, &flags)?;
+            let module = ze::Module::load(&context.space.raw, binary, &flags)?;
             Ok(Native { raw: ze::Kernel::new(module, entry_point)?, footprint })
         };
         let is_sound = |outcome: &Result<Native>| {

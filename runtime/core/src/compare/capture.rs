@@ -21,7 +21,8 @@ struct Span<'a> {
 
 enum Kind<'a> {
     Buffers(Vec<&'a WeakBuffer>),
-    Variables,
+    /// Those behind this argument.
+    Variables(Argument),
     Heap,
 }
 
@@ -44,7 +45,7 @@ pub(super) fn capture(
         pending.extend(targets.map(|index| (index, format!("parameter {number}"), true)));
     }
     let is_passed = |span: &Span| match span.kind {
-        Kind::Variables => arguments.contains(&Argument::ModuleData),
+        Kind::Variables(argument) => arguments.contains(&argument),
         Kind::Heap => arguments.contains(&Argument::Heap),
         Kind::Buffers(_) => false,
     };
@@ -75,9 +76,15 @@ pub(super) fn capture(
 }
 
 fn spans<'a>(kernel: &Kernel, buffers: &'a [WeakBuffer]) -> Vec<Span<'a>> {
-    let data = kernel.module().data.as_ref().map(|data| data.downgrade().range);
+    let module = kernel.module();
+    let parts = [(&module.data, Argument::ModuleData), (&module.managed, Argument::ManagedData)];
+    let data: Vec<_> = (parts.into_iter())
+        .filter_map(|(part, argument)| {
+            Some(Span { range: part.as_ref()?.downgrade().range, kind: Kind::Variables(argument) })
+        })
+        .collect();
     let mut buffers: Vec<_> = buffers.iter().filter(|buffer| buffer.is_alive()).collect();
-    buffers.retain(|buffer| Some(&buffer.range) != data.as_ref());
+    buffers.retain(|buffer| data.iter().all(|span| span.range != buffer.range));
     buffers.sort_by_key(|buffer| buffer.range.start);
     let runs = buffers.chunk_by(|first, second| first.range.end == second.range.start);
     let runs = runs.map(|run| Span {
@@ -85,7 +92,6 @@ fn spans<'a>(kernel: &Kernel, buffers: &'a [WeakBuffer]) -> Vec<Span<'a>> {
         kind: Kind::Buffers(run.to_vec()),
     });
     let heap = kernel.context().0.services.heap.range();
-    let data = data.map(|range| Span { range, kind: Kind::Variables });
     runs.chain(data).chain(heap.map(|range| Span { range, kind: Kind::Heap })).collect()
 }
 
@@ -94,7 +100,7 @@ fn read(kernel: &Kernel, span: &Span) -> Result<Vec<u8>, String> {
         Kind::Buffers(buffers) => (buffers.iter().map(|buffer| buffer.upgrade()))
             .collect::<Option<_>>()
             .ok_or("memory that it can reach was freed meanwhile")?,
-        Kind::Variables | Kind::Heap => Vec::new(),
+        Kind::Variables(_) | Kind::Heap => Vec::new(),
     };
     let mut bytes = vec![0u8; span.range.clone().count()];
     let (to, from) = (bytes.as_mut_ptr() as u64, span.range.start);
@@ -113,12 +119,12 @@ fn regions(kernel: &Kernel, span: &Span, root: &str, is_direct: bool) -> Vec<Reg
             whole(format!("the allocation that {root} points into"), Home::Allocation)
         }
         Kind::Buffers(_) => whole(format!("an allocation that {root} leads to"), Home::Allocation),
-        Kind::Variables => (Home::of_variables(&kernel.module().ptx))
-            .map(|(home, variable)| Region {
-                name: format!("the variable `{}`", variable.name),
-                home,
-                address: address + variable.offset,
-                size: variable.size as usize,
+        Kind::Variables(_) => (Home::of_variables(&kernel.module().ptx))
+            .filter_map(|(home, variable)| {
+                let address = kernel.module().memory_of(variable).ok()?.address();
+                let (name, size) = (format!("the variable `{}`", variable.name), variable.size);
+                let region = Region { name, home, address, size: size as usize };
+                span.range.contains(&address).then_some(region)
             })
             .collect(),
     }

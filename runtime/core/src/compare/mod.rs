@@ -19,15 +19,13 @@ pub use case::Case;
 pub use replay::{SUBCOMMAND, serve};
 pub use verdict::{Comparison, Difference, Verdict};
 
-use crate::buffer::WeakBuffer;
 use crate::command::Operation;
 use crate::timeline::Point;
-use crate::{Buffer, Command, Context, Kernel, Launch, Settings, Stream};
+use crate::{Command, Context, Kernel, Launch, Settings, Stream};
 
 /// What a context keeps while its launches are compared.
 #[derive(Default)]
 pub(crate) struct Watcher {
-    buffers: Mutex<Vec<WeakBuffer>>,
     /// Work that outlasted the last wait. It may be waiting for the host.
     stalled: Mutex<Option<Point>>,
 }
@@ -47,16 +45,6 @@ impl Watcher {
         })
     }
 
-    pub fn note(&self, buffer: &Buffer) {
-        let mut buffers = self.buffers.lock();
-        if buffers.len() == buffers.capacity() {
-            buffers.retain(WeakBuffer::is_alive);
-            let count = buffers.len();
-            buffers.reserve(count);
-        }
-        buffers.push(buffer.downgrade());
-    }
-
     /// Compares the launch that `stream` is about to get, if it is among the kernel's first.
     #[cold]
     pub fn compare(&self, stream: &Stream, kernel: &Kernel, launch: &Launch, parameters: &[u8]) {
@@ -69,7 +57,7 @@ impl Watcher {
         let Some(number) = summary::claim(kernel) else { return };
         let settings = stream.context().device().settings();
         let case = self.wait_for(stream, settings.compare_timeout).and_then(|()| {
-            let buffers = self.buffers.lock().clone();
+            let buffers = stream.context().0.space.watched.lock().clone();
             capture::capture(kernel, launch, parameters, &arguments, &buffers)
         });
         let verdict = match &case {

@@ -46,6 +46,7 @@ impl<'a> Stage<'a> {
         context.capture_output();
         case.limits.iter().try_for_each(|&(limit, bytes)| context.set_limit(limit, bytes))?;
         let module = context.instantiate(Arc::new(case.link(ptx)?))?;
+        let kernel = module.kernel(&case.kernel)?;
         let variables: HashMap<_, _> = Home::of_variables(module.ptx()).collect();
         let (mut places, mut buffers, mut memory) = (Vec::new(), Vec::new(), &case.memory[..]);
         for region in &case.regions {
@@ -63,10 +64,9 @@ impl<'a> Stage<'a> {
                     context.0.services.heap.range()
                 }
                 // A reduction may have removed it.
-                home => variables.get(home).zip(module.data()).map(|(variable, data)| {
-                    let start = data.address() + variable.offset;
-                    start..start + variable.size
-                }),
+                home => (variables.get(home).map(|it| kernel.module().memory_of(it)))
+                    .transpose()?
+                    .map(|memory| memory.address()..memory.address() + memory.len() as u64),
             };
             places.extend(room.map(|room| {
                 let (address, size) = (room.start, room.count().min(bytes.len()));
@@ -77,7 +77,6 @@ impl<'a> Stage<'a> {
         let first_function = function_addresses(module.ptx(), module.data()).start;
         let functions = case.functions.clone().map(|old| (old, first_function));
         relocate(&mut places, &mut parameters, functions);
-        let kernel = module.kernel(&case.kernel)?;
         Ok(Self {
             case,
             stream: context.stream()?,

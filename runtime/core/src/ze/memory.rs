@@ -52,21 +52,7 @@ impl Memory {
                 )
             }
         }?;
-        let address = pointer as u64;
-        let memory = Self { context: context.clone(), address, size, kind, mapping: None };
-        // Intel's driver numbers an allocation before it lists it. Another thread's launch in
-        // between takes it for mapped, and indirect access would then never map it.
-        if driver.is_library && kind != MemoryKind::Shared {
-            // SAFETY: the handles are live.
-            let result = driver.enter(|api| unsafe {
-                (api.zeContextMakeMemoryResident)(handle, device, pointer, size)
-            })?;
-            // A driver that only records commands has no residency, and gives the second.
-            if !matches!(result, ZE_RESULT_SUCCESS | ZE_RESULT_ERROR_UNINITIALIZED) {
-                return Err(driver.error("zeContextMakeMemoryResident", result));
-            }
-        }
-        Ok(memory)
+        Ok(Self { context: context.clone(), address: pointer as u64, size, kind, mapping: None })
     }
 
     /// Maps whole pages of the process's memory for the device.
@@ -114,10 +100,24 @@ impl Memory {
         self.mapping.is_some()
     }
 
+    /// Intel's driver numbers an allocation before it lists it. Another thread's launch in between
+    /// takes it for mapped, and indirect access would then never map it.
+    pub fn may_escape_indirect_access(&self) -> bool {
+        self.context.driver.is_library && self.kind != MemoryKind::Shared
+    }
+
     pub fn make_resident(&self) -> Result<()> {
         let Context { driver, device, handle, .. } = &*self.context;
         let pointer = self.address as *mut c_void;
-        call!(driver, zeContextMakeMemoryResident(handle.0, device.handle.0, pointer, self.size))
+        // SAFETY: the handles are live.
+        let result = driver.enter(|api| unsafe {
+            (api.zeContextMakeMemoryResident)(handle.0, device.handle.0, pointer, self.size)
+        })?;
+        match result {
+            // A driver that only records commands has no residency, and gives the second.
+            ZE_RESULT_SUCCESS | ZE_RESULT_ERROR_UNINITIALIZED => Ok(()),
+            _ => Err(driver.error("zeContextMakeMemoryResident", result)),
+        }
     }
 }
 

@@ -240,17 +240,30 @@ pub(crate) struct Context {
     device: Arc<Device>,
     handle: Handle<_ze_context_handle_t>,
     mapped: virtual_memory::MappedRanges,
+    /// The owner of the handle, if that is the context of another device.
+    lender: Option<Arc<Context>>,
 }
 
 impl Context {
     pub fn new(device: &Arc<Device>) -> Result<Arc<Self>> {
+        Self::beside([], device)
+    }
+
+    /// To Level Zero this is one of `others`, if any is of the same driver.
+    pub fn beside<'a>(
+        others: impl IntoIterator<Item = &'a Arc<Self>>,
+        device: &Arc<Device>,
+    ) -> Result<Arc<Self>> {
         fork::watch();
         let device = device.working()?;
         let driver = device.driver;
-        let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-        let mut handle = null_mut();
-        call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle))?;
-        Ok(Arc::new(Self { driver, device, handle: Handle(handle), mapped: Default::default() }))
+        let lender = others.into_iter().find(|other| std::ptr::eq(other.driver, driver)).cloned();
+        let mut handle = Handle(lender.as_ref().map_or(null_mut(), |lender| lender.handle.0));
+        if lender.is_none() {
+            let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+            call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle.0))?;
+        }
+        Ok(Arc::new(Self { driver, device, handle, mapped: Default::default(), lender }))
     }
 
     pub fn device(&self) -> &Device {
@@ -260,6 +273,8 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        log_failure(call!(self.driver, zeContextDestroy(self.handle.0)));
+        if self.lender.is_none() {
+            log_failure(call!(self.driver, zeContextDestroy(self.handle.0)));
+        }
     }
 }

@@ -1,0 +1,147 @@
+//! Initialisation, devices and their primary contexts.
+
+use std::ffi::c_char;
+
+use crate::objects::context::{self, CONTEXTS};
+use crate::objects::device::{self, COMPUTE_CAPABILITY};
+use crate::prelude::*;
+
+pub fn cuInit(flags: u32) -> Result {
+    ptxe_runtime::log_to_stderr();
+    ensure(flags == 0)?;
+    if ptxe_host::fork::is_child() {
+        return fail(CUDA_ERROR_NOT_INITIALIZED);
+    }
+    device::initialize()
+}
+
+pub fn cuDeviceGetCount(count: Out<i32>) -> Result {
+    count.set(device::all().len() as i32)
+}
+
+pub fn cuDeviceGet(device: Out<CUdevice>, ordinal: i32) -> Result {
+    device.set(device::get(ordinal)?.ordinal)
+}
+
+pub fn cuDeviceGetName(name: Out<c_char>, room: i32, device: CUdevice) -> Result {
+    name.set_text(
+        &format!("ptxe {}", device::get(device)?.properties().model),
+        room.max(0) as usize,
+    )
+    .map(drop)
+}
+
+pub fn cuDeviceGetUuid_v2(uuid: Out<CUuuid>, device: CUdevice) -> Result {
+    uuid.set(CUuuid { bytes: device::get(device)?.properties().uuid.map(|byte| byte as c_char) })
+}
+
+pub fn cuDeviceTotalMem_v2(bytes: Out<usize>, device: CUdevice) -> Result {
+    bytes.set(device::get(device)?.properties().memory_bytes as usize)
+}
+
+pub fn cuDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: CUdevice) -> Result {
+    device::get(device)?;
+    major.set(COMPUTE_CAPABILITY[0])?;
+    minor.set(COMPUTE_CAPABILITY[1])
+}
+
+pub fn cuDeviceGetPCIBusId(id: Out<c_char>, room: i32, device: CUdevice) -> Result {
+    let [domain, bus, device, function] =
+        device::get(device)?.properties().pci_address.unwrap_or_default();
+    id.set_text(&format!("{domain:04X}:{bus:02X}:{device:02X}.{function:X}"), room.max(0) as usize)
+        .map(drop)
+}
+
+pub fn cuDeviceGetByPCIBusId(found: Out<CUdevice>, id: Text) -> Result {
+    let id = id.get()?;
+    let parts =
+        id.split([':', '.']).map(|part| u32::from_str_radix(part, 16).map_err(|_| INVALID_VALUE));
+    let address = match (&parts.collect::<Result<Vec<_>>>()?[..], id.contains('.')) {
+        (&[domain, bus, device, function], true) => [domain, bus, device, function],
+        (&[bus, device, function], true) => [0, bus, device, function],
+        (&[domain, bus, device], false) => [domain, bus, device, 0],
+        _ => return Err(INVALID_VALUE),
+    };
+    let device = device::all()
+        .iter()
+        .find(|one| one.properties().pci_address.unwrap_or_default() == address);
+    found.set(device.ok_or(Error(CUDA_ERROR_INVALID_DEVICE))?.ordinal)
+}
+
+/// Copies between devices go through the host, and kernels reach only their own device.
+pub fn cuDeviceCanAccessPeer(can_access: Out<i32>, device: CUdevice, peer: CUdevice) -> Result {
+    device::get(device)?;
+    device::get(peer)?;
+    can_access.set(0)
+}
+
+pub fn cuDeviceGetP2PAttribute(
+    value: Out<i32>,
+    _attribute: CUdevice_P2PAttribute,
+    device: CUdevice,
+    peer: CUdevice,
+) -> Result {
+    if device == peer {
+        fail(CUDA_ERROR_INVALID_DEVICE)
+    } else {
+        cuDeviceCanAccessPeer(value, device, peer)
+    }
+}
+
+pub fn cuDeviceGetExecAffinitySupport(
+    is_supported: Out<i32>,
+    _kind: CUexecAffinityType,
+    device: CUdevice,
+) -> Result {
+    device::get(device)?;
+    is_supported.set(0)
+}
+
+pub fn cuDevicePrimaryCtxRetain(context: Out<CUcontext>, device: CUdevice) -> Result {
+    let device = device::get(device)?;
+    context.set_with(|| {
+        let mut primary = device.primary.lock();
+        let context = context::activate(device, &primary)?;
+        primary.retains += 1;
+        Ok(context.handle.raw())
+    })
+}
+
+pub fn cuDevicePrimaryCtxRelease_v2(device: CUdevice) -> Result {
+    let device = device::get(device)?;
+    let mut primary = device.primary.lock();
+    primary.retains = primary.retains.checked_sub(1).ok_or(Error(CUDA_ERROR_INVALID_CONTEXT))?;
+    if primary.retains == 0 {
+        context::deactivate(device);
+    }
+    Ok(())
+}
+
+pub fn cuDevicePrimaryCtxReset_v2(device: CUdevice) -> Result {
+    let device = device::get(device)?;
+    let mut primary = device.primary.lock();
+    primary.flags = 0;
+    context::deactivate(device);
+    Ok(())
+}
+
+pub fn cuDevicePrimaryCtxSetFlags_v2(device: CUdevice, flags: u32) -> Result {
+    let device = device::get(device)?;
+    context::check_flags(flags)?;
+    let mut primary = device.primary.lock();
+    primary.flags = flags;
+    if let Ok(context) = CONTEXTS.get(device.primary_handle) {
+        *context.flags.lock() = flags;
+    }
+    Ok(())
+}
+
+pub fn cuDevicePrimaryCtxGetState(
+    device: CUdevice,
+    flags: Out<u32>,
+    is_active: Out<i32>,
+) -> Result {
+    let device = device::get(device)?;
+    flags.set(device.primary.lock().flags)?;
+    is_active.set(CONTEXTS.get(device.primary_handle).is_ok().into())
+}

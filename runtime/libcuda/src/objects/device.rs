@@ -1,0 +1,104 @@
+//! The devices that the process sees.
+
+use std::sync::OnceLock;
+
+use ptxe_runtime::{Properties, Settings};
+
+use crate::objects::visible;
+use crate::prelude::*;
+
+pub const COMPUTE_CAPABILITY: [i32; 2] = [8, 0];
+
+/// CUDA's limits, which hold where the device's own are higher.
+const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+const MOST_BLOCK: [u32; 3] = [1024, 1024, 64];
+
+static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
+
+pub struct Device {
+    pub ordinal: CUdevice,
+    pub core: ptxe_runtime::Device,
+    /// The same through every reset.
+    pub primary_handle: Handle,
+    pub primary: Mutex<Primary>,
+    home: Mutex<Option<ptxe_runtime::Context>>,
+}
+
+#[derive(Default)]
+pub struct Primary {
+    pub retains: u32,
+    pub flags: u32,
+}
+
+#[inline]
+pub fn is_initialized() -> bool {
+    matches!(DEVICES.get(), Some(Ok(_)))
+}
+
+pub fn all() -> &'static [Device] {
+    DEVICES.get().and_then(|devices| devices.as_deref().ok()).unwrap_or_default()
+}
+
+pub fn get(ordinal: CUdevice) -> Result<&'static Device> {
+    all().get(ordinal as usize).ok_or(Error(CUDA_ERROR_INVALID_DEVICE))
+}
+
+/// A device has one locality domain, and naming that names the device.
+pub fn without_domain(location: CUmemLocation) -> Result<CUmemLocation> {
+    if location.type_ != CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN {
+        return Ok(location);
+    }
+    // SAFETY: plain numbers.
+    let domain = unsafe { location.variant.localized };
+    ensure(domain.localityDomainId == 0)?;
+    let variant = CUmemLocation_v1_variant { id: domain.deviceId.into() };
+    Ok(CUmemLocation { type_: CU_MEM_LOCATION_TYPE_DEVICE, variant })
+}
+
+pub fn initialize() -> Result {
+    let devices = ptxe_host::loader::get_or_init(&DEVICES, open_devices);
+    devices.as_ref().map(drop).map_err(|error| *error)
+}
+
+fn open_devices() -> Result<Vec<Device>> {
+    let opened =
+        Settings::from_env().and_then(|settings| ptxe_runtime::Device::open_all(&settings));
+    let cores = opened.map_err(|error| {
+        log::error!("{error}");
+        Error(CUDA_ERROR_NO_DEVICE)
+    })?;
+    let describe = |(ordinal, core)| Device {
+        ordinal,
+        core,
+        primary_handle: Handle::fresh(),
+        primary: Mutex::default(),
+        home: Mutex::default(),
+    };
+    Ok((0..).zip(visible::choose(cores)?).map(describe).collect())
+}
+
+/// The largest grid and block.
+pub fn most_shape(device: &Properties) -> [[u32; 3]; 2] {
+    [(device.max_grid, MOST_GRID), (device.max_block, MOST_BLOCK)]
+        .map(|(own, most)| [0, 1, 2].map(|axis| own[axis].min(most[axis])))
+}
+
+impl Device {
+    pub fn properties(&self) -> &Properties {
+        self.core.properties()
+    }
+
+    pub fn is_primary(&self, handle: Handle) -> bool {
+        handle == self.primary_handle
+    }
+
+    /// Where the memory lies that the process owns. Every context on the device reaches it, and it
+    /// runs no kernel. A bad address ends it, and it is then made anew.
+    pub fn home(&self) -> Result<ptxe_runtime::Context> {
+        let mut home = self.home.lock();
+        match &*home {
+            Some(home) if home.status().is_ok() => Ok(home.clone()),
+            _ => Ok(home.insert(ptxe_runtime::Context::with_common_memory(&self.core)?).clone()),
+        }
+    }
+}
