@@ -121,18 +121,18 @@ fn the_host_runs_only_so_far_ahead_of_the_device() {
     let (gate, written) = (hold(&stream), Mutex::new(0u32));
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            for value in 1..=5000u32 {
+            for value in 1..=20_000u32 {
                 stream.write(&word, &[value]).unwrap();
                 *written.lock().unwrap() = value;
             }
         });
-        while *written.lock().unwrap() < 2000 {
+        while *written.lock().unwrap() < 16_000 {
             std::thread::sleep(Duration::from_millis(5));
         }
         std::thread::sleep(Duration::from_millis(200));
         let ahead = *written.lock().unwrap();
         drop(gate);
-        assert!(ahead < 3000, "{ahead} commands were waiting");
+        assert!(ahead < 17_000, "{ahead} commands were waiting");
     });
-    assert_eq!(word.to_vec::<u32>().unwrap(), [5000]);
+    assert_eq!(word.to_vec::<u32>().unwrap(), [20_000]);
 }

@@ -307,7 +307,7 @@ impl Loaded {
     }
 
     pub fn can_fail(&self) -> bool {
-        self.info.can_fail
+        self.info.can_fail()
     }
 
     /// As [`Queue::append`], for a launch that has been checked.

@@ -4,96 +4,10 @@ use std::io::{Read, Write};
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use ptxe_tests::{Run, in_repository, is_thorough};
+use ptxe_tests::{Run, in_repository};
 
+use super::apart::*;
 use super::*;
-use crate::harness::in_own_process;
-
-const EMULATED: [&str; 2] = ["emu:bmg", "emu:dg2"];
-
-fn devices() -> Vec<String> {
-    let mut devices = if is_thorough() { ptxe_tests::devices() } else { Vec::new() };
-    if std::env::var_os("PTXE_TEST_DEVICES").is_none() {
-        devices.retain(|device| !EMULATED.contains(&device.as_str()));
-        devices.extend(EMULATED.map(str::to_owned));
-    }
-    devices
-}
-
-/// Runs the test in a process of its own for each device that suits it. Gives their messages.
-fn on_devices(suits: impl Fn(&str) -> bool, test: impl Fn()) -> Vec<String> {
-    let mut messages = Vec::new();
-    for device in devices().iter().filter(|device| suits(device)) {
-        println!("on {device}");
-        let Some(output) = in_own_process(|this| {
-            let mut command = Command::new(this);
-            command.env("PTXE_DEVICE", device);
-            command
-        }) else {
-            // Most of these faults are hangs.
-            unsafe { libc::alarm(900) };
-            test();
-            return Vec::new();
-        };
-        messages.push(output.stderr);
-    }
-    messages
-}
-
-fn on_each_device(test: impl Fn(&Session)) {
-    on_devices(|_| true, || test(&Session::new()));
-}
-
-fn kernel(name: &CStr) -> CUfunction {
-    let text = concat!(include_str!("cards.ptx"), "\0");
-    make!(cuModuleGetFunction(_, make!(cuModuleLoadData(_, text.as_ptr().cast())), name.as_ptr()))
-}
-
-fn launch(
-    function: CUfunction,
-    stream: CUstream,
-    [grid, block]: [u32; 2],
-    values: &[u64],
-) -> CUresult {
-    let mut arguments: Vec<_> = values.iter().map(pointer).collect();
-    let arguments = arguments.as_mut_ptr();
-    cu!(cuLaunchKernel(function, grid, 1, 1, block, 1, 1, 0, stream, arguments, null_mut()))
-}
-
-fn new_stream() -> CUstream {
-    make!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING))
-}
-
-fn zeroed_words(address: CUdeviceptr, count: usize) -> &'static [AtomicU32] {
-    unsafe {
-        (address as *mut u32).write_bytes(0, count);
-        std::slice::from_raw_parts(address as *const AtomicU32, count)
-    }
-}
-
-fn pinned(count: usize) -> &'static [AtomicU32] {
-    let address: *mut c_void = make!(cuMemAllocHost_v2(_, 4 * count));
-    zeroed_words(address as u64, count)
-}
-
-fn managed(count: usize, attachment: u32) -> &'static [AtomicU32] {
-    zeroed_words(make!(cuMemAllocManaged(_, 4 * count, attachment)), count)
-}
-
-fn address_of(words: &[AtomicU32]) -> CUdeviceptr {
-    words.as_ptr() as CUdeviceptr
-}
-
-/// Starts a kernel that runs until the host sets the second word, and then adds one to the third.
-fn keep_busy(stream: CUstream, words: &[AtomicU32]) {
-    assert_eq!(
-        launch(kernel(c"wait_for_host"), stream, [1, 1], &[address_of(words)]),
-        CUDA_SUCCESS
-    );
-    while words[0].load(SeqCst) == 0 {
-        std::thread::yield_now();
-    }
-}
 
 /// Multiplies a word by ten.
 unsafe extern "C" fn shift_digits(word: *mut c_void) {

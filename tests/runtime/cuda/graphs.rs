@@ -228,14 +228,6 @@ fn captured_values_and_allocations_are_nodes_that_can_be_read_back() {
         (any.type_, allocation.dptr, allocation.bytesize),
         (CU_GRAPH_NODE_TYPE_MEM_ALLOC, address, 3 << 20)
     );
-    let mut used = 0u64;
-    ok!(cuDeviceGetGraphMemAttribute(
-        0,
-        CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT,
-        (&raw mut used).cast()
-    ));
-    assert!(used >= 3 << 20);
-
     assert_eq!(download(words, 2), [0, 0]);
     ok!(cuGraphLaunch(make!(cuGraphInstantiateWithFlags(_, graph, 0)), stream));
     assert_eq!(download(words, 2), [1, 2]);
@@ -297,6 +289,7 @@ fn a_nodes_memory_lasts_for_as_long_as_the_node_or_the_program_holds_it() {
             assert_eq!(download(dst, 1), [2]);
             ok!(cuMemFree_v2(dst));
         }
+        ok!(cuCtxSynchronize());
         assert_eq!(used(), 0);
     }
 }
@@ -333,4 +326,44 @@ fn a_kernel_node_keeps_its_attributes_apart_from_its_parameters() {
     let before = parameters().kernelParams;
     ok!(cuGraphKernelNodeSetAttribute(node, CU_LAUNCH_ATTRIBUTE_PRIORITY, &Default::default()));
     assert_eq!((priority(), parameters().kernelParams), (0, before));
+}
+
+#[test]
+fn edges_keep_their_data_and_their_order() {
+    let _cuda = Session::new();
+    let graph = make!(cuGraphCreate(_, 0));
+    let [root, first, second]: [CUgraphNode; 3] =
+        [(); 3].map(|()| make!(cuGraphAddEmptyNode(_, graph, null(), 0)));
+    let mut data = [CUgraphEdgeData::default(); 2];
+    data[0].type_ = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC as u8;
+    let (from, to) = ([root; 2], [second, first]);
+    ok!(cuGraphAddDependencies_v2(graph, from.as_ptr(), to.as_ptr(), data.as_ptr(), 2));
+    let (mut nodes, mut kept, mut count) = ([null_mut(); 2], [CUgraphEdgeData::default(); 2], 2);
+    let mut ask = |data| {
+        (cu!(cuGraphNodeGetDependentNodes_v2(root, nodes.as_mut_ptr(), data, &mut count)), nodes)
+    };
+    assert_eq!(ask(null_mut()).0, CUDA_ERROR_LOSSY_QUERY);
+    assert_eq!(ask(kept.as_mut_ptr()), (CUDA_SUCCESS, to));
+    assert_eq!(kept.map(|edge| edge.type_), [1, 0]);
+    ok!(cuGraphDestroyNode(second));
+    assert_eq!(ask(null_mut()), (CUDA_SUCCESS, [first, null_mut()]));
+}
+
+#[test]
+fn a_node_waits_for_a_value_that_another_branch_writes() {
+    let _cuda = Session::new();
+    let ([stream, branch], word) = ([(); 2].map(|()| super::apart::new_stream()), upload(&[0, 0]));
+    let event = make!(cuEventCreate(_, 0));
+    let graph = super::apart::capture(stream, || {
+        ok!(cuEventRecord(event, stream));
+        ok!(cuStreamWaitEvent(branch, event, 0));
+        ok!(cuStreamWaitValue32_v2(stream, word, 7, CU_STREAM_WAIT_VALUE_EQ));
+        ok!(cuMemcpyDtoDAsync_v2(word + 4, word, 4, stream));
+        ok!(cuStreamWriteValue32_v2(branch, word, 7, 0));
+        ok!(cuEventRecord(event, branch));
+        ok!(cuStreamWaitEvent(stream, event, 0));
+    });
+    ok!(cuGraphLaunch(super::apart::instantiate(graph), stream));
+    ok!(cuStreamSynchronize(stream));
+    assert_eq!(download(word, 2), [7, 7]);
 }

@@ -1,5 +1,6 @@
 //! Virtual memory management.
 
+use super::apart::*;
 use super::*;
 
 fn on_device() -> CUmemAllocationProp {
@@ -21,13 +22,12 @@ fn allow(address: CUdeviceptr, size: usize) {
     ok!(cuMemSetAccess(address, size, &access, 1));
 }
 
-fn free_bytes() -> usize {
-    make!(cuMemGetInfo_v2(_, null_mut()))
-}
-
 #[test]
 fn a_pool_grows_in_place_and_its_pages_keep_their_contents_when_they_move() {
-    let cuda = Session::new();
+    everywhere(grow_and_move);
+}
+
+fn grow_and_move(cuda: &Session) {
     let (page, free_before) = (page_size(), free_bytes());
     let base = make!(cuMemAddressReserve(_, 32 << 30, 1 << 30, 0, 0));
     let seam = base + page as u64;
@@ -94,4 +94,29 @@ fn wrong_mappings_are_refused() {
     fails!(CUDA_ERROR_INVALID_VALUE, cuMemAddressFree(base, 4 * page));
     ok!(cuMemRelease(small));
     fails!(CUDA_ERROR_INVALID_VALUE, cuMemRelease(small));
+}
+
+#[test]
+fn virtual_memory_outlives_the_context_that_was_current() {
+    everywhere(|cuda| {
+        let (other, page) = (Session::new(), page_size());
+        let address = make!(cuMemAddressReserve(_, page, 0, 0, 0));
+        let handle = make!(cuMemCreate(_, page, &on_device(), 0));
+        ok!(cuMemMap(address, page, 0, handle, 0));
+        allow(address, page);
+        ok!(cuMemsetD32_v2(address, 20, 1));
+        drop(other);
+        launch_affine(cuda.function(c"affine"), null_mut(), address, 2, 2);
+        assert_eq!(download(address, 1), [42]);
+
+        let location = on_device().location;
+        let reading = CUmemAccessDesc { location, flags: CU_MEM_ACCESS_FLAGS_PROT_READ };
+        ok!(cuMemSetAccess(address, page, &reading, 1));
+        fails!(CUDA_ERROR_INVALID_VALUE, cuMemsetD32_v2(address, 0, 1));
+        fails!(CUDA_ERROR_INVALID_VALUE, cuMemcpyHtoD_v2(address, pointer(&0u32), 4));
+        assert_eq!(download(address, 1), [42]);
+        ok!(cuMemUnmap(address, page));
+        ok!(cuMemRelease(handle));
+        ok!(cuMemAddressFree(address, page));
+    });
 }

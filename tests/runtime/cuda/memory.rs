@@ -231,3 +231,18 @@ fn the_one_locality_domain_is_the_whole_device() {
     let ordinal = pointer_attribute(CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL, upload(&[0]));
     assert_eq!([id, ordinal], [-1; 2]);
 }
+
+#[test]
+fn advice_holds_for_the_pages_that_it_names() {
+    let _cuda = Session::new();
+    let address = make!(cuMemAllocManaged(_, 1 << 20, CU_MEM_ATTACH_GLOBAL));
+    let (middle, nowhere) = (address + (1 << 19), CUmemLocation::default());
+    ok!(cuMemAdvise_v2(middle, 1 << 18, CU_MEM_ADVISE_SET_READ_MOSTLY, nowhere));
+    let is_read_mostly = |(start, length)| {
+        let (mut flag, attribute) = (9i32, CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY);
+        ok!(cuMemRangeGetAttribute((&raw mut flag).cast(), 4, attribute, start, length));
+        flag
+    };
+    let ranges = [(address, 8), (middle, 1 << 18), (middle, 1 << 19), (address, 1 << 20)];
+    assert_eq!(ranges.map(is_read_mostly), [0, 1, 0, 0]);
+}

@@ -38,12 +38,17 @@ macro_rules! make {
 }
 pub(crate) use {cu, fails, make, ok};
 
+mod apart;
 mod cards;
+mod environment;
 mod errors;
+mod gates;
 mod graphs;
 mod mappings;
 mod memory;
 mod modules;
+mod ordered;
+mod owners;
 mod streams;
 mod symbols;
 mod validation;
@@ -105,6 +110,11 @@ pub fn upload(values: &[u32]) -> CUdeviceptr {
     let address = make!(cuMemAlloc_v2(_, size_of_val(values)));
     ok!(cuMemcpyHtoD_v2(address, values.as_ptr().cast(), size_of_val(values)));
     address
+}
+
+pub fn load_library() -> CUlibrary {
+    let none = null_mut();
+    make!(cuLibraryLoadData(_, image().as_ptr().cast(), none, null_mut(), 0, none, null_mut(), 0))
 }
 
 pub fn download(address: CUdeviceptr, count: usize) -> Vec<u32> {

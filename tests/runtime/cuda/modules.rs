@@ -50,28 +50,6 @@ fn the_linker_joins_ptx_and_logs_its_errors() {
     fails!(CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad(&mut null_mut(), c"/nowhere.ptx".as_ptr()));
 }
 
-fn load_library() -> CUlibrary {
-    let none = null_mut();
-    make!(cuLibraryLoadData(_, image().as_ptr().cast(), none, null_mut(), 0, none, null_mut(), 0))
-}
-
-#[test]
-fn a_library_has_variables_in_each_context() {
-    ok!(cuInit(0));
-    let library = load_library();
-    let count = make!(cuLibraryGetKernel(_, library, c"count".as_ptr()));
-    for threads in [1, 3] {
-        let _cuda = Session::new();
-        ok!(cuLaunchKernel(count, 1, 1, 1, threads, 1, 1, 0, null_mut(), null_mut(), null_mut()));
-        ok!(cuCtxSynchronize());
-        let tally: CUdeviceptr =
-            make!(cuLibraryGetManaged(_, null_mut(), library, c"tally".as_ptr()));
-        assert_eq!(unsafe { *(tally as *const u32) }, 5 + 30 * threads);
-    }
-    ok!(cuLibraryUnload(library));
-    fails!(CUDA_ERROR_INVALID_HANDLE, cuKernelGetName(&mut null(), count));
-}
-
 #[test]
 fn every_launch_call_passes_its_parameters() {
     let cuda = Session::new();
