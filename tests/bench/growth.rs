@@ -41,6 +41,11 @@ const JOBS: &[Job] = &[
     Job { title: "Looking up variables", program: "symbols", case: "variables", size: 1000, devices: &["cpu"], most_ratio: FLAT },
     Job { title: "Looking up managed variables", program: "symbols", case: "managed", size: 1000, devices: &["cpu"], most_ratio: FLAT },
     Job { title: "Looking up kernels", program: "symbols", case: "kernels", size: 1000, devices: &["cpu"], most_ratio: FLAT },
+    Job { title: "Walking a chain of graph nodes", program: "objects", case: "chain", size: 5000, devices: &["cpu"], most_ratio: LINEAR },
+    Job { title: "Joining graph nodes in one", program: "objects", case: "leaves", size: 5000, devices: &["cpu"], most_ratio: LINEAR },
+    Job { title: "Capturing allocations", program: "objects", case: "temporaries", size: 2000, devices: &["cpu"], most_ratio: LINEAR },
+    Job { title: "Looking up variables", program: "objects", case: "variables", size: 5000, devices: &["cpu"], most_ratio: LINEAR },
+    Job { title: "Making and destroying streams", program: "objects", case: "streams", size: 500, devices: &["cpu"], most_ratio: LINEAR },
 ];
 
 /// `words` choose the jobs whose program or case has one, or else all.

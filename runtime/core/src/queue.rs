@@ -21,7 +21,10 @@ use crate::ze;
 /// 1,000 launches, each of which may bring events and waits.
 pub(crate) const MOST_SUBMISSIONS: u64 = 16384;
 pub(crate) const MOST_STAGED_BYTES: usize = 64 << 20;
-const SUBMISSIONS_PER_MARK: u64 = 512;
+/// Work behind this many waits in its stream's backlog. On dg2, Intel's driver takes time for each
+/// new fill in proportion to those that are pending.
+const DEPTH: u64 = 512;
+const SUBMISSIONS_PER_MARK: u64 = DEPTH / 4;
 const MARKS_PER_THROTTLE: usize = 8;
 /// Threads that wait for one that has trapped never end. After a fault, a wait gives up this soon.
 const SECONDS_AFTER_FAULT: u32 = 10;
@@ -90,21 +93,36 @@ impl Queue {
         self.doubtful.load(Acquire) > self.completed.load(Acquire)
     }
 
-    /// Whether all kernels that can fail have ended, so that the context knows of any failure.
     #[inline]
-    pub fn is_settled(self: &Arc<Self>, context: &Shared) -> bool {
-        !self.is_in_doubt() || self.mark(context).and_then(|it| it.poll(context)).unwrap_or(false)
+    fn pending(&self) -> u64 {
+        let completed = self.completed.load(Acquire);
+        self.submitted() - completed
     }
 
-    /// Waits until the queue [is settled](Self::is_settled).
-    pub fn settle(self: &Arc<Self>, context: &Shared) -> Result<()> {
-        if self.is_in_doubt() { self.finish(context) } else { Ok(()) }
+    /// Whether the device may have more work: its queue is not deep, and all kernels that can fail
+    /// have ended, so that the context knows of any failure.
+    #[inline]
+    pub fn is_ready(self: &Arc<Self>, context: &Shared) -> bool {
+        let has_room = || self.pending() < DEPTH;
+        (has_room() || self.catch_up(context).is_ok() && has_room())
+            && (!self.is_in_doubt()
+                || self.mark(context).and_then(|it| it.poll(context)).unwrap_or(false))
+    }
+
+    pub fn wait_until_ready(self: &Arc<Self>, context: &Shared) -> Result<()> {
+        if self.is_in_doubt() {
+            return self.finish(context);
+        }
+        while self.pending() >= DEPTH {
+            let oldest = self.batches.lock().front().map(|batch| self.mark_of(batch));
+            oldest.map_or_else(|| self.mark(context), Ok)?.wait(context)?;
+        }
+        Ok(())
     }
 
     /// Whether so many submissions would not make the host wait, with room to spare.
     pub fn has_room_for(&self, count: usize) -> bool {
-        let completed = self.completed.load(Acquire);
-        self.submitted() - completed + count as u64 <= MOST_SUBMISSIONS / 2
+        self.pending() + count as u64 <= MOST_SUBMISSIONS / 2
     }
 
     pub fn close(&self) {

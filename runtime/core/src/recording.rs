@@ -121,7 +121,9 @@ impl Stream {
                     let recording = recording.clone();
                     return timeline.defer(context, 0, move |context, queue| {
                         recording.0.runs[index..].iter().try_for_each(|run| {
-                            queue.settle(context).and_then(|()| recording.0.append(run, queue))
+                            queue
+                                .wait_until_ready(context)
+                                .and_then(|()| recording.0.append(run, queue))
                         })
                     });
                 }

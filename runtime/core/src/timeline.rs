@@ -5,7 +5,7 @@
 //! and everything after it, goes into a *backlog*, which a thread of its own works off.
 //!
 //! Nothing stops a ring at a failed assertion either, so what follows a kernel that can fail stays
-//! in the backlog until that kernel has ended.
+//! in the backlog until that kernel has ended. So does what a deep queue has no room for.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -86,7 +86,7 @@ impl Timeline {
     /// The right to append to the queue, unless work must be [deferred](Self::defer).
     #[inline]
     pub fn direct_turn(&self, context: &Shared) -> Option<RwLockReadGuard<'_, ()>> {
-        self.turn_to_order().filter(|_| self.queue.is_settled(context))
+        self.turn_to_order().filter(|_| self.queue.is_ready(context))
     }
 
     /// As [`direct_turn`](Self::direct_turn), for a mark or a wait, which may follow a failure.
@@ -117,7 +117,7 @@ impl Timeline {
         }
         let step = |context: &Shared, queue: &Arc<Queue>| {
             // A host callback is told of the failure, and any other step meets it.
-            queue.settle(context).unwrap_or_else(|error| _ = context.fail(error));
+            queue.wait_until_ready(context).unwrap_or_else(|error| _ = context.fail(error));
             step(context, queue)
         };
         backlog.steps.push_back((Box::new(step), staged_bytes));

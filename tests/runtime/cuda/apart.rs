@@ -8,9 +8,9 @@ use ptxe_tests::is_thorough;
 use super::*;
 use crate::harness::in_own_process;
 
-const EMULATED: [&str; 2] = ["emu:bmg", "emu:dg2"];
+pub const EMULATED: [&str; 2] = ["emu:bmg", "emu:dg2"];
 
-fn devices() -> Vec<String> {
+pub fn devices() -> Vec<String> {
     let mut devices = if is_thorough() { ptxe_tests::devices() } else { Vec::new() };
     if std::env::var_os("PTXE_TEST_DEVICES").is_none() {
         devices.retain(|device| !EMULATED.contains(&device.as_str()));
@@ -40,7 +40,7 @@ fn on_named(devices: impl Iterator<Item = String>, test: impl Fn()) -> Vec<Strin
             command
         }) else {
             // Most of these faults are hangs.
-            unsafe { libc::alarm(900) };
+            unsafe { libc::alarm(100) };
             test();
             return Vec::new();
         };

@@ -8,6 +8,7 @@ use ptxe_tests::{Run, in_repository};
 
 use super::apart::*;
 use super::*;
+use crate::harness::in_own_process;
 
 /// Multiplies a word by ten.
 unsafe extern "C" fn shift_digits(word: *mut c_void) {

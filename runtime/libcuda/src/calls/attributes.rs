@@ -13,7 +13,6 @@ const MOST_SHARED_BYTES: u32 = 227 * 1024;
 /// figures of compute capability 8.0, under which programs' own arithmetic comes to the same end.
 pub const REGISTERS_PER_BLOCK: u64 = 65536;
 pub const MAX_BLOCKS_PER_CORE: u32 = 32;
-pub const PITCH_ALIGNMENT: usize = 512;
 
 pub fn cuDeviceGetAttribute(
     value: Out<i32>,

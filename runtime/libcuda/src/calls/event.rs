@@ -4,7 +4,7 @@ use crate::objects::event::{EVENTS, Event};
 use crate::objects::graph::work::Work;
 use crate::objects::sequence::Sequence;
 use crate::objects::target::Target;
-use crate::objects::{context, pool};
+use crate::objects::{context, ordered};
 use crate::prelude::*;
 
 /// `None` if the event has never been recorded.
@@ -71,7 +71,7 @@ pub fn cuEventQuery(event: Handle) -> Result {
 
 pub fn cuEventSynchronize(event: Handle) -> Result {
     recorded(&*EVENTS.get(event)?)?.map_or(Ok(()), |point| point.synchronize())?;
-    pool::release_spare();
+    ordered::after_wait();
     Ok(())
 }
 

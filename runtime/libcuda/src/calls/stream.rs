@@ -1,7 +1,7 @@
 //! Making, asking and waiting for streams.
 
 use crate::objects::context::{self, CONTEXTS};
-use crate::objects::pool;
+use crate::objects::ordered;
 use crate::objects::stream::{PRIORITIES, STREAMS};
 use crate::objects::target::Target;
 use crate::prelude::*;
@@ -31,7 +31,7 @@ pub fn cuStreamDestroy_v2(handle: Handle) -> Result {
 
 pub fn cuStreamSynchronize(stream: Handle) -> Result {
     Target::of(stream)?.awaited()?.iter().try_for_each(|one| one.sequence.core.synchronize())?;
-    pool::release_spare();
+    ordered::after_wait();
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::objects::allocation::Site;
 use crate::objects::device::{self, Device, Primary};
-use crate::objects::pool;
+use crate::objects::ordered;
 use crate::objects::stream::Streams;
 use crate::prelude::*;
 
@@ -68,14 +68,14 @@ impl Context {
         let _ = self.core.synchronize();
         self.streams.abandon_captures();
         self.owner.release_all();
-        pool::release_spare();
+        ordered::after_wait();
     }
 
     pub fn synchronize(&self) -> Result {
         self.streams.forbid_capture()?;
         self.core.synchronize()?;
         self.streams.drop_finished();
-        pool::release_spare();
+        ordered::after_wait();
         Ok(())
     }
 }

@@ -25,6 +25,8 @@ const SPREAD: usize = 4;
 static BLOCKS: Mutex<BTreeMap<u64, Weak<Block>>> = Mutex::new(BTreeMap::new());
 /// The blocks that have pages mapped, by their ids.
 static MAPPED: Mutex<BTreeMap<Handle, Weak<Block>>> = Mutex::new(BTreeMap::new());
+/// The memory of blocks that are gone, each with an event that the device must pass first.
+static ORPHANS: Mutex<Vec<(ptxe_runtime::Event, Arc<Vec<Part>>)>> = Mutex::new(Vec::new());
 static ACCOUNTS: Mutex<BTreeMap<CUdevice, Account>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, Copy, Default)]
@@ -117,6 +119,7 @@ impl State {
 
 impl Block {
     pub fn new(place: Place, device: &Device, length: usize) -> Result<Arc<Self>> {
+        release_orphans();
         let (home, kind, mut state) = (device.home()?, place.kind(), State::default());
         let is_movable = kind == MemoryKind::Device && length >= home.page_granularity()?;
         let (address, reservation) = if is_movable {
@@ -219,9 +222,8 @@ impl Drop for Block {
         let state = self.state.get_mut();
         state.is_idle();
         let parts = Arc::new(std::mem::take(&mut state.parts));
-        for end in state.uses.iter().filter_map(|end| end.lock().take()) {
-            end.context().retire(parts.clone());
-        }
+        let ends = state.uses.iter().filter_map(|end| end.lock().take());
+        ORPHANS.lock().extend(ends.map(|end| (end, parts.clone())));
     }
 }
 
@@ -256,8 +258,13 @@ pub fn begin_all(leases: &[Lease]) -> ptxe_runtime::Result<()> {
     })
 }
 
+pub fn release_orphans() {
+    let _done: Vec<_> = ORPHANS.lock().extract_if(.., |(end, _)| end.is_past()).collect();
+}
+
 /// Unmaps idle blocks, on one device or on all. The newest may keep `kept` bytes between them.
 pub fn release_idle(device: Option<CUdevice>, mut kept: usize) {
+    release_orphans();
     let mapped: Vec<_> = MAPPED.lock().values().rev().filter_map(Weak::upgrade).collect();
     for block in mapped.iter().filter(|block| device.is_none_or(|it| it == block.device)) {
         let mut state = block.state.lock();

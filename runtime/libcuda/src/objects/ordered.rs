@@ -40,3 +40,9 @@ pub fn with_room<T, E: Into<Error>>(allocate: impl Fn() -> std::result::Result<T
     }
     outcome
 }
+
+/// Gives back what the device is done with, as CUDA does whenever the host has waited.
+pub fn after_wait() {
+    pool::release_spare();
+    node_memory::release_orphans();
+}

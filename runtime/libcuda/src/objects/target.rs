@@ -3,12 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
-use crate::objects::capture;
 use crate::objects::context::{self, CONTEXTS, Context};
-use crate::objects::exit;
 use crate::objects::graph::work::Work;
 use crate::objects::sequence::Sequence;
 use crate::objects::stream::{STREAMS, Stream};
+use crate::objects::{capture, exit};
 use crate::prelude::*;
 
 static IS_BLOCKING: LazyLock<bool> = LazyLock::new(|| {

@@ -2,12 +2,13 @@
 
 use ptxe_runtime::{ErrorKind, MemoryKind};
 
-use crate::calls::attributes::PITCH_ALIGNMENT;
 use crate::objects::allocation::{self, Allocation, Origin};
 use crate::objects::context::{self, CONTEXTS};
 use crate::objects::node_memory::Block;
-use crate::objects::{ordered, pool};
+use crate::objects::ordered;
 use crate::prelude::*;
+
+const PITCH_ALIGNMENT: usize = 512;
 
 fn allocate(kind: MemoryKind, size: usize, origin: Origin) -> Result<u64> {
     let context = context::current()?;
@@ -72,7 +73,7 @@ pub fn cuMemFree_v2(address: CUdeviceptr) -> Result {
         Origin::Pool(loan) => {
             allocation::unregister(address, |_| true)?;
             retire(Box::new(loan.end(None)));
-            pool::release_spare();
+            ordered::after_wait();
         }
         Origin::Node => retire(Box::new(Block::at(address).ok_or(INVALID_VALUE)?.free()?)),
         _ => free(address, |origin| matches!(origin, Origin::Device | Origin::Managed))?,
