@@ -1,5 +1,6 @@
 //! A context: the owner of memory, modules and streams on one device.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -32,7 +33,10 @@ pub(crate) struct Shared {
     pub services: Services,
     /// For the runtime's own transfers. Nothing on it ever waits for a user's stream.
     pub own_queue: Arc<Queue>,
-    timelines: Mutex<Vec<Arc<Timeline>>>,
+    /// By their addresses.
+    timelines: Mutex<BTreeMap<usize, Arc<Timeline>>>,
+    /// Those whose streams were dropped while they had work, each with its end.
+    closed: Mutex<Vec<(Arc<Timeline>, Point)>>,
     retired: Mutex<Vec<Retired>>,
     fault: OnceLock<Error>,
     /// A wait has given up on a kernel that faulted and did not end.
@@ -89,6 +93,7 @@ impl Context {
             done,
             space,
             timelines: Mutex::default(),
+            closed: Mutex::default(),
             retired: Mutex::default(),
             fault: OnceLock::new(),
             launches: AtomicU64::new(0),
@@ -226,12 +231,26 @@ impl Shared {
     pub fn new_timeline(&self, priority: i32) -> Result<Arc<Timeline>> {
         self.reap();
         let timeline = Timeline::new(Queue::new(&self.space.raw, priority, &self.done)?);
-        self.timelines.lock().push(timeline.clone());
+        self.timelines.lock().insert(Arc::as_ptr(&timeline).addr(), timeline.clone());
         Ok(timeline)
     }
 
+    /// Lets go of a dropped stream's timeline, once its work is done.
+    pub fn close(&self, timeline: &Arc<Timeline>) {
+        if timeline.is_known_idle() {
+            self.timelines.lock().remove(&Arc::as_ptr(timeline).addr());
+        } else if let Ok(end) = timeline.point(self, false) {
+            self.closed.lock().push((timeline.clone(), end));
+        }
+    }
+
     fn busy_timelines(&self) -> Vec<Arc<Timeline>> {
-        self.timelines.lock().iter().filter(|timeline| !timeline.is_known_idle()).cloned().collect()
+        self.timelines
+            .lock()
+            .values()
+            .filter(|timeline| !timeline.is_known_idle())
+            .cloned()
+            .collect()
     }
 
     /// The points after all the work that has been submitted so far.
@@ -264,7 +283,7 @@ impl Shared {
     }
 
     pub fn has_retired(&self) -> bool {
-        !self.retired.lock().is_empty()
+        !self.retired.lock().is_empty() || !self.closed.lock().is_empty()
     }
 
     /// Destroys the retired objects and dropped streams that the device is done with.
@@ -277,7 +296,11 @@ impl Shared {
         let freed: Vec<_> = retired.drain(..count).collect();
         drop(retired);
         drop(freed);
-        self.timelines.lock().retain(|it| !(it.queue.is_closed() && it.is_known_idle()));
+        let is_done = |(_, end): &mut (_, Point)| end.poll(self).unwrap_or(true);
+        let done: Vec<_> = self.closed.lock().extract_if(.., is_done).collect();
+        for (timeline, _) in done.iter().filter(|(timeline, _)| timeline.is_known_idle()) {
+            self.timelines.lock().remove(&Arc::as_ptr(timeline).addr());
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::*};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::*};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -38,8 +38,6 @@ pub(crate) struct Queue {
     doubtful: AtomicU64,
     /// In all of `batches`.
     staged_bytes: AtomicUsize,
-    /// Its stream has been dropped.
-    is_closed: AtomicBool,
 }
 
 /// The end at which commands are added.
@@ -76,7 +74,6 @@ impl Queue {
             completed: AtomicU64::new(0),
             doubtful: AtomicU64::new(0),
             staged_bytes: AtomicUsize::new(0),
-            is_closed: AtomicBool::new(false),
         }))
     }
 
@@ -123,14 +120,6 @@ impl Queue {
     /// Whether so many submissions would not make the host wait, with room to spare.
     pub fn has_room_for(&self, count: usize) -> bool {
         self.pending() + count as u64 <= MOST_SUBMISSIONS / 2
-    }
-
-    pub fn close(&self) {
-        self.is_closed.store(true, Release);
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.is_closed.load(Acquire)
     }
 
     /// Appends commands. Returns whether the caller should [`throttle`](Self::throttle), which it

@@ -27,6 +27,8 @@ struct Shared {
     context: Context,
     commands: Vec<Command>,
     runs: Vec<Run>,
+    /// What its kernels were last built for.
+    demands: Mutex<Demands>,
 }
 
 /// One host callback, or commands for the device of which only the last can fail.
@@ -49,7 +51,7 @@ fn is_host(command: &Command) -> bool {
 
 impl Context {
     pub fn record(&self, commands: &[Command]) -> Result<Recording> {
-        let (mut runs, mut start) = (Vec::new(), 0);
+        let (mut runs, mut start, demands) = (Vec::new(), 0, Mutex::new(self.0.demands()));
         for (end, command) in (1..).zip(commands) {
             command.check_context(self)?;
             if is_host(command) || commands.get(end).is_none_or(is_host) || command.can_fail()? {
@@ -60,7 +62,12 @@ impl Context {
                 start = end;
             }
         }
-        Ok(Recording(Arc::new(Shared { context: self.clone(), commands: commands.to_vec(), runs })))
+        Ok(Recording(Arc::new(Shared {
+            context: self.clone(),
+            commands: commands.to_vec(),
+            runs,
+            demands,
+        })))
     }
 }
 
@@ -104,8 +111,13 @@ impl List {
 impl Stream {
     /// Submits a recording's commands, in their order.
     pub fn replay(&self, recording: &Recording) -> Result<()> {
-        let Shared { context, commands, runs } = &*recording.0;
+        let Shared { context, commands, runs, demands } = &*recording.0;
         self.check_context(context, "recording")?;
+        // Kernels are built on the caller's thread, which may hold the dynamic loader's lock.
+        let now = context.0.demands();
+        if std::mem::replace(&mut *demands.lock(), now) != now {
+            commands.iter().try_for_each(|command| command.can_fail().map(drop))?;
+        }
         // A launch can be compared only while nothing after it is submitted.
         if context.compares_any(commands) {
             return commands.iter().try_for_each(|command| self.submit(command));

@@ -24,8 +24,7 @@ struct Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        self.timeline.queue.close();
-        self.context.0.retire(self.timeline.clone());
+        self.context.0.close(&self.timeline);
     }
 }
 

@@ -53,6 +53,7 @@ impl From<ptxe_runtime::Error> for Error {
             }
             ErrorKind::Assertion => (CUDA_ERROR_ASSERT, false),
             ErrorKind::Exiting => (CUDA_ERROR_DEINITIALIZED, false),
+            ErrorKind::Forked => (CUDA_ERROR_NOT_INITIALIZED, false),
             ErrorKind::OutOfResources => (CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, true),
             ErrorKind::InvalidSetting => (CUDA_ERROR_INVALID_VALUE, true),
             ErrorKind::NoDevice => (CUDA_ERROR_NO_DEVICE, true),
