@@ -103,7 +103,7 @@ fn is_flush(op: &Op) -> bool {
 }
 
 fn is_wait(op: &Op) -> bool {
-    matches!(op, Op::Arrive | Op::Yield | Op::CountedBarrier)
+    matches!(op, Op::Arrive | Op::Yield | Op::CountedBarrier | Op::Converge)
 }
 
 /// A kernel on its way, which is verified after each pass if the configuration asks for that.

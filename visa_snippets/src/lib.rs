@@ -1,5 +1,6 @@
 //! Inline vISA snippets: the files, their header, and the rules that IGC enforces only in silence.
 
+mod instructions;
 mod rules;
 mod uniform;
 
@@ -29,7 +30,7 @@ pub struct Header {
     pub outputs: Vec<OperandType>,
     #[serde(default)]
     pub inputs: Vec<OperandType>,
-    /// What the target must have.
+    /// What the target must have. Once the snippet is read, that includes what its instructions need.
     #[serde(default)]
     pub features: Vec<Requirement>,
     /// Whether the snippet reads or writes memory.
@@ -38,6 +39,10 @@ pub struct Header {
     /// Whether lanes exchange data, so that the subgroup must be the warp.
     #[serde(default)]
     pub warp: bool,
+    /// It sees a whole warp as two halves of 16 lanes, as 32-byte registers demand. Once the snippet
+    /// is read, its operands include those of the upper half.
+    #[serde(default)]
+    pub halves: bool,
     /// Once the snippet is read, these include what `memory`, `warp` and a use of `%cr0` say.
     #[serde(default)]
     pub effects: Vec<Effect>,
@@ -88,22 +93,48 @@ impl Header {
         }
         Ok(header)
     }
+
+    /// The inputs come twice, and the output is twice as long.
+    fn add_upper_half(&mut self) -> Result<(), SnippetError> {
+        let is_word = |ty: &OperandType| matches!(ty, OperandType::U32 | OperandType::F32);
+        let output = match &self.outputs[..] {
+            [OperandType::Vector(ty, count)] => Some((ty.clone(), count.saturating_mul(2))),
+            [ty] => Some((Box::new(ty.clone()), 2)),
+            _ => None,
+        };
+        match output.filter(|(ty, _)| is_word(ty) && self.inputs.iter().all(is_word)) {
+            Some((ty, count)) => self.outputs = vec![OperandType::Vector(ty, count)],
+            None => {
+                let message = "with `halves`, there is one output, and all values are u32 or f32";
+                return Err(SnippetError { line: 1, message: message.to_owned() });
+            }
+        }
+        self.inputs.extend_from_within(..);
+        Ok(())
+    }
 }
 
 impl Snippet {
     /// Reads and checks a snippet whose templates are filled.
     pub fn parse(name: &str, text: &str) -> Result<Self, SnippetError> {
         let mut header = Header::parse(text)?;
+        if header.halves {
+            header.add_upper_half()?;
+        }
         let lines: Vec<(u32, &str)> = (1..)
             .zip(text.lines().map(|line| line.split("//").next().unwrap_or("").trim()))
             .filter(|(_, code)| !code.is_empty())
             .collect();
         rules::check(&header, &lines)?;
+        for &(line, code) in &lines {
+            let needed = instructions::feature_of(code).map_err(|it| SnippetError { line, message: it })?;
+            header.features.extend(needed.map(Requirement::Target).filter(|it| !header.features.contains(it)));
+        }
         let code = lines.iter().map(|(_, code)| *code).collect::<Vec<_>>().join("\n");
         let implied = [
             (header.memory, Effect::Reads),
             (header.memory, Effect::Writes),
-            (header.warp, Effect::UsesWarp),
+            (header.warp || header.halves, Effect::UsesWarp),
             (code.contains("%cr0"), Effect::SetsFloatMode),
         ];
         header.effects.extend(implied.into_iter().filter_map(|(holds, it)| holds.then_some(it)));

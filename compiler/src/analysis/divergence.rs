@@ -3,6 +3,8 @@
 //! Assumes reducible flow, and errs on the side of divergence. A value varies if its operands do,
 //! if it merges paths that threads take apart, or if it leaves a loop that they leave apart.
 
+use rustc_hash::FxHashSet;
+
 use super::{Dominators, Loop, natural_loops};
 use crate::ir::{Block, Effects, Function, Input, Op, Space, Spv, Value};
 
@@ -18,8 +20,10 @@ pub struct Divergence {
     is_varying: Vec<bool>,
     is_partial: Vec<bool>,
     is_join: Vec<bool>,
-    /// For each block, the forks above it in the dominator tree, and the joins down to itself.
+    /// For each block, the forks above it in the dominator tree that have not closed, and the joins.
     depth: Vec<u32>,
+    /// For each block, the highest dominator all of whose threads come to it in the same turn.
+    rejoined: Vec<Block>,
     /// The loops that threads may leave in different turns.
     pub loops: Vec<Loop>,
     pub post_dominators: Dominators,
@@ -33,10 +37,12 @@ impl Divergence {
             is_partial: vec![false; count],
             is_join: vec![false; count],
             depth: vec![0; count],
+            rejoined: Vec::new(),
             loops: Vec::new(),
             post_dominators: Dominators::reversed(function, dominators),
         };
         let mut even_loops: Vec<Loop> = natural_loops(dominators).collect();
+        divergence.rejoined = rejoined(function, dominators, &divergence.post_dominators, &even_loops);
         let exports = std::cell::LazyCell::new(|| exports(function));
         let mut is_split = vec![false; count];
         let mut has_changed = true;
@@ -88,6 +94,24 @@ impl Divergence {
         self.depth[block.index()] > self.depth[dominator.index()]
     }
 
+    /// For each block, whether a warp is known to enter it with all its lanes: it lies behind an
+    /// [`Op::Converge`], with no open fork in between.
+    pub fn entered_whole(&self, function: &Function, dominators: &Dominators) -> Vec<bool> {
+        let mut is_whole = vec![false; function.blocks.len()];
+        let uneven: FxHashSet<Block> = self.loops.iter().map(|it| it.header).collect();
+        let leaves_whole: Vec<bool> = function.block_ids().map(|it| converges(function, it)).collect();
+        for &block in dominators.order() {
+            let starts = dominators.parent(block).into_iter().chain([self.rejoined[block.index()]]);
+            let is_behind_whole = |start: Block| {
+                (is_whole[start.index()] || leaves_whole[start.index()])
+                    && !self.parts_between(start, block)
+            };
+            is_whole[block.index()] = !uneven.contains(&block)
+                && starts.filter(|&start| start != block).any(is_behind_whole);
+        }
+        is_whole
+    }
+
     fn mark(&mut self, value: Value) -> bool {
         !std::mem::replace(&mut self.is_varying[value.index()], true)
     }
@@ -105,7 +129,10 @@ impl Divergence {
                 && sources.any(|&source| depth_behind(source) > self.depth[start.index()])
         };
         let is_join = self.is_join(block) || meet(false, parent) || meet(true, block);
-        let depth = depth_behind(parent) + u32::from(is_join);
+        let depth = match self.rejoined[block.index()] {
+            start if start == block => depth_behind(parent) + u32::from(is_join),
+            start => self.depth[start.index()],
+        };
         self.is_join[block.index()] = is_join;
         std::mem::replace(&mut self.depth[block.index()], depth) != depth
     }
@@ -175,6 +202,42 @@ impl Divergence {
             _ => true,
         }
     }
+}
+
+pub fn converges(function: &Function, block: Block) -> bool {
+    function[block].insts.iter().any(|&value| function[value].op == Op::Converge)
+}
+
+/// For each block, the highest dominator in its loop that it post-dominates, or else itself.
+fn rejoined(
+    function: &Function,
+    dominators: &Dominators,
+    post_dominators: &Dominators,
+    loops: &[Loop],
+) -> Vec<Block> {
+    let mut highest = vec![Function::ENTRY; function.blocks.len()];
+    for it in loops {
+        for &block in &it.blocks {
+            // Threads that can go round without it come to it in different turns.
+            let is_bypassed = post_dominators.dominates(block, it.header)
+                && !it.latches.iter().all(|&latch| dominators.dominates(block, latch));
+            let limit = &mut highest[block.index()];
+            if *limit != block {
+                *limit = if is_bypassed { block } else { it.header };
+            }
+        }
+    }
+    let mut rejoined: Vec<Block> = function.block_ids().collect();
+    for &block in dominators.order() {
+        let (limit, mut top) = (highest[block.index()], block);
+        while let Some(parent) = dominators.parent(top).filter(|_| top != limit)
+            && post_dominators.dominates(block, parent)
+        {
+            top = rejoined[parent.index()];
+        }
+        rejoined[block.index()] = top;
+    }
+    rejoined
 }
 
 /// For each block, its values that others use, with the user. An edge's target uses its arguments.

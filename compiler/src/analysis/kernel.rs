@@ -2,7 +2,7 @@
 //!
 //! Assumes resolved spaces, and reducible flow wherever threads interact.
 
-use super::{Divergence, Dominators, Group, SpinLoops, split_warp_operation};
+use super::{Divergence, Dominators, Group, SpinLoops, lanes_may_wait_at};
 use crate::facts::{Cause, KernelFacts};
 use crate::ir::{Effects, Function, Input, Op, Space, Value};
 
@@ -46,20 +46,6 @@ pub fn analyse(
 
 fn cause_at(function: &Function, value: Value, what: &'static str, detail: &'static str) -> Cause {
     Cause { what, location: function[value].location, detail }
-}
-
-/// A warp operation that may have to wait for lanes at another place, or in another turn of a loop.
-pub fn lanes_may_wait_at(function: &Function, is_tangled: bool) -> Option<Value> {
-    let first = function.find(Op::syncs_warp)?;
-    if is_tangled {
-        return Some(first);
-    }
-    let dominators = Dominators::new(function);
-    split_warp_operation(
-        function,
-        &dominators,
-        &Divergence::new(function, &dominators, Group::Warp),
-    )
 }
 
 fn partial_barrier(function: &Function) -> Option<Value> {

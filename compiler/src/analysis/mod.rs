@@ -16,7 +16,8 @@ pub use graph::{
     Neighbours, cycles_in, most_edges_into_a_block, predecessors, reachable_from,
     reverse_postorder, strong_components,
 };
-pub use kernel::{analyse, lanes_may_wait_at, warp_observer};
+pub use kernel::{analyse, warp_observer};
 pub use loops::{Loop, is_reducible, loop_nested_beyond, natural_loops};
 use pairing::split_warp_operation;
-pub use waits::{SpinLoops, may_poll, warp_operations_after_yield};
+use waits::lanes_may_wait_at;
+pub use waits::{SpinLoops, may_poll, waiting_warp_operations};

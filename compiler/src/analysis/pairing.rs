@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::divergence::converges;
 use super::{Divergence, Dominators};
 use crate::ir::{Block, Function, Op, Value};
 
@@ -23,7 +24,11 @@ pub fn split_warp_operation(
     let (homes, mut candidates) = (function.defining_blocks(), Vec::new());
     let mut pairing =
         Pairing { function, dominators, divergence, waiting: vec![0; function.blocks.len()] };
-    for &block in dominators.order().iter().filter(|&&block| divergence.is_partial(block)) {
+    let is_whole = divergence.entered_whole(function, dominators);
+    let may_lack_lanes = |&&block: &&Block| {
+        divergence.is_partial(block) && !is_whole[block.index()] && !converges(function, block)
+    };
+    for &block in dominators.order().iter().filter(may_lack_lanes) {
         for &value in function[block].insts.iter().filter(|&&value| function[value].op.syncs_warp())
         {
             let mask = function[value].args[0];
@@ -168,6 +173,9 @@ fn first_operations(function: &Function, dominators: &Dominators) -> Vec<Classes
 
 fn classes_of(function: &Function, operation: Value) -> Classes {
     let inst = &function[operation];
+    if inst.op == Op::Converge {
+        return 0;
+    }
     let kind = [Op::Shuffle, Op::Ballot].iter().position(|op| *op == inst.op).unwrap_or(2) as u32;
     let classes = match function.constant_of(inst.args[0]).map(|mask| mask as u32) {
         Some(u32::MAX) => 1,

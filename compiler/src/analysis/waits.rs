@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Divergence, Dominators, Group, Loop, cycles_in, natural_loops};
+use super::{Divergence, Dominators, Group, Loop, cycles_in, natural_loops, split_warp_operation};
 use crate::ir::{Block, Effects, Function, Op, Space, Spv, Type, Value};
 
 /// The loops that may go round until another thread writes something.
@@ -158,23 +158,37 @@ fn leads_to_exit(
     false
 }
 
-/// The warp operations that lanes may reach in different rounds, because some of them yielded. A
-/// barrier, or an operation of the whole warp, brings the lanes together again.
-pub fn warp_operations_after_yield(function: &Function) -> FxHashSet<Value> {
+/// The warp operations that lanes may reach in different rounds: behind a yield, and if operations
+/// may be split, where only some lanes come. A barrier, or an operation that the whole warp runs at
+/// one place, brings the lanes together again.
+pub fn waiting_warp_operations(function: &Function, is_tangled: bool) -> FxHashSet<Value> {
+    let is_split = lanes_may_wait_at(function, is_tangled).is_some();
+    let mut may_lack_lanes = vec![false; function.blocks.len()];
+    if is_split {
+        let dominators = Dominators::new(function);
+        let divergence = Divergence::new(function, &dominators, Group::Warp);
+        let is_whole = divergence.entered_whole(function, &dominators);
+        let lacks = |it: Block| (is_tangled || divergence.is_partial(it)) && !is_whole[it.index()];
+        may_lack_lanes = function.block_ids().map(lacks).collect();
+    }
     let mut found = FxHashSet::default();
     let mut entered_apart = vec![false; function.blocks.len()];
     let mut pending: Vec<Block> = function.block_ids().collect();
     while let Some(block) = pending.pop() {
-        let mut are_apart = entered_apart[block.index()];
+        let (mut are_apart, mut lacks_lanes) =
+            (entered_apart[block.index()], may_lack_lanes[block.index()]);
         for &value in &function[block].insts {
             let inst = &function[value];
             if inst.op == Op::Yield {
                 are_apart = true;
             } else if inst.op.syncs_block() {
-                are_apart = false;
-            } else if are_apart && inst.op.syncs_warp() {
+                are_apart = lacks_lanes;
+            } else if (are_apart || lacks_lanes) && inst.op.syncs_warp() {
                 found.insert(value);
-                are_apart = function.constant_of(inst.args[0]) != Some(u32::MAX.into());
+                lacks_lanes &= inst.op != Op::Converge;
+                // Split lanes may have met others at another place, and go on from there.
+                are_apart = inst.op != Op::Converge
+                    && (is_split || function.constant_of(inst.args[0]) != Some(u32::MAX.into()));
             }
         }
         if are_apart {
@@ -186,4 +200,15 @@ pub fn warp_operations_after_yield(function: &Function) -> FxHashSet<Value> {
         }
     }
     found
+}
+
+/// A warp operation that may have to wait for lanes at another place, or in another turn of a loop.
+pub fn lanes_may_wait_at(function: &Function, is_tangled: bool) -> Option<Value> {
+    let first = function.find(Op::syncs_warp)?;
+    if is_tangled {
+        return Some(first);
+    }
+    let dominators = Dominators::new(function);
+    let divergence = Divergence::new(function, &dominators, Group::Warp);
+    split_warp_operation(function, &dominators, &divergence)
 }

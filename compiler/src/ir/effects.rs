@@ -84,7 +84,7 @@ impl Op {
             Self::Call(_) | Self::Fence(..) | Self::Copy(_) | Self::CopyWords(_) => {
                 Effects::MUST_STAY
             }
-            Self::Shuffle | Self::Ballot | Self::SyncWarp => {
+            Self::Shuffle | Self::Ballot | Self::SyncWarp | Self::Converge => {
                 Effects::USES_WARP | Effects::WAITS_FOR_LANES
             }
             Self::ActiveMask | Self::Reduce(_) => Effects::USES_WARP,

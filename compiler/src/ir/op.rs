@@ -62,6 +62,8 @@ pub enum Op {
     Ballot,
     /// Takes the member mask.
     SyncWarp,
+    /// All lanes of the warp come to this very place. Takes the full member mask.
+    Converge,
     ActiveMask,
     /// A reduction over the active lanes.
     Reduce(Spv),
@@ -331,7 +333,7 @@ impl Op {
     pub fn syncs_warp(&self) -> bool {
         match self {
             Self::Deferred(deferred) => deferred.effects.contains(Effects::WAITS_FOR_LANES),
-            other => matches!(other, Self::Shuffle | Self::Ballot | Self::SyncWarp),
+            other => matches!(other, Self::Shuffle | Self::Ballot | Self::SyncWarp | Self::Converge),
         }
     }
 

@@ -211,7 +211,7 @@ fn own_operations(text: &str) -> impl Iterator<Item = Op> {
         .into_iter()
         .chain([Op::Get(Var(number)), Op::Set(Var(number)), Op::Call(FunctionId(number))])
         .chain([Op::Copy(number), Op::CopyWords(number)])
-        .chain([Op::Shuffle, Op::Ballot, Op::SyncWarp, Op::ActiveMask])
+        .chain([Op::Shuffle, Op::Ballot, Op::SyncWarp, Op::Converge, Op::ActiveMask])
         .chain([Op::CountedBarrier, Op::Arrive, Op::BlockSum, Op::Yield])
         .chain(barriers)
         .chain(fences)

@@ -13,7 +13,7 @@ use ptxe_workarounds::Compiler;
 
 use super::parking::{LEAST_WAITS, park_variables};
 use super::{build_ssa, make_reducible, share_variables, simplify, ssa};
-use crate::analysis::{Loop, SpinLoops, lanes_may_wait_at, warp_operations_after_yield};
+use crate::analysis::{Loop, SpinLoops, waiting_warp_operations};
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{
@@ -43,21 +43,26 @@ pub fn schedule_waits(
     function: &mut Function,
     facts: &KernelFacts,
 ) -> Result<(), Fault> {
-    let is_note = |function: &Function, value: Value| function[value].op == Op::CountedBarrier;
-    function.rewrite_where(is_note, |_, _| Rewrite::Remove);
-    if facts.in_rounds.is_none() {
-        return Ok(());
+    if facts.in_rounds.is_some() {
+        schedule(router, function, facts)?;
     }
+    let is_note = |function: &Function, value: Value| {
+        matches!(function[value].op, Op::CountedBarrier | Op::Converge)
+    };
+    function.rewrite_where(is_note, |_, _| Rewrite::Remove);
+    Ok(())
+}
+
+fn schedule(router: &mut Router, function: &mut Function, facts: &KernelFacts) -> Result<(), Fault> {
     let switches_warps = router.unit.config.has(Feature::IndependentWarps);
     for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
         yield_in(function, &spinning);
     }
-    let is_split = lanes_may_wait_at(function, facts.is_tangled).is_some();
     // Each wait is a place to resume at, and native compilers choke on hundreds of them.
-    let after_yield = warp_operations_after_yield(function);
+    let waiting = waiting_warp_operations(function, facts.is_tangled);
     let has_counted_barrier = function.contains(|op| *op == Op::Arrive);
     let flags = [
-        ("WARP", is_split || !after_yield.is_empty()),
+        ("WARP", !waiting.is_empty()),
         ("BLOCK", has_counted_barrier || function.contains(Op::syncs_block) || !switches_warps),
         ("COUNTED", has_counted_barrier),
         ("MIXED", facts.mixes_barriers.is_some() && has_counted_barrier),
@@ -66,7 +71,7 @@ pub fn schedule_waits(
     let mut groups = Groups::default();
     flags.iter().filter(|(_, is_set)| *is_set).for_each(|(name, _)| groups.set(name, "1"));
     STATUSES.iter().for_each(|(name, number)| groups.set(name, &number.to_string()));
-    run_in_rounds(router, function, &groups, &|value| is_split || after_yield.contains(&value))?;
+    run_in_rounds(router, function, &groups, &|value| waiting.contains(&value))?;
     if has_counted_barrier {
         let body = function.open_prologue();
         router.call_routine(function, "reset_barriers", &Groups::default(), &[])?;

@@ -12,7 +12,7 @@ use super::routines::Routine;
 use super::{Router, builders};
 use crate::diagnostic::Fault;
 use crate::grammar::{opencl_named, rounding_named, spirv_named};
-use crate::ir::{Effects, Function, Op, Type, Value, Values};
+use crate::ir::{Effects, Function, Input, Op, Spv, Type, Value, Values};
 use crate::module::Formal;
 
 #[derive(Clone)]
@@ -70,7 +70,12 @@ impl<'a> Router<'a> {
         };
         let (inputs, outputs) = match &lowering {
             Lowering::Op(Op::Visa(snippet)) => {
-                (snippet_types(&snippet.header.inputs), snippet_types(&snippet.header.outputs))
+                let of_a_lane = |operands| {
+                    let mut types = snippet_types(operands);
+                    types.truncate(types.len() >> u8::from(snippet.header.halves));
+                    types
+                };
+                (of_a_lane(&snippet.header.inputs), of_a_lane(&snippet.header.outputs))
             }
             Lowering::Routine(routine) => (
                 register_types(&routine.signature.parameters),
@@ -118,11 +123,11 @@ impl<'a> Router<'a> {
                     .zip(types)
                     .map(|(&input, ty)| function.bitcast(input, ty))
                     .collect();
-                function.push_with_results(
-                    op.clone(),
-                    &snippet_types(&snippet.header.outputs),
-                    &inputs,
-                )
+                let outputs = snippet_types(&snippet.header.outputs);
+                match snippet.header.halves {
+                    true => apply_in_halves(function, op, &outputs, inputs),
+                    false => function.push_with_results(op.clone(), &outputs, &inputs),
+                }
             }
             Lowering::Op(op) => function.push_with_results(op.clone(), outputs, inputs),
             Lowering::Routine(routine) => self
@@ -158,6 +163,31 @@ impl<'a> Router<'a> {
         Snippet::parse(name, &code.template.fill(groups)?)
             .map_err(|error| format!("{}:{}: {}", code.file, error.line, error.message))
     }
+}
+
+/// IGC pastes a snippet once, for the first 16 lanes. The others' inputs are passed down to those,
+/// and their results back up. All 32 lanes must be active.
+fn apply_in_halves(function: &mut Function, op: &Op, outputs: &[Type], mut inputs: Values) -> Values {
+    const HALF: u64 = 16;
+    let swap = |function: &mut Function, value: Value| {
+        if function.constant_of(value).is_some() {
+            return value;
+        }
+        let (ty, distance) = (function.ty(value), function.constant(Type::I32, HALF));
+        function.push(Op::Spirv(Spv::SubgroupShuffleDownINTEL), ty, &[value, value, distance])
+    };
+    for index in 0..inputs.len() {
+        inputs.push(swap(function, inputs[index]));
+    }
+    let results = function.push_with_results(op.clone(), outputs, &inputs);
+    let (lower, upper) = results.split_at(results.len() / 2);
+    let lane = function.input(Input::Lane);
+    let is_lower = function.compare_constant(Spv::ULessThan, lane, HALF);
+    let join = |(&lower, &upper)| {
+        let upper = swap(function, upper);
+        function.select(is_lower, lower, upper)
+    };
+    lower.iter().zip(upper).map(join).collect()
 }
 
 /// Makes the instructions of a `Ptx` route a function of the row's operands.

@@ -116,9 +116,13 @@ impl Router<'_> {
                         None => obstacles.of_snippet.push(Condition::Feature(feature)),
                     }
                 }
+                let sees_half = snippet.header.halves;
+                if sees_half && self.unit.config.has(Feature::WideRegisters) {
+                    return never("the snippet is for 32-byte registers".to_owned());
+                }
                 effects |= Effects::of_snippet(&snippet);
                 obstacles.needs_narrow_subgroups =
-                    snippet.is_per_lane() && self.unit.config.has_bug(UPPER_LANES_BUG);
+                    snippet.is_per_lane() && !sees_half && self.unit.config.has_bug(UPPER_LANES_BUG);
                 if obstacles.needs_narrow_subgroups && effects.contains(Effects::USES_WARP) {
                     return never(too_wide());
                 }

@@ -64,7 +64,17 @@ impl Router<'_> {
             }
             _ => false,
         };
-        if let Some(index) = instance.row.routes[..=chosen].iter().position(uses_xmx) {
+        // Of the routes for each kind of hardware, the target's own has the reason that matters.
+        let routes = &instance.row.routes;
+        let has_hardware = |&index: &usize| match routes[index].action() {
+            Route::Visa(name) => self.snippet_of(name, &instance.groups).is_some_and(|snippet| {
+                let target = self.unit.config.target();
+                snippet.header.features.iter().all(|&it| target.meets(it) != Some(false))
+            }),
+            _ => false,
+        };
+        let mut on_xmx = (0..=chosen).filter(|&index| uses_xmx(&routes[index]));
+        if let Some(index) = on_xmx.clone().rfind(has_hardware).or(on_xmx.next()) {
             let reason =
                 (index != chosen).then(|| self.why_not(instance, index, Some(seen))).flatten();
             self.log.matrix_notes.push((self.log.place, reason));

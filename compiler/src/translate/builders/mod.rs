@@ -45,6 +45,10 @@ pub fn code_of(builder: Builder) -> Option<Build> {
         Builder::Reduce => threads::reduce,
         Builder::Shuffle => |site| site.plain(Op::Shuffle, &[Type::I32; 3]),
         Builder::Ballot => |site| site.plain(Op::Ballot, &[Type::I32, Type::Bool]),
+        Builder::Converge => |site| {
+            let all = site.function.constant(Type::I32, u32::MAX.into());
+            Ok(site.function.push_with_results(Op::Converge, site.outputs, &[all]))
+        },
         Builder::SyncWarp => |site| site.plain(Op::SyncWarp, &[Type::I32]),
         Builder::ActiveMask => |site| site.plain(Op::ActiveMask, &[]),
         Builder::Barrier => |site| site.plain(Op::Barrier { orders_global: true }, &[Type::I32]),
