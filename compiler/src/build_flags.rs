@@ -1,8 +1,10 @@
 //! The flags and variables with which the device's compiler must build a kernel.
 
+use ptxe_intrinsics::Feature;
 use ptxe_workarounds::{Action, Compiler, Entry, Need};
 
 use crate::Config;
+use crate::analysis::needs_more_words_than;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function};
 
@@ -10,6 +12,9 @@ use crate::ir::{Effects, Function};
 /// passes take the square of their number.
 const MANY_ACCESSES: usize = 32;
 const QUADRATIC_PASSES_OFF: &str = "-enable-tail-merge=false -disable-machine-cse";
+
+/// A lane has 32 words in 128 registers of 32 bytes, and 64 in those of 64 bytes.
+const ROOMY_WORDS: u32 = 40;
 
 /// What one kernel needs, or several together.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +67,18 @@ impl Switches {
             switches.add_flag("-cl-std=CL1.2");
         }
         switches
+    }
+
+    /// For a kernel of subgroup size 32, whose largest block fits with either number of registers.
+    /// Twice as many halve the threads that a core holds.
+    pub fn choose_registers(&mut self, config: &Config, function: &Function) {
+        if config.has(Feature::LargeRegisterFile) && needs_more_words_than(function, ROOMY_WORDS) {
+            self.add_flag(match config.has(Feature::WideRegisters) {
+                // Here IGC can choose, from its own count.
+                true => "-cl-intel-enable-auto-large-GRF-mode",
+                false => "-cl-intel-256-GRF-per-thread",
+            });
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {

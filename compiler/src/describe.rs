@@ -23,6 +23,14 @@ pub struct Finished {
     pub flushes: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Modes {
+    /// The kernel must be built to flush subnormals.
+    pub flushes: bool,
+    /// No other kernel shares its build flags.
+    pub is_alone: bool,
+}
+
 pub fn describe(
     unit: Unit,
     shared: &SharedLayout,
@@ -30,7 +38,7 @@ pub fn describe(
     routines: Vec<(String, Function)>,
     facts: &KernelFacts,
     footprint: Footprint,
-    flushes: bool,
+    modes: Modes,
 ) -> Finished {
     let (config, observes_warp) = (unit.config, facts.observes_warp.is_some());
     let functions = || [&function].into_iter().chain(routines.iter().map(|(_, routine)| routine));
@@ -43,7 +51,10 @@ pub fn describe(
     };
     let emulates_fp64 = !config.has(Feature::Fp64)
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
-    let switches = Switches::of(config, &function, facts, flushes, emulates_fp64);
+    let mut switches = Switches::of(config, &function, facts, modes.flushes, emulates_fp64);
+    if modes.is_alone && subgroup_size == Some(32) {
+        switches.choose_registers(config, &function);
+    }
     let info = KernelInfo {
         signature: unit.kernel.clone(),
         entry_point: emit::entry_point_name(&unit.kernel.name),
@@ -69,7 +80,7 @@ pub fn describe(
         lowered: Lowered { function, routines, info, block },
         switches,
         facts: *facts,
-        flushes,
+        flushes: modes.flushes,
     }
 }
 

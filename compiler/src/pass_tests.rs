@@ -35,7 +35,7 @@ const PASSES: [(&str, Pass); 18] = [
     ("constants", |router, ir| passes::constants::resolve_constant_addresses(router.unit, ir)),
     ("reducible", |router, ir| placed(make_reducible_for(router.unit.config, ir))),
     ("deferred", |router, ir| route_deferred(router, ir, &facts(router.unit.config, ir))),
-    ("subnormals", |router, ir| done(|| lower_flushes(router.unit.config, ir, true))),
+    ("subnormals", |router, ir| placed(lower_flushes(router, ir, true))),
     ("scheduler", |router, ir| placed(schedule_waits(router, ir, &facts(router.unit.config, ir)))),
     ("barrier_fences", |_, ir| done(|| narrow_barrier_fences(ir))),
     ("contraction", |_, ir| done(|| fuse_multiply_adds(ir))),

@@ -3,7 +3,7 @@
 use ptxe_intrinsics::Feature;
 
 use crate::analysis::analyse;
-use crate::describe::{Finished, describe};
+use crate::describe::{Finished, Modes, describe};
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
 use crate::ir::{Function, Location, Op, Space};
@@ -35,8 +35,9 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
 
     ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
     let flushes =
-        ir.run("flushing", is_flush, |ir| Ok(lower_flushes(config, ir, may_flush_all)))?;
+        ir.try_run("flushing", is_flush, |ir| lower_flushes(router, ir, may_flush_all))?;
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
+    ir.apply("sharing shuffles", nothing, share_shuffles)?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;
     ir.run("holding ids", nothing, |ir| hold_residence(router, ir, facts))?;
     let footprint = finish(router, &mut ir, facts)?;
@@ -45,7 +46,8 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
         let routine = lower_routine(router, &mut ir.function, &name, facts)?;
         routines.push((name, routine));
     }
-    Ok(describe(unit, &router.shared, ir.function, routines, facts, footprint, flushes))
+    let modes = Modes { flushes, is_alone };
+    Ok(describe(unit, &router.shared, ir.function, routines, facts, footprint, modes))
 }
 
 /// Makes the function behind a finished kernel's calls of a routine.
@@ -99,7 +101,7 @@ fn is_routine_call(op: &Op) -> bool {
 }
 
 fn is_flush(op: &Op) -> bool {
-    *op == Op::Flush
+    matches!(op, Op::Flush | Op::MayFlush)
 }
 
 fn is_wait(op: &Op) -> bool {

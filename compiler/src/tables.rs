@@ -19,6 +19,7 @@ const OWN_ROUTINES: &[(&str, &[&str])] = &[
     ("bad_target", &[]),
     ("stack_allocate", &[]),
     ("reset_barriers", &[]),
+    ("keep_subnormal_halves", &[]),
     ("take_residence", &[]),
     ("leave_residence", &[]),
     ("reach_host", &[]),

@@ -127,8 +127,11 @@ impl Snippet {
             .collect();
         rules::check(&header, &lines)?;
         for &(line, code) in &lines {
-            let needed = instructions::feature_of(code).map_err(|it| SnippetError { line, message: it })?;
-            header.features.extend(needed.map(Requirement::Target).filter(|it| !header.features.contains(it)));
+            let needed =
+                instructions::feature_of(code).map_err(|it| SnippetError { line, message: it })?;
+            header
+                .features
+                .extend(needed.map(Requirement::Target).filter(|it| !header.features.contains(it)));
         }
         let code = lines.iter().map(|(_, code)| *code).collect::<Vec<_>>().join("\n");
         let implied = [

@@ -42,7 +42,8 @@ impl Divergence {
             post_dominators: Dominators::reversed(function, dominators),
         };
         let mut even_loops: Vec<Loop> = natural_loops(dominators).collect();
-        divergence.rejoined = rejoined(function, dominators, &divergence.post_dominators, &even_loops);
+        divergence.rejoined =
+            rejoined(function, dominators, &divergence.post_dominators, &even_loops);
         let exports = std::cell::LazyCell::new(|| exports(function));
         let mut is_split = vec![false; count];
         let mut has_changed = true;
@@ -99,7 +100,8 @@ impl Divergence {
     pub fn entered_whole(&self, function: &Function, dominators: &Dominators) -> Vec<bool> {
         let mut is_whole = vec![false; function.blocks.len()];
         let uneven: FxHashSet<Block> = self.loops.iter().map(|it| it.header).collect();
-        let leaves_whole: Vec<bool> = function.block_ids().map(|it| converges(function, it)).collect();
+        let leaves_whole: Vec<bool> =
+            function.block_ids().map(|it| converges(function, it)).collect();
         for &block in dominators.order() {
             let starts = dominators.parent(block).into_iter().chain([self.rejoined[block.index()]]);
             let is_behind_whole = |start: Block| {

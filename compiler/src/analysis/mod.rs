@@ -7,6 +7,7 @@ mod graph;
 mod kernel;
 mod loops;
 mod pairing;
+mod pressure;
 mod waits;
 
 pub use divergence::{Divergence, Group};
@@ -19,5 +20,6 @@ pub use graph::{
 pub use kernel::{analyse, warp_observer};
 pub use loops::{Loop, is_reducible, loop_nested_beyond, natural_loops};
 use pairing::split_warp_operation;
+pub use pressure::needs_more_words_than;
 use waits::lanes_may_wait_at;
 pub use waits::{SpinLoops, may_poll, waiting_warp_operations};

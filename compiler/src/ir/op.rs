@@ -32,6 +32,8 @@ pub enum Op {
     /// Turns a subnormal f32 into a zero of its sign. With a witness and a limit behind it, does
     /// so wherever the witness is the smaller of these in magnitude.
     Flush,
+    /// An f32 that may be flushed, if that lets the whole kernel be built to flush.
+    MayFlush,
     /// Joins integers into a wider one, lowest first.
     Pack,
     /// The nth piece of an integer, as wide as the result.
@@ -268,6 +270,7 @@ impl Op {
                     | Self::Rounded(..)
                     | Self::Contractible(_)
                     | Self::Flush
+                    | Self::MayFlush
                     | Self::Pack
                     | Self::Part(_)
                     | Self::Result(_)
@@ -333,7 +336,9 @@ impl Op {
     pub fn syncs_warp(&self) -> bool {
         match self {
             Self::Deferred(deferred) => deferred.effects.contains(Effects::WAITS_FOR_LANES),
-            other => matches!(other, Self::Shuffle | Self::Ballot | Self::SyncWarp | Self::Converge),
+            other => {
+                matches!(other, Self::Shuffle | Self::Ballot | Self::SyncWarp | Self::Converge)
+            }
         }
     }
 

@@ -207,7 +207,7 @@ fn own_operations(text: &str) -> impl Iterator<Item = Op> {
         [Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease, Ordering::Sequential];
     let fences = orderings.into_iter().flat_map(|it| SCOPES.map(|scope| Op::Fence(it, scope)));
     let barriers = [true, false].map(|orders_global| Op::Barrier { orders_global });
-    [Op::Flush, Op::Pack, Op::Part(number as u8), Op::Result(number as u8)]
+    [Op::Flush, Op::MayFlush, Op::Pack, Op::Part(number as u8), Op::Result(number as u8)]
         .into_iter()
         .chain([Op::Get(Var(number)), Op::Set(Var(number)), Op::Call(FunctionId(number))])
         .chain([Op::Copy(number), Op::CopyWords(number)])

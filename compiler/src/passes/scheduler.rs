@@ -53,7 +53,11 @@ pub fn schedule_waits(
     Ok(())
 }
 
-fn schedule(router: &mut Router, function: &mut Function, facts: &KernelFacts) -> Result<(), Fault> {
+fn schedule(
+    router: &mut Router,
+    function: &mut Function,
+    facts: &KernelFacts,
+) -> Result<(), Fault> {
     let switches_warps = router.unit.config.has(Feature::IndependentWarps);
     for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
         yield_in(function, &spinning);

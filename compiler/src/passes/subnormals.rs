@@ -4,15 +4,17 @@
 //! none that can make one is read but through a flush, the device may do all the flushing itself.
 //! Code that nvcc makes with `--ftz=true` or `--use_fast_math` is usually like that.
 //!
-//! Assumes simplified SSA. Leaves no `Flush`.
+//! Assumes simplified SSA. Leaves no `Flush` or `MayFlush`.
 
-use ptxe_intrinsics::Feature;
+use ptxe_intrinsics::{Feature, Groups};
 use ptxe_workarounds::Compiler;
 
 use super::underflow::{LEAST_NORMAL, SIGN, lower_witnessed_flushes, needs_no_witness, zero_below};
-use crate::Config;
+use crate::diagnostic::Fault;
 use crate::facts::Cause;
 use crate::ir::{Cl, Effects, Function, Op, Rewrite, Spv, Type, Value};
+use crate::translate::Router;
+use crate::{Config, Prefer};
 
 const ONE: u64 = 0x3f80_0000;
 
@@ -43,23 +45,39 @@ pub fn mixed_subnormals(config: &Config, function: &Function, may_set_mode: bool
         Op::Flush => is_sum(function[value].args[0]),
         ref op => op.does(Effects::FLUSHES),
     })?;
-    let flushes_all = may_set_mode && config.is_for(Compiler::Igc) && {
-        let users = users(function);
-        let is_source = |value| is_new_subnormal(function, value);
-        can_flush_all(config, function, &users, &spread(function, &users, false, is_source))
-    };
-    let detail = "while other arithmetic keeps subnormals";
-    (!flushes_all).then_some(Cause {
-        what: "the `.ftz`",
-        location: function[first].location,
-        detail,
-    })
+    if !(may_set_mode && config.is_for(Compiler::Igc)) {
+        let detail = "while other arithmetic keeps subnormals";
+        return Some(Cause { what: "the `.ftz`", location: function[first].location, detail });
+    }
+    let keeper = first_keeper(config, function)?;
+    let detail = "which keeps subnormals while other arithmetic flushes them";
+    Some(Cause { what: "the operation", location: function[keeper].location, detail })
 }
 
 /// Tells whether the kernel must be built to flush.
-pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: bool) -> bool {
-    if !function.contains(|op| *op == Op::Flush) {
-        return false;
+pub fn lower_flushes(
+    router: &mut Router,
+    function: &mut Function,
+    may_set_mode: bool,
+) -> Result<bool, Fault> {
+    let config = router.unit.config;
+    // The CPU's flush mode decides before rounding to the subnormals' grid, so it differs at the edge.
+    let may_set_mode = may_set_mode && config.is_for(Compiler::Igc);
+    let has_flushes = function.contains(|op| *op == Op::Flush);
+    if function.contains(|op| *op == Op::MayFlush) {
+        let is_wanted = has_flushes && may_set_mode && first_keeper(config, function).is_none();
+        let is_optional = |function: &Function, value: Value| function[value].op == Op::MayFlush;
+        function.rewrite_where(is_optional, |function, value| {
+            let operand = function[value].args[0];
+            Rewrite::With(if is_wanted {
+                function.push(Op::Flush, Type::F32, &[operand])
+            } else {
+                operand
+            })
+        });
+    }
+    if !has_flushes {
+        return Ok(false);
     }
     for value in flushes(function).collect::<Vec<_>>() {
         if needs_no_witness(function, function[value].args[0]) {
@@ -69,10 +87,8 @@ pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: boo
     let users = users(function);
     let may_be_subnormal =
         spread(function, &users, false, |value| is_new_subnormal(function, value));
-    // The CPU's flush mode decides before rounding to the subnormals' grid, so it differs at the edge.
-    let in_flush_mode = may_set_mode
-        && config.is_for(Compiler::Igc)
-        && can_flush_all(config, function, &users, &may_be_subnormal);
+    let in_flush_mode =
+        may_set_mode && keeper_of_subnormals(config, function, &users, &may_be_subnormal).is_none();
     // The device's compiler deletes a multiplication by one or an addition of -0, flush and all.
     let may_be_neutral = spread(function, &users, true, |value| match function[value].op {
         Op::Constant(bits) => bits & !SIGN == ONE || bits == SIGN,
@@ -101,7 +117,17 @@ pub fn lower_flushes(config: &Config, function: &mut Function, may_set_mode: boo
         _ => Rewrite::Keep,
     });
     lower_witnessed_flushes(config, function);
-    in_flush_mode
+    if in_flush_mode && function.placed().any(|value| names(function, value, Type::F16)) {
+        let body = function.open_prologue();
+        router.call_routine(function, "keep_subnormal_halves", &Groups::default(), &[])?;
+        function.jump(body);
+    }
+    Ok(in_flush_mode)
+}
+
+/// Whether the result or an operand has this type.
+fn names(function: &Function, value: Value, ty: Type) -> bool {
+    function[value].args.iter().chain([&value]).any(|&it| function.ty(it) == ty)
 }
 
 fn flushes(function: &Function) -> impl Iterator<Item = Value> {
@@ -135,7 +161,7 @@ fn role(function: &Function, value: Value) -> Role {
         _ if !has_f32 || inst.op.is_leaf() => Role::Indifferent,
         Op::Deferred(_) if inst.op.does(Effects::SETS_FLOAT_MODE) => Role::Other,
         Op::Deferred(_) if inst.op.does(Effects::FLUSHES) => Role::Indifferent,
-        Op::Flush | Op::Load(_) | Op::Store(_) | Op::Result(_) => Role::Indifferent,
+        Op::Flush | Op::MayFlush | Op::Load(_) | Op::Store(_) | Op::Result(_) => Role::Indifferent,
         Op::Spirv(Spv::FAdd | Spv::FSub | Spv::FMul) | Op::Contractible(_) => Role::Arithmetic,
         Op::OpenCl(Cl::fma | Cl::exp2 | Cl::native_recip) => Role::Arithmetic,
         Op::Spirv(Spv::FNegate | Spv::ConvertSToF | Spv::ConvertUToF)
@@ -146,6 +172,7 @@ fn role(function: &Function, value: Value) -> Role {
         | Op::OpenCl(Cl::sqrt | Cl::rsqrt | Cl::native_sqrt | Cl::native_rsqrt | Cl::native_log2) => {
             Role::Closed
         }
+        Op::Spirv(Spv::FConvert) if function.ty(inst.args[0]) == Type::F16 => Role::Closed,
         // Comparisons, and conversions to other types.
         Op::Spirv(_) | Op::Rounded(..) if inst.ty != Type::F32 => Role::Closed,
         _ => Role::Other,
@@ -156,7 +183,7 @@ fn role(function: &Function, value: Value) -> Role {
 fn is_new_subnormal(function: &Function, value: Value) -> bool {
     match (&function[value].op, role(function, value)) {
         (Op::Constant(bits), _) => (1..LEAST_NORMAL).contains(&(bits & !SIGN)),
-        (op, _) if op.does(Effects::FLUSHES) => false,
+        (op, _) if is_flush(op) => false,
         (Op::Undefined, _) | (_, Role::Copies) => false,
         (_, Role::Arithmetic) => !is_doubling(function, value),
         (_, Role::Closed) => !matches!(function.ty(value), Type::F32 | Type::Bool),
@@ -203,31 +230,48 @@ fn spread(
     marked
 }
 
-fn can_flush_all(
+fn is_flush(op: &Op) -> bool {
+    op.does(Effects::FLUSHES) || *op == Op::MayFlush
+}
+
+fn first_keeper(config: &Config, function: &Function) -> Option<Value> {
+    let users = users(function);
+    let may_be_subnormal = spread(function, &users, false, |it| is_new_subnormal(function, it));
+    keeper_of_subnormals(config, function, &users, &may_be_subnormal)
+}
+
+/// An operation that keeps the kernel from being built to flush.
+fn keeper_of_subnormals(
     config: &Config,
     function: &Function,
     users: &[Vec<Value>],
     may_be_subnormal: &[bool],
-) -> bool {
-    function.placed().all(|value| {
+) -> Option<Value> {
+    let takes_visa =
+        config.has(Feature::Visa) && !config.portable_only && config.prefer != Some(Prefer::Spirv);
+    let allows_flushing = |value: Value| {
         let inst = &function[value];
-        // The build flag flushes halves too, and IGC's emulation of doubles may use floats.
-        let is_affected = |ty| ty == Type::F16 || ty == Type::F64 && !config.has(Feature::Fp64);
+        // The build flag flushes halves too, unless a snippet undoes that. IGC's emulation of doubles
+        // may use floats.
+        let is_affected = names(function, value, Type::F16) && !takes_visa
+            || names(function, value, Type::F64) && !config.has(Feature::Fp64);
         let sees_none = || {
             let is_subnormal =
                 |&arg: &Value| function.ty(arg) == Type::F32 && may_be_subnormal[arg.index()];
-            // Two to a subnormal power is one.
-            inst.op == Op::OpenCl(Cl::exp2) || !inst.args.iter().any(is_subnormal)
+            // Two to a subnormal power is one, the nearest half to it is zero, and it is no NaN.
+            inst.op == Op::OpenCl(Cl::exp2)
+                || inst.op == Op::Spirv(Spv::FUnordNotEqual) && inst.args[0] == inst.args[1]
+                || inst.op == Op::Spirv(Spv::FConvert) && inst.ty == Type::F16
+                || !inst.args.iter().any(is_subnormal)
         };
-        let is_flushed =
-            || users[value.index()].iter().all(|&user| function[user].op.does(Effects::FLUSHES));
-        !is_affected(inst.ty)
-            && !inst.args.iter().any(|&arg| is_affected(function.ty(arg)))
+        let is_flushed = || users[value.index()].iter().all(|&user| is_flush(&function[user].op));
+        !is_affected
             && match role(function, value) {
                 Role::Indifferent | Role::Copies => true,
                 Role::Closed => sees_none(),
                 Role::Arithmetic => sees_none() && (is_flushed() || is_doubling(function, value)),
                 Role::Other => inst.op == Op::Spirv(Spv::FDiv) && sees_none() && is_flushed(),
             }
-    })
+    };
+    function.placed().find(|&value| !allows_flushing(value))
 }

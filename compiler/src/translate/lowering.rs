@@ -167,21 +167,28 @@ impl<'a> Router<'a> {
 
 /// IGC pastes a snippet once, for the first 16 lanes. The others' inputs are passed down to those,
 /// and their results back up. All 32 lanes must be active.
-fn apply_in_halves(function: &mut Function, op: &Op, outputs: &[Type], mut inputs: Values) -> Values {
+fn apply_in_halves(
+    function: &mut Function,
+    op: &Op,
+    outputs: &[Type],
+    mut inputs: Values,
+) -> Values {
     const HALF: u64 = 16;
+    let (lane, all) = (function.input(Input::Lane), function.constant(Type::I32, u32::MAX.into()));
+    let opposite = function.binary_constant(Spv::BitwiseXor, lane, HALF);
     let swap = |function: &mut Function, value: Value| {
         if function.constant_of(value).is_some() {
             return value;
         }
-        let (ty, distance) = (function.ty(value), function.constant(Type::I32, HALF));
-        function.push(Op::Spirv(Spv::SubgroupShuffleDownINTEL), ty, &[value, value, distance])
+        let (ty, word) = (function.ty(value), function.as_bits(value));
+        let swapped = function.push(Op::Shuffle, Type::I32, &[all, word, opposite]);
+        function.bitcast(swapped, ty)
     };
     for index in 0..inputs.len() {
         inputs.push(swap(function, inputs[index]));
     }
     let results = function.push_with_results(op.clone(), outputs, &inputs);
     let (lower, upper) = results.split_at(results.len() / 2);
-    let lane = function.input(Input::Lane);
     let is_lower = function.compare_constant(Spv::ULessThan, lane, HALF);
     let join = |(&lower, &upper)| {
         let upper = swap(function, upper);

@@ -121,8 +121,9 @@ impl Router<'_> {
                     return never("the snippet is for 32-byte registers".to_owned());
                 }
                 effects |= Effects::of_snippet(&snippet);
-                obstacles.needs_narrow_subgroups =
-                    snippet.is_per_lane() && !sees_half && self.unit.config.has_bug(UPPER_LANES_BUG);
+                obstacles.needs_narrow_subgroups = snippet.is_per_lane()
+                    && !sees_half
+                    && self.unit.config.has_bug(UPPER_LANES_BUG);
                 if obstacles.needs_narrow_subgroups && effects.contains(Effects::USES_WARP) {
                     return never(too_wide());
                 }

@@ -33,6 +33,7 @@ pub fn code_of(builder: Builder) -> Option<Build> {
         Builder::Repack => repack,
         Builder::Contractible => contractible,
         Builder::Flush => |site| site.plain(Op::Flush, &[Type::F32]),
+        Builder::MayFlush => |site| site.plain(Op::MayFlush, &[Type::F32]),
         Builder::FlushBelow => |site| site.plain(Op::Flush, &[Type::F32; 3]),
         Builder::Load => memory::load,
         Builder::Store => memory::store,

@@ -37,6 +37,7 @@ pub struct Properties {
     pub threads_per_core: u32,
     pub clock_mhz: u32,
     pub max_block_threads: u32,
+    /// These two are no more than PTX allows, and so compiled code relies on them.
     pub max_block: [u32; 3],
     pub max_grid: [u32; 3],
     pub max_shared_bytes: u32,
@@ -159,8 +160,16 @@ impl Driver {
                 .max(compute.maxTotalGroupSize),
             clock_mhz: general.coreClockRate,
             max_block_threads: compute.maxTotalGroupSize,
-            max_block: [compute.maxGroupSizeX, compute.maxGroupSizeY, compute.maxGroupSizeZ],
-            max_grid: [compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ],
+            max_block: [
+                compute.maxGroupSizeX,
+                compute.maxGroupSizeY,
+                compute.maxGroupSizeZ.min(64),
+            ],
+            max_grid: [
+                compute.maxGroupCountX.min(i32::MAX as u32),
+                compute.maxGroupCountY.min(65535),
+                compute.maxGroupCountZ.min(65535),
+            ],
             max_shared_bytes: compute.maxSharedLocalMemory,
             memory_bytes: memories.iter().map(|memory| memory.totalSize).sum(),
             memory_clock_mhz: memories.first().map_or(0, |memory| memory.maxClockRate),

@@ -29,18 +29,17 @@ pub fn cuDeviceGetAttribute(
 
 fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
     let [domain, bus, slot, _] = device.pci_address.unwrap_or_default();
-    let [grid, block] = device::most_shape(device);
     match attribute {
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => COMPUTE_CAPABILITY[0] as u64,
         CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => COMPUTE_CAPABILITY[1] as u64,
         CU_DEVICE_ATTRIBUTE_WARP_SIZE => 32,
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK => device.max_block_threads.into(),
-        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X => block[0].into(),
-        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y => block[1].into(),
-        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z => block[2].into(),
-        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => grid[0].into(),
-        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y => grid[1].into(),
-        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z => grid[2].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X => device.max_block[0].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y => device.max_block[1].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z => device.max_block[2].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => device.max_grid[0].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y => device.max_grid[1].into(),
+        CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z => device.max_grid[2].into(),
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => {

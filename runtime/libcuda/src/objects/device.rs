@@ -9,10 +9,6 @@ use crate::prelude::*;
 
 pub const COMPUTE_CAPABILITY: [i32; 2] = [8, 0];
 
-/// CUDA's limits, which hold where the device's own are higher.
-const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
-const MOST_BLOCK: [u32; 3] = [1024, 1024, 64];
-
 static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
 
 pub struct Device {
@@ -75,12 +71,6 @@ fn open_devices() -> Result<Vec<Device>> {
         home: Mutex::default(),
     };
     Ok((0..).zip(visible::choose(cores)?).map(describe).collect())
-}
-
-/// The largest grid and block.
-pub fn most_shape(device: &Properties) -> [[u32; 3]; 2] {
-    [(device.max_grid, MOST_GRID), (device.max_block, MOST_BLOCK)]
-        .map(|(own, most)| [0, 1, 2].map(|axis| own[axis].min(most[axis])))
 }
 
 impl Device {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
 
 use ptxe_runtime::{KernelLimits, Launch, compiler};
 
-use crate::objects::device::{self, COMPUTE_CAPABILITY};
+use crate::objects::device::COMPUTE_CAPABILITY;
 use crate::prelude::*;
 
 pub static FUNCTIONS: Index<Function> = Index::new(CUDA_ERROR_INVALID_HANDLE);
@@ -23,7 +23,6 @@ pub struct Function {
     pub kernel: OnceLock<Handle>,
     pub module: Handle,
     pub name: CString,
-    most_shape: [[u32; 3]; 2],
     architecture: u32,
     constant_bytes: u64,
     /// No opt-in is needed for all that the device has, but a program may set a lower limit.
@@ -57,7 +56,6 @@ impl Function {
             kernel: OnceLock::new(),
             module,
             name: CString::new(core.signature().name.as_str()).unwrap_or_default(),
-            most_shape: device::most_shape(core.context().device().properties()),
             core,
             architecture: ptx.architecture(),
             constant_bytes: ptx.constant_bytes(),
@@ -69,11 +67,9 @@ impl Function {
         }
     }
 
-    /// Holds a launch against CUDA's limits, which may be lower than the device's.
+    /// Holds a launch against the limit that the program has set.
     #[inline]
     pub fn check(&self, launch: &Launch) -> Result {
-        let [grid, block] = self.most_shape;
-        ensure((0..3).all(|at| launch.grid[at] <= grid[at] && launch.block[at] <= block[at]))?;
         ensure(launch.shared_bytes <= self.max_dynamic_shared.load(Relaxed))
     }
 
