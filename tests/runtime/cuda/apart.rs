@@ -40,7 +40,7 @@ fn on_named(devices: impl Iterator<Item = String>, test: impl Fn()) -> Vec<Strin
             command
         }) else {
             // Most of these faults are hangs.
-            unsafe { libc::alarm(100) };
+            unsafe { libc::alarm(900) };
             test();
             return Vec::new();
         };

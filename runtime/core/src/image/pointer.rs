@@ -46,6 +46,15 @@ pub unsafe fn read_pointer(name: &str, image: *const c_void) -> Result<Vec<Ptx>,
     }
 }
 
+/// Whether the image is a fatbin's wrapper, as nvcc's start-up code registers it.
+///
+/// # Safety
+/// As for [`read_pointer`].
+pub unsafe fn points_to_wrapper(image: *const c_void) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { starts_with(image.cast(), &WRAPPER_MAGIC) }
+}
+
 /// Whether [`read_pointer`] takes the image for plain PTX.
 ///
 /// # Safety

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use crate::objects::context::{self, CONTEXTS};
 use crate::objects::device::{self, COMPUTE_CAPABILITY};
+use crate::objects::library;
 use crate::prelude::*;
 
 pub fn cuInit(flags: u32) -> Result {
@@ -122,6 +123,7 @@ pub fn cuDevicePrimaryCtxReset_v2(device: CUdevice) -> Result {
     let mut primary = device.primary.lock();
     primary.flags = 0;
     context::deactivate(device);
+    library::after_reset();
     Ok(())
 }
 

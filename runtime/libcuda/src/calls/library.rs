@@ -21,7 +21,8 @@ pub unsafe fn cuLibraryLoadData(
     _library_count: u32,
 ) -> Result {
     library.set_with(|| {
-        Ok(Library::register(unsafe { Options::read(count, keys, values)?.parse_image(image) }?))
+        let ptx = unsafe { Options::read(count, keys, values)?.parse_image(image) }?;
+        Ok(Library::register(ptx, unsafe { ptxe_runtime::image::points_to_wrapper(image) }))
     })
 }
 
@@ -36,7 +37,10 @@ pub unsafe fn cuLibraryLoadFromFile(
     _library_count: u32,
 ) -> Result {
     library.set_with(|| {
-        Ok(Library::register(unsafe { Options::read(count, keys, values) }?.parse_file(&path)?))
+        Ok(Library::register(
+            unsafe { Options::read(count, keys, values) }?.parse_file(&path)?,
+            false,
+        ))
     })
 }
 

@@ -8,7 +8,7 @@ use std::sync::Weak;
 use ptxe_runtime::Buffer;
 use ptxe_runtime::compiler::{self, KernelSignature};
 
-use crate::objects::allocation::{Allocation, Origin};
+use crate::objects::allocation::{self, Allocation, Origin};
 use crate::objects::context::{self, Context};
 use crate::objects::function::{FUNCTIONS, Function};
 use crate::objects::module::{MODULES, Module};
@@ -20,6 +20,8 @@ pub static KERNELS: Index<Kernel> = Index::new(CUDA_ERROR_INVALID_HANDLE);
 pub struct Library {
     handle: Handle,
     pub ptx: Arc<compiler::Module>,
+    /// It is a part of the program that nvcc has built, so a reset ends its `__managed__` variables.
+    is_of_program: bool,
     loaded: Mutex<Loaded>,
     kernels: Mutex<HashMap<String, Handle>>,
     owner: Owner,
@@ -45,9 +47,12 @@ pub struct Kernel {
 }
 
 impl Library {
-    pub fn register(ptx: Arc<compiler::Module>) -> CUlibrary {
+    pub fn register(ptx: Arc<compiler::Module>, is_of_program: bool) -> CUlibrary {
         let (loaded, kernels, owner) = Default::default();
-        LIBRARIES.add(&PROCESS, |handle| Self { handle, ptx, loaded, kernels, owner }).handle.raw()
+        LIBRARIES
+            .add(&PROCESS, |handle| Self { handle, ptx, is_of_program, loaded, kernels, owner })
+            .handle
+            .raw()
     }
 
     pub fn module_in(&self, context: &Context) -> Result<Arc<Module>> {
@@ -86,6 +91,17 @@ impl Library {
         let mut kernels = self.kernels.lock();
         let add = || KERNELS.add(&self.owner, make).handle;
         Ok(kernels.entry(name.to_owned()).or_insert_with(add).raw())
+    }
+}
+
+/// Ends the program's own managed variables, unless another context still has their module.
+pub fn after_reset() {
+    for library in LIBRARIES.all().iter().filter(|library| library.is_of_program) {
+        let Loaded { modules, managed } = &mut *library.loaded.lock();
+        if let Some(ended) = managed.take_if(|_| modules.iter().all(|it| it.1.strong_count() == 0))
+        {
+            let _ = allocation::unregister(ended.address(), |it| matches!(it, Origin::Module));
+        }
     }
 }
 
