@@ -83,6 +83,11 @@ impl Config {
         self.target.features.push(Feature::LockedHostAtomics);
     }
 
+    /// For kernels that can reach a buffer in which a signed 32-bit index wraps.
+    pub fn expect_huge_buffers(&mut self) {
+        self.target.features.push(Feature::HugeBuffers);
+    }
+
     pub fn tables(&self) -> &Arc<Tables> {
         &self.tables
     }

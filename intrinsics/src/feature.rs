@@ -30,6 +30,7 @@ pub enum Feature {
     ShortSharedPointers,
     RegisterRegions,
     LockedHostAtomics,
+    HugeBuffers,
 }
 
 /// A fact about the kernel, which only routing sees as a feature.
@@ -73,6 +74,7 @@ const SPELLINGS: &[(&str, Requirement)] = {
         ("short_shared_pointers", Target(Feature::ShortSharedPointers)),
         ("register_regions", Target(Feature::RegisterRegions)),
         ("locked_host_atomics", Target(Feature::LockedHostAtomics)),
+        ("huge_buffers", Target(Feature::HugeBuffers)),
         ("converged_warps", Kernel(KernelFeature::ConvergedWarps)),
         ("mixed_barriers", Kernel(KernelFeature::MixedBarriers)),
         ("mixed_subnormals", Kernel(KernelFeature::MixedSubnormals)),

@@ -185,3 +185,38 @@ fn each_cooperative_launch_gets_a_zeroed_workspace() {
         assert_eq!(value.to_vec::<u32>().unwrap(), [if blocks == 2 { 70101 } else { 700 }]);
     });
 }
+
+#[test]
+fn a_signed_index_may_wrap_between_the_threads_of_a_warp() {
+    let ptx = b".version 7.8\n.target sm_80\n.address_size 64
+        .entry k(.param .u64 base, .param .u32 first, .param .u64 out) {
+            .reg .b32 %t, %index, %square, %value;
+            .reg .b64 %base, %out;
+            .reg .pred %leaves;
+            ld.param.u64 %base, [base];
+            ld.param.u32 %index, [first];
+            ld.param.u64 %out, [out];
+            mov.u32 %t, %tid.x;
+            mul.lo.u32 %square, %t, %t;
+            setp.lt.u32 %leaves, %square, 25;
+            @%leaves ret;
+            add.s32 %index, %index, %t;
+            mad.wide.s32 %base, %index, 1, %base;
+            ld.global.s8 %value, [%base];
+            mad.wide.u32 %out, %t, 4, %out;
+            st.global.u32 [%out], %value;
+        }";
+    let context = cpu();
+    let kernel = context.load("wraps.ptx", ptx).unwrap().kernel("k").unwrap();
+    let (out, stream) = (context.zeroed(32).unwrap(), context.stream().unwrap());
+    let run = |base: u64, first: u32| {
+        let arguments = [base.into(), first.into(), (&out).into()];
+        stream.launch(&kernel, &Launch::linear(1, 8), &arguments).unwrap();
+        out.to_vec::<u32>().unwrap()[5..].to_vec()
+    };
+    let small = context.upload(&[1u8, 2, 3]).unwrap();
+    assert_eq!(run(small.address(), 5u32.wrapping_neg()), [1, 2, 3]);
+    let huge = context.allocate(MemoryKind::Device, 1 << 31).unwrap();
+    huge.write(0, &[7u8, 8, 9]).unwrap();
+    assert_eq!(run(huge.address() + (1 << 31), (1 << 31) - 5), [7, 8, 9]);
+}

@@ -163,6 +163,7 @@ impl Context {
 
     pub(crate) fn wrap(&self, memory: Arc<ze::Memory>, kind: MemoryKind, length: usize) -> Buffer {
         self.0.space.allocated_bytes.fetch_add(device_bytes(&memory), Relaxed);
+        self.0.space.note_reach(length as u64);
         let address = memory.address;
         let owner = Arc::new(Allocation { context: self.clone(), kind, memory: Some(memory) });
         let buffer = Buffer { owner, address, length };

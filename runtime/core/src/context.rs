@@ -55,6 +55,7 @@ type Retired = (Vec<Point>, Box<dyn Send>);
 pub(crate) struct Demands {
     pub stack_bytes: u32,
     pub locks_host_atomics: bool,
+    pub has_huge_buffers: bool,
 }
 
 /// A size in bytes that a context sets aside for kernels.
@@ -195,6 +196,7 @@ impl Shared {
         Demands {
             stack_bytes: self.stack_bytes.load(Relaxed) as u32,
             locks_host_atomics: self.space.locks_host_atomics(),
+            has_huge_buffers: self.space.has_huge_buffers.load(Relaxed),
         }
     }
 

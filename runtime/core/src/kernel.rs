@@ -219,12 +219,22 @@ impl Kernel {
         }
     }
 
-    fn job(&self, Demands { stack_bytes, locks_host_atomics }: Demands) -> Job<'_> {
+    fn job(&self, demands: Demands) -> Job<'_> {
+        let Demands { stack_bytes, locks_host_atomics, has_huge_buffers } = demands;
         let variant = Variant { stack_bytes, ..Variant::default() };
         let module = &self.0.module;
         let (device, kernel) = (module.context.device(), &self.signature().name);
         let (ptx_hash, build) = (module.ptx_hash(), self.0.build);
-        Job { device, ptx: &module.ptx, ptx_hash, kernel, variant, build, locks_host_atomics }
+        Job {
+            device,
+            ptx: &module.ptx,
+            ptx_hash,
+            kernel,
+            variant,
+            build,
+            locks_host_atomics,
+            has_huge_buffers,
+        }
     }
 
     /// The index of the variant for `block`, which is built if it is not there.

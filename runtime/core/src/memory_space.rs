@@ -9,11 +9,16 @@ use crate::buffer::WeakBuffer;
 use crate::error::{Error, Result};
 use crate::{Device, ze};
 
+/// A little under 2^31, as only some threads of a warp may be past that.
+const HUGE_BYTES: u64 = 2047 << 20;
+
 pub(crate) struct MemorySpace {
     device: Device,
     pub raw: Arc<ze::Context>,
     pub allocated_bytes: AtomicU64,
     pub host: Arc<HostMemory>,
+    /// Whether the CPU runtime must reckon with indices that wrap.
+    pub has_huge_buffers: AtomicBool,
     /// Why the device runs nothing more here, for any context.
     pub loss: OnceLock<Error>,
     /// Every buffer, if launches are compared.
@@ -64,6 +69,7 @@ impl MemorySpace {
             raw,
             allocated_bytes: AtomicU64::new(0),
             host,
+            has_huge_buffers: AtomicBool::new(false),
             loss: OnceLock::new(),
             watched: Mutex::default(),
             residency: Mutex::default(),
@@ -77,6 +83,13 @@ impl MemorySpace {
         let (device, host) = (self.raw.device(), &*self.host);
         (!device.has_atomics_on_host && host.is_allocated.load(Relaxed))
             || (device.is_discrete && host.is_imported.load(Relaxed))
+    }
+
+    /// Kernels can now reach this far from the start of a buffer or a reservation.
+    pub fn note_reach(&self, bytes: u64) {
+        if bytes >= HUGE_BYTES && self.device.target() == "cpu" {
+            self.has_huge_buffers.store(true, Relaxed);
+        }
     }
 
     pub fn adopt(&self, memory: ze::Memory) -> Result<Arc<ze::Memory>> {

@@ -67,6 +67,7 @@ impl Reservation {
             InvalidArgument,
             "{length} bytes at {address:#x} are not whole pages of the reservation"
         );
+        context.0.space.note_reach(end.unwrap_or_default());
         let mapping = context.once_freed(|| ze::Mapping::new(&self.raw, address, &pages.raw))?;
         let memory = context.0.space.adopt(ze::Memory::mapped(&context.0.space.raw, mapping))?;
         Ok(context.wrap(memory, MemoryKind::Device, length))

@@ -11,6 +11,7 @@ mod thread_ids;
 mod vector_loads;
 mod wrapping_ids;
 
+use ptxe_intrinsics::Feature;
 use ptxe_workarounds::{Bug, Compiler};
 
 use crate::Config;
@@ -40,6 +41,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     }
     if config.has_bug(Bug::CpuEarlyExitIgnoresWrap) {
         wrapping_ids::hide_wrapping_ids(function);
+    }
+    if config.has_bug(Bug::CpuSignedIndexWraps) {
+        wrapping_ids::hide_signed_indices(function, config.has(Feature::HugeBuffers));
     }
     if config.has_bug(Bug::CpuEarlyExitDropsLanes) {
         thread_ids::hide_thread_ids(function);

@@ -1,4 +1,4 @@
-//! Keeps the CPU runtime from solving a comparison for the thread's id as if sums never wrapped.
+//! Keeps the CPU runtime from reasoning about the thread's id as if sums never wrapped.
 
 use crate::analysis::reverse_postorder;
 use crate::ir::{Cl, Function, Input, Op, Rewrite, Spv, Type, Value};
@@ -35,6 +35,33 @@ pub fn hide_wrapping_ids(function: &mut Function) {
                 function[value].args[index] = function.hidden(operand);
             }
         }
+        Rewrite::Keep
+    });
+}
+
+/// An index that wraps is near 2^31, so it reaches only into a huge buffer, or from a base that
+/// a constant has moved as far.
+pub fn hide_signed_indices(function: &mut Function, has_huge_buffers: bool) {
+    let is_far = |&term: &Value| {
+        let bits = function.constant_of(term).filter(|_| function.ty(term) == Type::I64);
+        bits.is_some_and(|bits| (1 << 30..1 << 48).contains(&bits.cast_signed().unsigned_abs()))
+    };
+    let moves_far = |value: Value| {
+        matches!(function[value].op, Op::Spirv(Spv::IAdd | Spv::ISub))
+            && function[value].args.iter().any(is_far)
+    };
+    if !has_huge_buffers && !function.placed().any(moves_far) {
+        return;
+    }
+    let growths = growths(function);
+    let extends_id = |function: &Function, value: Value| {
+        let inst = &function[value];
+        matches!(inst.op, Op::Spirv(Spv::SConvert | Spv::ShiftRightArithmetic))
+            && inst.ty == Type::I64
+            && growths.get(inst.args[0].index()).is_some_and(|&it| it != Growth::Unrelated)
+    };
+    function.rewrite_where(extends_id, |function, value| {
+        function[value].args[0] = function.hidden(function[value].args[0]);
         Rewrite::Keep
     });
 }

@@ -41,6 +41,7 @@ pub(crate) struct Job<'a> {
     pub variant: Variant,
     pub build: Build,
     pub locks_host_atomics: bool,
+    pub has_huge_buffers: bool,
 }
 
 /// A kernel that the driver has loaded.
@@ -167,6 +168,9 @@ impl Job<'_> {
         let mut config = self.build.configure(config);
         if self.locks_host_atomics {
             config.lock_host_atomics();
+        }
+        if self.has_huge_buffers {
+            config.expect_huge_buffers();
         }
         Ok(self.build.finish(self.translate_exactly(&config)?))
     }
