@@ -28,7 +28,7 @@ pub fn run(targets: &mut Targets) -> Result<()> {
         command
             .arg("--time-launches")
             .arg(built("libcuda.so"))
-            .arg(crate::twins::cuda_kernels(false))
+            .arg(crate::twins::KERNEL_SUITE.ptx(false))
             .arg(&twin);
         let printed = command.run().success();
         let mut lines = printed.lines();

@@ -26,16 +26,19 @@ use ptxe_tests::level_zero::{Gpu, Module};
 /// The twins get what ptxe asks of IGC: 64-bit addresses, and IEEE division and roots.
 const OPENCL_FLAGS: &str = "-cl-std=CL2.0 -cl-intel-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt";
 
+/// Where the idioms have targets.
+const IDIOMS_DEVICE: &str = "sim:bmg";
+
 #[derive(Parser)]
 #[command(name = "./x bench")]
 struct Options {
-    /// The parts to run [default: all, or `kernels` with any option]
+    /// The parts to run [default: all, or with any option `kernels`, or the part that `--kernel` is in]
     parts: Vec<Part>,
     /// Measure the kernels on this device alone, such as `gpu`
     #[arg(long)]
     device: Option<String>,
-    /// Measure this kernel alone; may be repeated
-    #[arg(long, value_parser = workloads::KERNELS.map(|(name, _)| name))]
+    /// Measure this kernel or idiom alone; may be repeated
+    #[arg(long, value_parser = workloads::names())]
     kernel: Vec<String>,
     /// Measure the growth of this program or case alone; may be repeated
     #[arg(long)]
@@ -58,6 +61,8 @@ enum Part {
     Emulator,
     /// CUDA kernels beside their OpenCL C twins
     Kernels,
+    /// Everyday idioms beside their OpenCL C twins
+    Idioms,
     /// The kernels with the remedies for wrong values, beside the same without
     Remedies,
     /// vISA routes beside their portable twins
@@ -79,6 +84,7 @@ fn main() -> Result<()> {
     let is_whole = is_usual && options.device.is_none();
     let wants = |part| match options.parts[..] {
         [] if !options.job.is_empty() => part == Part::Growth,
+        [] if part == Part::Idioms => is_whole || !options.kernel.is_empty(),
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
     };
@@ -92,8 +98,9 @@ fn main() -> Result<()> {
     if wants(Part::Emulator) {
         targets.timed(emulator::run)?;
     }
-    let choice = twins::Choice { kernels: &options.kernel, ftz: options.ftz };
-    if wants(Part::Kernels) {
+    let choose = |suite| twins::Choice { suite, kernels: &options.kernel, ftz: options.ftz };
+    let (choice, idioms) = (choose(&twins::KERNEL_SUITE), choose(&twins::IDIOM_SUITE));
+    if wants(Part::Kernels) && !choice.is_empty() {
         let devices = options
             .device
             .as_deref()
@@ -104,7 +111,12 @@ fn main() -> Result<()> {
             twins::draw(&series)?;
         }
     }
-    if wants(Part::Remedies) {
+    if wants(Part::Idioms) && !idioms.is_empty() {
+        let device = options.device.as_deref().unwrap_or(IDIOMS_DEVICE);
+        let is_judged = is_usual && device == IDIOMS_DEVICE;
+        targets.only_if(is_judged, |targets| twins::run(&[device], &idioms, targets))?;
+    }
+    if wants(Part::Remedies) && !choice.is_empty() {
         targets.only_if(is_usual, |targets| remedies::run(&choice, targets))?;
     }
     if wants(Part::Routes) {

@@ -6,7 +6,7 @@ use ptxe_software_driver::sim;
 use ptxe_workarounds::{Action, Compiler, Entry, Symptom};
 
 use crate::report::{Targets, geometric_mean, print_table};
-use crate::twins::{Choice, cuda_kernels};
+use crate::twins::Choice;
 use crate::workloads::{Input, Maker, Workload};
 
 const DEVICES: [&str; 2] = ["sim:bmg", "sim:dg2"];
@@ -49,7 +49,7 @@ fn cures_wrong_values(entry: &Entry) -> bool {
 /// How many each kernel executes.
 fn instructions(settings: &Settings, choice: &Choice) -> Result<Vec<u64>> {
     let context = Context::new(&Device::open(settings)?)?;
-    let module = context.load("kernels.ptx", &std::fs::read(cuda_kernels(choice.ftz))?)?;
+    let module = context.load("kernels.ptx", &std::fs::read(choice.suite.ptx(choice.ftz))?)?;
     let count = |name: &str, workload: Workload| -> Result<u64> {
         let mut buffers = vec![context.zeroed(4 * workload.output_words)?];
         let mut arguments: Vec<Arg> = vec![buffers[0].address().into()];

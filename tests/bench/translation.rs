@@ -45,7 +45,7 @@ fn cost(command: &mut Command, turns: usize) -> Result<Cost> {
 
 /// The benchmark's kernels, under new names again and again.
 fn large_module(bytes: usize) -> Result<String> {
-    let ptx = std::fs::read_to_string(crate::twins::cuda_kernels(false))?;
+    let ptx = std::fs::read_to_string(crate::twins::KERNEL_SUITE.ptx(false))?;
     let (header, kernels) = ptx.split_once(".address_size 64").context("the PTX has no header")?;
     let mut module = format!("{header}.address_size 64{kernels}");
     for copy in 1.. {

@@ -11,20 +11,37 @@ use ptxe_tests::{in_repository, nvcc};
 use crate::chart::{self, Series};
 use crate::report::{Targets, geometric_mean, print_table};
 use crate::timing::{HEADER, Time};
-use crate::workloads::{Input, KERNELS, Maker, Workload};
+use crate::workloads::{IDIOMS, Input, KERNELS, Maker, Workload};
 
 /// How much larger the work is where it is timed than where it is simulated.
 const CPU_SCALE: usize = 64;
 const GPU_SCALE: usize = 4096;
 const TIMED_RUNS: usize = 25;
 
-/// The PTX that nvcc makes of kernels.cu.
-pub fn cuda_kernels(ftz: bool) -> PathBuf {
-    nvcc(
-        &in_repository("tests/bench/kernels.cu"),
-        &["-ptx", "-arch=sm_80", &format!("--ftz={ftz}")],
-        "kernels.ptx",
-    )
+/// A file of CUDA kernels, with their twins and their work.
+pub struct Suite {
+    /// The name of both source files, and of the part.
+    name: &'static str,
+    twins: &'static str,
+    workloads: &'static [(&'static str, Maker)],
+    /// The target for the worst ratio of instructions.
+    worst: f64,
+}
+
+pub const KERNEL_SUITE: Suite =
+    Suite { name: "kernels", twins: include_str!("kernels.cl"), workloads: &KERNELS, worst: 1.2 };
+pub const IDIOM_SUITE: Suite =
+    Suite { name: "idioms", twins: include_str!("idioms.cl"), workloads: &IDIOMS, worst: 1.3 };
+
+impl Suite {
+    /// What nvcc makes of the CUDA file.
+    pub fn ptx(&self, ftz: bool) -> PathBuf {
+        nvcc(
+            &in_repository(&format!("tests/bench/{}.cu", self.name)),
+            &["-ptx", "-arch=sm_80", &format!("--ftz={ftz}")],
+            &format!("{}.ptx", self.name),
+        )
+    }
 }
 
 /// Both builds of all kernels, on one device.
@@ -36,11 +53,11 @@ struct Builds {
 }
 
 impl Builds {
-    fn new(device: &str, ftz: bool) -> Result<Builds> {
+    fn new(device: &str, &Choice { suite, ftz, .. }: &Choice) -> Result<Builds> {
         let context = crate::open(device, None)?;
-        let cuda = context.load("kernels.ptx", &std::fs::read(cuda_kernels(ftz))?)?;
+        let cuda = context.load(suite.name, &std::fs::read(suite.ptx(ftz))?)?;
         let flags = if ftz { "-cl-denorms-are-zero" } else { "" };
-        let (gpu, twin) = crate::build_opencl(device, include_str!("kernels.cl"), flags)?;
+        let (gpu, twin) = crate::build_opencl(device, suite.twins, flags)?;
         Ok(Builds { context, cuda, gpu, twin })
     }
 
@@ -103,17 +120,22 @@ fn compare(cuda: &[u32], twin: &[u32], are_floats: bool) -> Result<()> {
 }
 
 pub struct Choice<'a> {
+    pub suite: &'static Suite,
     /// All, if none is named.
     pub kernels: &'a [String],
     pub ftz: bool,
 }
 
 impl Choice<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.workloads().next().is_none()
+    }
+
     pub fn workloads(&self) -> impl Iterator<Item = (&'static str, Maker)> {
         let is_chosen = |name: &str| {
             self.kernels.is_empty() || self.kernels.iter().any(|wanted| wanted == name)
         };
-        KERNELS.into_iter().filter(move |(name, _)| is_chosen(name))
+        self.suite.workloads.iter().copied().filter(move |(name, _)| is_chosen(name))
     }
 }
 
@@ -137,7 +159,7 @@ fn count(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series>
         keep_reports: true,
         ..sim::Settings::from_env().map_err(|text| anyhow!(text))?
     });
-    let builds = Builds::new(device, choice.ftz)?;
+    let builds = Builds::new(device, choice)?;
     let (mut rows, mut instructions, mut messages, mut new_spills) =
         (Vec::new(), Vec::new(), Vec::new(), 0);
     for (name, make) in choice.workloads() {
@@ -163,24 +185,25 @@ fn count(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series>
         ]);
     }
     let header = ["Kernel", "Instructions", "Ratio", "Messages", "Ratio", "Spill bytes", "SIMD"];
-    print_table(&format!("`{device}`: ptxe / OpenCL C"), &header, &rows);
+    let subject = format!("the {} on `{device}`", choice.suite.name);
+    print_table(&format!("ptxe / OpenCL C, for {subject}"), &header, &rows);
     targets.at_most(
-        format!("Instructions on `{device}`, geometric mean"),
+        format!("Instructions of {subject}, geometric mean"),
         geometric_mean(&instructions),
         1.0,
     );
     targets.at_most(
-        format!("Instructions on `{device}`, worst"),
+        format!("Instructions of {subject}, worst"),
         instructions.iter().copied().fold(0.0, f64::max),
-        1.2,
+        choice.suite.worst,
     );
     targets.at_most(
-        format!("Memory messages on `{device}`, geometric mean"),
+        format!("Memory messages of {subject}, geometric mean"),
         geometric_mean(&messages),
         1.0,
     );
     targets.at_most(
-        format!("Kernels that spill on `{device}` where the twin does not"),
+        format!("Those of {subject} that spill where the twin does not"),
         new_spills.into(),
         0.0,
     );
@@ -188,7 +211,7 @@ fn count(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series>
 }
 
 fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> {
-    let builds = Builds::new(device, choice.ftz)?;
+    let builds = Builds::new(device, choice)?;
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
     for (name, make) in choice.workloads() {
         let workload = make(if device == "cpu" { CPU_SCALE } else { GPU_SCALE });

@@ -1,4 +1,4 @@
-//! The launch and the data of each kernel of kernels.cu and kernels.cl.
+//! The launch and the data of each kernel of kernels.cu and idioms.cu, and of its twin.
 
 use ptxe_tests::Random;
 
@@ -120,6 +120,49 @@ pub const KERNELS: [(&str, Maker); 24] = [
         linear(n / 256, n, vec![floats(n), floats(n)])
     }),
 ];
+
+pub const IDIOMS: [(&str, Maker); 30] = [
+    ("early_exit", |scale| idiom(floats, scale)),
+    ("block_reverse", |scale| idiom(floats, scale)),
+    ("grid_stride", |scale| idiom(floats, scale)),
+    ("gather", |scale| exact(idiom(words, scale))),
+    ("min_max", |scale| idiom(floats, scale)),
+    ("relu", |scale| idiom(floats, scale)),
+    ("clamp_float", |scale| idiom(floats, scale)),
+    ("saturate_float", |scale| idiom(floats, scale)),
+    ("arg_max", |scale| exact(idiom(floats, scale))),
+    ("atomic_add_float", |scale| idiom(floats, scale)),
+    ("atomic_maximum", |scale| exact(idiom(words, scale))),
+    ("warp_sum", |scale| idiom(floats, scale)),
+    ("warp_max", |scale| idiom(floats, scale)),
+    ("warp_scan", |scale| exact(idiom(words, scale))),
+    ("warp_broadcast", |scale| idiom(floats, scale)),
+    ("warp_vote", |scale| exact(idiom(floats, scale))),
+    ("half2_arithmetic", |scale| exact(idiom(half_pairs, scale))),
+    ("half_storage", |scale| exact(idiom(half_pairs, scale))),
+    ("to_bf16", |scale| exact(idiom(floats, scale))),
+    ("from_bf16", |scale| exact(idiom(half_pairs, scale))),
+    ("quantise", |scale| exact(idiom(floats, scale))),
+    ("fast_exp_log", |scale| idiom(floats, scale)),
+    ("sigmoid", |scale| idiom(floats, scale)),
+    ("normalise", |scale| idiom(floats, scale)),
+    ("interpolate", |scale| idiom(floats, scale)),
+    ("row_and_column", |scale| exact(idiom(words, scale))),
+    ("decimal_digits", |scale| exact(idiom(words, scale))),
+    ("bit_counts", |scale| exact(idiom(words, scale))),
+    ("swap_bytes", |scale| exact(idiom(words, scale))),
+    ("hash_64", |scale| exact(idiom(words, scale))),
+];
+
+pub fn names() -> Vec<&'static str> {
+    KERNELS.iter().chain(&IDIOMS).map(|(name, _)| *name).collect()
+}
+
+/// Eight elements for each thread, and a bound that leaves out the last few threads.
+fn idiom(data: fn(usize) -> Input, scale: usize) -> Workload {
+    let (threads, n) = (512 * scale, 4096 * scale);
+    linear(threads / 256, n, vec![data(n), data(n), int(threads - 3)])
+}
 
 fn reduction(scale: usize) -> Workload {
     let (blocks, n) = (8 * scale, 16384 * scale);
