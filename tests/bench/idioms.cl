@@ -119,7 +119,7 @@ IDIOM(half2_arithmetic, half2, half2) {
 IDIOM(half_storage, half, half) { EACH out[i] = (half)(1.5f * (float)x[i] + (float)y[i]); }
 
 // OpenCL C has no bf16. This rounds to even, and keeps a NaN from becoming a number.
-ushort narrow(float a) { return isnan(a) ? 0x7fff : (as_uint(a) + 0x7fff + (as_uint(a) >> 16 & 1)) >> 16; }
+ushort narrow(float a) { return select((as_uint(a) + 0x7fff + (as_uint(a) >> 16 & 1)) >> 16, 0x7fffu, isnan(a)); }
 float widen(ushort a) { return as_float((uint)a << 16); }
 
 IDIOM(to_bf16, ushort, float) { EACH out[i] = narrow(x[i]); }

@@ -169,17 +169,7 @@ impl KernelWriter<'_, '_> {
             return self.reduction(Spv::GroupIAdd, Scope::Workgroup, args[0]);
         }
         match inst.op {
-            Op::Shuffle => {
-                if let Some(shifted) = self.shift_lanes(inst) {
-                    return shifted;
-                }
-                let scope = self.scope(Scope::Subgroup);
-                self.emit_allowed(
-                    Spv::GroupNonUniformShuffle,
-                    Type::I32,
-                    &[scope, args[1], args[2]],
-                )
-            }
+            Op::Shuffle => self.shuffle(inst, args),
             Op::Reduce(op) => self.reduction(op, Scope::Subgroup, args[0]),
             Op::Ballot => {
                 let votes = self.ballot(args[1]);
@@ -192,6 +182,14 @@ impl KernelWriter<'_, '_> {
         }
     }
 
+    fn shuffle(&mut self, inst: &Inst, args: &[Word]) -> Word {
+        if let Some(shifted) = self.shift_lanes(inst).or_else(|| self.swap_halves(inst)) {
+            return shifted;
+        }
+        let scope = self.scope(Scope::Subgroup);
+        self.emit_allowed(Spv::GroupNonUniformShuffle, Type::I32, &[scope, args[1], args[2]])
+    }
+
     /// `shfl.up` and `shfl.down` by a constant: IGC needs no indirect addressing for a rotation.
     fn shift_lanes(&mut self, inst: &Inst) -> Option<Word> {
         let function = self.function;
@@ -199,24 +197,39 @@ impl KernelWriter<'_, '_> {
             return None;
         };
         let (lane, distance) = function.with_constant(source, Spv::IAdd)?;
-        if lane != own
-            || function[lane].op != Op::Input(Input::Lane)
-            || !self.module.config.is_for(Compiler::Igc)
-        {
+        if lane != own || !self.may_rotate(lane) {
             return None;
         }
-        // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
+        // No lane in range reads across the warp's end, so IGC need not copy what lies there.
+        let (value, ty) = (self.id(inst.args[1]), self.module.ty(Type::I32));
+        let beyond = self.emit(Spv::Undef, ty, &[]);
+        let is_upward = Type::I32.sign_extend(distance) < 0;
+        let sides = if is_upward { [beyond, value] } else { [value, beyond] };
+        let shifted = self.window(sides, distance % 32);
+        Some(self.emit_on(Spv::Select, Type::I32, &[self.id(in_range), shifted, value]))
+    }
+
+    /// A butterfly's widest step, for which alone IGC would address indirectly.
+    fn swap_halves(&mut self, inst: &Inst) -> Option<Word> {
+        let (lane, flipped) = self.function.with_constant(inst.args[2], Spv::BitwiseXor)?;
+        (flipped == 16 && self.may_rotate(lane))
+            .then(|| self.window([self.id(inst.args[1]); 2], 16))
+    }
+
+    fn may_rotate(&mut self, lane: Value) -> bool {
+        let (function, config) = (self.function, self.module.config);
         let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
-        if self.module.config.has_bug(Bug::ShuffleDownUpperHalfMask)
-            && self.divergence.get_or_insert_with(analyse).is_partial(self.block)
-        {
-            return None;
-        }
-        let (value, distance) =
-            (self.id(inst.args[1]), self.module.constant(Type::I32, distance % 32));
-        let rotated =
-            self.emit_allowed(Spv::SubgroupShuffleDownINTEL, Type::I32, &[value, value, distance]);
-        Some(self.emit_on(Spv::Select, Type::I32, &[self.id(in_range), rotated, value]))
+        // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
+        function[lane].op == Op::Input(Input::Lane)
+            && config.is_for(Compiler::Igc)
+            && !(config.has_bug(Bug::ShuffleDownUpperHalfMask)
+                && self.divergence.get_or_insert_with(analyse).is_partial(self.block))
+    }
+
+    /// The 32 lanes from `start` on, of two values side by side.
+    fn window(&mut self, [first, second]: [Word; 2], start: u64) -> Word {
+        let start = self.module.constant(Type::I32, start);
+        self.emit_allowed(Spv::SubgroupShuffleDownINTEL, Type::I32, &[first, second, start])
     }
 
     fn reduction(&mut self, op: Spv, scope: Scope, value: Word) -> Word {

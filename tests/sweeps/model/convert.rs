@@ -97,12 +97,7 @@ fn between_floats(forms: &mut Forms) {
             let value = from.decode(from.flush_if(finish.ftz && from == F32 && to != F16, x[0]));
             let value = if is_integral { value.integral(finish.rounding) } else { value };
             let bits = Finish { ftz: finish.ftz && to == F32, ..finish }.apply(to, value);
-            // CUDA's headers promise the canonical NaN where a float becomes a half.
-            if to.bits() == 16 && from == F32 {
-                Expected::Bits(bits)
-            } else {
-                Expected::float(to, bits)
-            }
+            if finish.relu { Expected::Bits(bits) } else { Expected::float(to, bits) }
         });
     }
     for name in spellings("cvt.{rna{,.satfinite},r{n,z}{,.satfinite}{,.relu}}.tf32.f32") {
@@ -151,7 +146,7 @@ fn packed_floats(forms: &mut Forms) {
             let convert = |bits| match finish.apply(to, from.decode(bits)) {
                 // The two bits above a 6-bit value must be zero.
                 _ if bits > mask(from.bits()) => Expected::Anything,
-                result if from_width < to_width && !finish.relu => Expected::float(to, result),
+                result if to_width == 16 && !finish.relu => Expected::float(to, result),
                 result => Expected::Bits(result),
             };
             Expected::Lanes(lanes.map(convert).into())

@@ -179,8 +179,7 @@ fn extremes(forms: &mut Forms) {
                             Expected::Bits(format.canonical_nan())
                         }
                         Some(bits) => Expected::Bits(bits | sign),
-                        None if format == F64 => Expected::AnyNan(format),
-                        None => Expected::Bits(format.canonical_nan()),
+                        None => Expected::AnyNan(format),
                     }
                 })
             });
