@@ -10,7 +10,7 @@ use ptxe_zebin::Zebin;
 
 use crate::input::{Input, Selection};
 use crate::options::Options;
-use crate::{files, terminal};
+use crate::{files, precompile, terminal};
 
 /// The version of the JSON that `--emit info` writes.
 const INFO_VERSION: u32 = 1;
@@ -20,8 +20,8 @@ pub struct Arguments {
     /// PTX, or a fatbin or program that holds it; - is standard input
     file: PathBuf,
     /// Where to write; - is standard output
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "cache")]
+    output: Option<PathBuf>,
     /// generic, cpu, tgllp, dg2, mtl, pvc, bmg, lnl or ptl [default: generic]
     #[arg(long, value_name = "T")]
     target: Option<String>,
@@ -37,6 +37,8 @@ pub struct Arguments {
     /// Compile the variant that is launched as a 1-D block, which `--emit info` may ask for
     #[arg(long)]
     flattened: bool,
+    #[command(flatten)]
+    ahead: precompile::Arguments,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -64,10 +66,13 @@ struct Info<'a> {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
-    files::check_output(&arguments.output, &arguments.file)?;
+    let Some(output) = &arguments.output else {
+        return precompile::run(&arguments.file, &arguments.ahead, options);
+    };
+    files::check_output(output, &arguments.file)?;
     let config = options.config(arguments.target.as_deref())?;
     let selection = Input::read(&arguments.file)?.select_module(arguments.kernel.as_deref())?;
-    files::write(&arguments.output, &emit(arguments, options, &selection, &config)?)
+    files::write(output, &emit(arguments, options, &selection, &config)?)
 }
 
 fn emit(

@@ -19,6 +19,7 @@ mod files;
 mod generate;
 mod input;
 mod options;
+mod precompile;
 mod progress;
 mod reduce;
 mod replay;
@@ -45,6 +46,7 @@ Environment:
   PTXE_HOME             fetched tools [default: ~/.local/share/ptxe]
   PTXE_CACHE            compiled kernels [default: ~/.cache/ptxe]
   PTXE_COMPILE_TIMEOUT  seconds for a native compiler [default: 600]
+  PTXE_COMPILE_JOBS     kernels to compile at once [default: the cores]
   PTXE_COMPARE, PTXE_CASES
                         defaults for exec's --compare=N and --cases
   PTXE_COMPARE_TIMEOUT  seconds for one run of a comparison [default: 60]
@@ -75,7 +77,7 @@ enum Command {
     Exec(exec::Arguments),
     /// Say whether each kernel will run, and if not, why
     Check(check::Arguments),
-    /// Translate to SPIR-V or to machine code
+    /// Translate to SPIR-V or to machine code, or fill the kernel cache
     Compile(compile::Arguments),
     /// Show each instruction's route, and the reason
     Explain(explain::Arguments),

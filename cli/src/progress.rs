@@ -4,6 +4,8 @@ use std::io::{IsTerminal, Write};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 /// On a terminal it rewrites one line. Elsewhere it writes a line now and then.
 pub struct Status {
     last_line: Instant,
@@ -31,6 +33,19 @@ impl Drop for Status {
             let _ = write!(std::io::stderr(), "\r\x1b[K");
         }
     }
+}
+
+/// A bar that shows only on a terminal, and goes when it is dropped.
+pub fn bar(what: &'static str, length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} {msg}, {elapsed} ");
+    let bar = ProgressBar::new(length as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear);
+    bar.tick();
+    // One item may take minutes.
+    bar.enable_steady_tick(Duration::from_millis(500));
+    bar
 }
 
 /// Maps `items` on all cores, and counts them as they end.

@@ -1,14 +1,11 @@
 //! The manual page, the completions, and colour.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::fs;
 use std::process::Command;
-use std::ptr::{null, null_mut};
 
 use ptxe_tests::{Run, in_repository};
 
-use crate::Folder;
+use crate::{Folder, on_a_terminal};
 
 /// The words of `command` and of each command below it, with its `-h`.
 fn helps(folder: &Folder, command: &str) -> Vec<(String, String)> {
@@ -56,25 +53,6 @@ fn bash_completes_commands_options_and_values() {
         bash.args(["-c", script, "bash"]).args(typed.split(' ')).current_dir(folder.path(""));
         assert_eq!(bash.run().success(), offered);
     }
-}
-
-fn on_a_terminal(mut command: Command) -> Vec<u8> {
-    let (mut screen, mut terminal) = (0, 0);
-    // SAFETY: the other arguments may be null, and the two descriptors are new and ours alone.
-    let (mut screen, terminal) = unsafe {
-        assert_eq!(libc::openpty(&mut screen, &mut terminal, null_mut(), null(), null()), 0);
-        for descriptor in [screen, terminal] {
-            libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
-        }
-        (File::from_raw_fd(screen), OwnedFd::from_raw_fd(terminal))
-    };
-    let mut child = command.stdout(terminal.try_clone().unwrap()).stderr(terminal).spawn().unwrap();
-    drop(command);
-    let mut shown = Vec::new();
-    // A terminal that nobody holds any more gives an error, and no end of file.
-    let _ = screen.read_to_end(&mut shown);
-    child.wait().unwrap();
-    shown
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The `ptxe` program, driven as users drive it.
 
+mod ahead;
 mod checkout;
 mod compile;
 mod folders;
@@ -15,9 +16,13 @@ mod run;
 mod tables;
 mod tools;
 
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Child, Command};
+use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use ptxe_tests::in_repository;
@@ -93,6 +98,29 @@ fn saxpy_program() -> PathBuf {
     let libraries = ptxe_tools::cuda_toolkit().unwrap().library_dir();
     let flags = ["-arch=compute_80", "-cudart", "shared", "-L", libraries.to_str().unwrap()];
     ptxe_tests::nvcc(&in_repository("examples/saxpy.cu"), &flags, "saxpy")
+}
+
+/// Gives the child, and the screen that shows its output.
+fn start_on_a_terminal(mut command: Command) -> (Child, File) {
+    let (mut screen, mut terminal) = (0, 0);
+    // SAFETY: the other arguments may be null, and the two descriptors are new and ours alone.
+    let (screen, terminal) = unsafe {
+        assert_eq!(libc::openpty(&mut screen, &mut terminal, null_mut(), null(), null()), 0);
+        for descriptor in [screen, terminal] {
+            libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+        }
+        (File::from_raw_fd(screen), OwnedFd::from_raw_fd(terminal))
+    };
+    (command.stdout(terminal.try_clone().unwrap()).stderr(terminal).spawn().unwrap(), screen)
+}
+
+fn on_a_terminal(command: Command) -> Vec<u8> {
+    let (mut child, mut screen) = start_on_a_terminal(command);
+    let mut shown = Vec::new();
+    // A terminal that nobody holds any more gives an error, and no end of file.
+    let _ = screen.read_to_end(&mut shown);
+    child.wait().unwrap();
+    shown
 }
 
 /// Whether `condition` comes to hold within two minutes.

@@ -93,6 +93,17 @@ fn cuda_works_while_a_library_is_opened_and_closed() {
 }
 
 #[test]
+fn kernels_compile_together_while_a_library_is_opened() {
+    let plugin = build("graph_plugin", &["-shared", "-Xcompiler", "-fPIC,-fno-gnu-unique"]);
+    let host = gxx(&source("host_state/plugin_host.cpp"), &["-ldl"], "plugin_host");
+    for (device, loading) in [("cpu", "LAZY"), ("cpu", "EAGER"), ("emu:bmg", "LAZY")] {
+        let mut command = exec(device, &host);
+        command.arg(&plugin).env("CUDA_MODULE_LOADING", loading).env("PTXE_COMPILE_JOBS", "2");
+        assert_eq!(with_empty_cache(&mut command), "3\nhost\n".repeat(3), "on {device}");
+    }
+}
+
+#[test]
 fn a_constructor_does_not_deadlock_with_another_threads_first_calls() {
     let folder = format!("-L{}", library("").display());
     let flags = [&folder, "-lcuda", "-Xlinker", "--export-dynamic-symbol=while_loading"];

@@ -99,6 +99,13 @@ impl StandIn {
         command
     }
 
+    /// For `meet`: so many compilers have run, and the first two at once.
+    #[track_caller]
+    pub fn assert_met(&self, runs: usize) {
+        assert!(!self.folder().join("alone").exists(), "one compiler waited for the other");
+        assert_eq!(self.runs().len(), runs);
+    }
+
     /// The ids of the processes that have run.
     pub fn runs(&self) -> Vec<String> {
         let ids = fs::read_to_string(self.folder().join("runs")).unwrap_or_default();

@@ -15,3 +15,4 @@ mod recovery;
 mod registers;
 mod services;
 mod streams;
+mod together;

@@ -6,6 +6,15 @@ input=$(mktemp "$folder/input.XXXXXX")
 cat >"$input"
 echo $$ >>"$folder/runs"
 
+# It goes on only once a second one has started. One that gives up leaves the file `alone`.
+if [ "${0##*/}" = meet ]; then
+    turns=0
+    while [ "$(wc -l <"$folder/runs")" -lt 2 ]; do
+        [ $((turns += 1)) -gt 1200 ] && : >"$folder/alone" && break
+        sleep 0.1
+    done
+fi
+
 # Inline vISA for a directed rounding sets the control register cr0.
 if [ "${0##*-}" = always ] || grep -q cr0 "$input"; then
     case ${0##*/} in

@@ -11,7 +11,8 @@ use ptxe_tools::child;
 const TIME_LIMIT: Duration = Duration::from_secs(900);
 
 /// The variables that would change what a test sees.
-pub const USER_SETTINGS: [&str; 9] = [
+pub const USER_SETTINGS: [&str; 10] = [
+    "CUDA_MODULE_LOADING",
     "PTXE_EMU_CARDS",
     "PTXE_MANAGED",
     "PTXE_DEVICE",

@@ -16,7 +16,8 @@ use crate::files::{is_own, is_trusted};
 
 /// Opens every entry, and names the format: the checksum of key and contents, then the contents.
 const HEADER: &[u8] = b"ptxe-cache-1\n";
-const SIZE_LIMIT: u64 = 1 << 30;
+/// The bytes that one cache keeps.
+pub const SIZE_LIMIT: u64 = 1 << 30;
 /// About one write in this many checks the folder's size.
 const WRITES_PER_TRIM: u8 = 64;
 

@@ -61,7 +61,8 @@ impl Pitched {
 }
 
 impl Command {
-    /// Checks the launch, and compiles the kernel if need be.
+    /// Translates the kernel if need be, and checks the launch. Unless that is cooperative, the
+    /// native compiler waits until the command is submitted or recorded.
     pub fn launch(kernel: &Kernel, launch: &Launch, arguments: &[Arg<'_>]) -> Result<Command> {
         let command = Self::launch_packed(kernel, launch, &launch::pack(kernel, arguments)?)?;
         Ok(Self { buffers: arguments.iter().filter_map(Arg::buffer).cloned().collect(), ..command })
@@ -69,7 +70,7 @@ impl Command {
 
     /// As [`launch`](Self::launch), with the whole parameter block.
     pub fn launch_packed(kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Result<Command> {
-        kernel.with_variant(launch, parameters, |_| Ok(()))?;
+        kernel.check_early(launch, parameters)?;
         let (kernel, launch, parameters) = (kernel.clone(), *launch, parameters.to_vec());
         Ok(Self::new(Operation::Launch { kernel, launch, parameters }))
     }

@@ -177,7 +177,9 @@ impl Device {
     ) -> Self {
         let is_igc = compiler.as_ref().is_none_or(|compiler| compiler.is_igc);
         let compiler = compiler.map_or_else(OnceLock::new, OnceLock::from);
-        let (settings, config) = (settings.clone(), OnceLock::new());
+        let (mut settings, config) = (settings.clone(), OnceLock::new());
+        // The search needs the dynamic loader, which the threads that compile must not.
+        settings.compiler = build::program(&settings).ok();
         Self(Arc::new(Shared { name, raw, settings, is_igc, compiler, config }))
     }
 

@@ -1,5 +1,6 @@
 //! A kernel, its compiled variants, and the launch path.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -7,14 +8,14 @@ use parking_lot::Mutex;
 use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
 use smallvec::SmallVec;
 
-use crate::build::{Build, Job, Native, on_large_stack};
+use crate::build::{Binary, Build, Job, Native, Notice, Translation, in_parallel, on_large_stack};
 use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::{ErrorKind, Result, ensure, error};
 use crate::footprint::Footprint;
 use crate::launch::threads;
 use crate::queue::Queue;
-use crate::{Buffer, Context, Error, Launch, clock, context, module, services, ze};
+use crate::{Buffer, Context, Device, Error, Launch, clock, context, module, services, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
 #[derive(Clone)]
@@ -24,6 +25,7 @@ struct Shared {
     module: Arc<module::Shared>,
     signature: KernelSignature,
     build: Build,
+    notice: Notice,
     /// A Level Zero kernel holds its arguments, so a launch holds this lock.
     state: Mutex<State>,
 }
@@ -31,10 +33,58 @@ struct Shared {
 #[derive(Default)]
 struct State {
     variants: Vec<Loaded>,
+    pending: Vec<Pending>,
     /// The last shape that passed every check, with the index of its variant.
     last: Option<(Launch, usize)>,
     /// Builds that would only fail again, slowly.
     failures: Vec<(Variant, Error)>,
+}
+
+/// A variant that is translated, and not yet loaded.
+struct Pending {
+    demands: Demands,
+    variant: Variant,
+    translation: Translation,
+    binary: Option<Binary>,
+}
+
+/// What of a launch chooses the variant.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    block: [u32; 3],
+    gives_shared: bool,
+}
+
+impl Shape {
+    pub fn of(launch: &Launch) -> Self {
+        Self { block: launch.block, gives_shared: launch.shared_bytes > 0 }
+    }
+
+    fn fits(self, info: &KernelInfo) -> bool {
+        let block @ [x, y, z] = self.block;
+        let block_fits = match info.is_flattened {
+            true => !x.is_multiple_of(32) && (y > 1 || z > 1),
+            false => !info.needs_flattening(block),
+        };
+        block_fits && !(self.gives_shared && info.has_fixed_shared_memory)
+    }
+}
+
+impl State {
+    fn loaded(&self, demands: Demands, shape: Shape) -> Option<usize> {
+        self.variants.iter().position(|it| it.demands == demands && shape.fits(&it.info))
+    }
+
+    fn failure(&self, variant: Variant) -> Result<()> {
+        let known = self.failures.iter().find(|(failed, _)| *failed == variant);
+        known.map_or(Ok(()), |(_, failure)| Err(failure.clone()))
+    }
+
+    fn note_failure(&mut self, variant: Variant, error: &Error) {
+        if error.kind() == ErrorKind::CompilerFailed {
+            self.failures.push((variant, error.clone()));
+        }
+    }
 }
 
 /// What a compiled kernel takes, and allows.
@@ -66,13 +116,17 @@ pub(crate) struct Loaded {
 
 impl Kernel {
     pub(crate) fn new(module: Arc<module::Shared>, signature: KernelSignature) -> Self {
-        Self(Arc::new(Shared { module, signature, build: Build::Usual, state: Mutex::default() }))
+        Self::with_build(module, signature, Build::Usual)
+    }
+
+    fn with_build(module: Arc<module::Shared>, signature: KernelSignature, build: Build) -> Self {
+        let (notice, state) = Default::default();
+        Self(Arc::new(Shared { module, signature, build, notice, state }))
     }
 
     /// Another build of this kernel, on the same variables.
     pub(crate) fn built_as(&self, build: Build) -> Self {
-        let (module, signature) = (self.0.module.clone(), self.0.signature.clone());
-        Self(Arc::new(Shared { module, signature, build, state: Mutex::default() }))
+        Self::with_build(self.0.module.clone(), self.0.signature.clone(), build)
     }
 
     pub(crate) fn module(&self) -> &module::Shared {
@@ -95,14 +149,13 @@ impl Kernel {
     /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
     /// Different kernels can be prepared on several threads at once.
     pub fn prepare(&self, block: [u32; 3]) -> Result<()> {
-        self.load(&mut self.0.state.lock(), block, false).map(drop)
+        self.load(&mut self.0.state.lock(), Shape { block, gives_shared: false }).map(drop)
     }
 
     /// Compiles the kernel if need be.
     pub fn limits(&self) -> Result<KernelLimits> {
         let mut state = self.0.state.lock();
-        let index =
-            self.load(&mut state, self.signature().required_block.unwrap_or([1; 3]), false)?;
+        let index = self.load(&mut state, self.usual_shape())?;
         Ok(self.limits_of(&state.variants[index]))
     }
 
@@ -114,6 +167,75 @@ impl Kernel {
         self.cooperative_limit(&mut state.variants[index], &launch)
     }
 
+    pub(crate) fn usual_shape(&self) -> Shape {
+        Shape { block: self.signature().required_block.unwrap_or([1; 3]), gives_shared: false }
+    }
+
+    /// Checks as much of a launch as needs no native compiler.
+    pub(crate) fn check_early(&self, launch: &Launch, parameters: &[u8]) -> Result<()> {
+        let (demands, shape) = (self.context().0.demands(), Shape::of(launch));
+        let mut state = self.0.state.lock();
+        // Only the binary tells how many blocks run at once, and programs ask by trying.
+        if launch.cooperative || state.loaded(demands, shape).is_some() {
+            drop(state);
+            return self.with_variant(launch, parameters, |_| Ok(()));
+        }
+        self.check_parameters(parameters)?;
+        launch.check(self.context().device(), self.signature())?;
+        let index = self.slowly(|| self.translate(&mut state, demands, shape))?;
+        self.check_shared(state.pending[index].translation.info.static_shared_bytes, launch)
+    }
+
+    /// Runs the native compilers that these launches need at once. It loads nothing, and a failure
+    /// shows when its kernel is loaded.
+    pub(crate) fn compile_together<'a>(
+        device: &Device,
+        launches: impl Iterator<Item = (&'a Kernel, Shape)>,
+    ) {
+        // A kernel's lock would make its variants wait for each other, so they are one item.
+        let (mut items, mut places) = (Vec::new(), HashMap::new());
+        for (kernel, shape) in launches {
+            if kernel.0.state.lock().loaded(kernel.context().0.demands(), shape).is_none() {
+                let place = *places.entry(Arc::as_ptr(&kernel.0)).or_insert_with(|| {
+                    items.push((kernel.clone(), Vec::new()));
+                    items.len() - 1
+                });
+                items[place].1.push(shape);
+            }
+        }
+        in_parallel(device, items, |(kernel, shapes)| {
+            let (name, mut state) = (&kernel.signature().name, kernel.0.state.lock());
+            let compile = |shape| kernel.compile(&mut state, shape);
+            let _ = kernel.0.notice.during(name, || shapes.into_iter().try_for_each(compile));
+        });
+    }
+
+    #[inline]
+    fn check_parameters(&self, parameters: &[u8]) -> Result<()> {
+        let KernelSignature { name, parameter_bytes, .. } = self.signature();
+        ensure!(
+            parameters.len() == *parameter_bytes as usize,
+            InvalidArgument,
+            "`{name}` takes {parameter_bytes} bytes of parameters, but got {}",
+            parameters.len()
+        );
+        Ok(())
+    }
+
+    fn check_shared(&self, static_bytes: u32, launch: &Launch) -> Result<()> {
+        let (device, name) = (self.context().device(), &self.signature().name);
+        let most = device.properties().max_shared_bytes;
+        ensure!(
+            u64::from(static_bytes) + u64::from(launch.shared_bytes) <= u64::from(most),
+            InvalidArgument,
+            "too much shared memory: `{name}` needs {static_bytes} static and {} dynamic bytes, \
+             and {} has {most}",
+            launch.shared_bytes,
+            device.name()
+        );
+        Ok(())
+    }
+
     /// Checks a launch, and gives `act` the variant that runs it.
     #[inline]
     pub(crate) fn with_variant<T>(
@@ -122,13 +244,7 @@ impl Kernel {
         parameters: &[u8],
         act: impl FnOnce(&mut Loaded) -> Result<T>,
     ) -> Result<T> {
-        let KernelSignature { name, parameter_bytes, .. } = self.signature();
-        ensure!(
-            parameters.len() == *parameter_bytes as usize,
-            InvalidArgument,
-            "`{name}` takes {parameter_bytes} bytes of parameters, but got {}",
-            parameters.len()
-        );
+        self.check_parameters(parameters)?;
         let demands = self.context().0.demands();
         let mut state = self.0.state.lock();
         let index = match state.last {
@@ -152,7 +268,7 @@ impl Kernel {
     fn select(&self, state: &mut State, launch: &Launch) -> Result<usize> {
         let (device, name) = (self.context().device(), &self.signature().name);
         launch.check(device, self.signature())?;
-        let index = self.load(state, launch.block, launch.shared_bytes > 0)?;
+        let index = self.load(state, Shape::of(launch))?;
         let loaded = &mut state.variants[index];
         let limits = self.limits_of(loaded);
         ensure!(
@@ -163,16 +279,7 @@ impl Kernel {
             device.name(),
             limits.max_block_threads
         );
-        let most = device.properties().max_shared_bytes;
-        ensure!(
-            u64::from(limits.static_shared_bytes) + u64::from(launch.shared_bytes)
-                <= u64::from(most),
-            InvalidArgument,
-            "too much shared memory: `{name}` needs {} static and {} dynamic bytes, and {} has {most}",
-            limits.static_shared_bytes,
-            launch.shared_bytes,
-            device.name()
-        );
+        self.check_shared(limits.static_shared_bytes, launch)?;
         if launch.cooperative {
             let (blocks, most) = (threads(launch.grid), self.cooperative_limit(loaded, launch)?);
             ensure!(
@@ -237,49 +344,60 @@ impl Kernel {
         }
     }
 
-    /// The index of the variant for `block`, which is built if it is not there.
-    fn load(&self, state: &mut State, block: [u32; 3], gives_shared: bool) -> Result<usize> {
+    fn slowly<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        on_large_stack(|| self.0.notice.during(&self.signature().name, work))
+    }
+
+    /// The index of the variant for `shape`, which is built if it is not there.
+    fn load(&self, state: &mut State, shape: Shape) -> Result<usize> {
         let demands = self.context().0.demands();
-        let fits = |loaded: &Loaded| {
-            let is_partial = !block[0].is_multiple_of(32) && (block[1] > 1 || block[2] > 1);
-            let shape_fits = match loaded.info.is_flattened {
-                true => is_partial,
-                false => !loaded.info.needs_flattening(block),
-            };
-            let lacks_shared = gives_shared && loaded.info.has_fixed_shared_memory;
-            shape_fits && !lacks_shared && loaded.demands == demands
-        };
-        match state.variants.iter().position(fits) {
+        match state.loaded(demands, shape) {
             Some(index) => Ok(index),
-            None => on_large_stack(|| self.build(state, demands, block, gives_shared)),
+            None => self.slowly(|| self.build(state, demands, shape)),
         }
     }
 
-    fn build(
-        &self,
-        state: &mut State,
-        demands: Demands,
-        block: [u32; 3],
-        gives_shared: bool,
-    ) -> Result<usize> {
+    /// The index of the pending variant for `shape`, which is translated if it is not there.
+    fn translate(&self, state: &mut State, demands: Demands, shape: Shape) -> Result<usize> {
+        let fits = |it: &Pending| it.demands == demands && shape.fits(&it.translation.info);
+        if let Some(index) = state.pending.iter().position(fits) {
+            return Ok(index);
+        }
         let mut job = self.job(demands);
         let mut translation = job.translate()?;
-        job.variant.flattened = translation.info.needs_flattening(block);
-        job.variant.dynamic_shared = gives_shared && translation.info.has_fixed_shared_memory;
+        job.variant.flattened = translation.info.needs_flattening(shape.block);
+        job.variant.dynamic_shared = shape.gives_shared && translation.info.has_fixed_shared_memory;
         let variant = job.variant;
         if variant.flattened || variant.dynamic_shared {
             translation = job.translate()?;
         }
-        if let Some((_, failure)) = state.failures.iter().find(|(failed, _)| *failed == variant) {
-            return Err(failure.clone());
-        }
-        let context = &self.context().0;
-        let (info, Native { raw, footprint }) =
-            job.build(context, &translation).inspect_err(|error| {
-                if error.kind() == ErrorKind::CompilerFailed {
-                    state.failures.push((variant, error.clone()));
-                }
-            })?;
+        state.pending.push(Pending { demands, variant, translation, binary: None });
+        Ok(state.pending.len() - 1)
+    }
+
+    fn compile(&self, state: &mut State, shape: Shape) -> Result<()> {
+        let demands = self.context().0.demands();
+        let index = self.translate(state, demands, shape)?;
+        let Pending { variant, ref translation, binary: None, .. } = state.pending[index] else {
+            return Ok(());
+        };
+        state.failure(variant)?;
+        let binary = Job { variant, ..self.job(demands) }.compile(translation);
+        let binary = binary.inspect_err(|error| state.note_failure(variant, error))?;
+        state.pending[index].binary = Some(binary);
+        Ok(())
+    }
+
+    fn build(&self, state: &mut State, demands: Demands, shape: Shape) -> Result<usize> {
+        let index = self.translate(state, demands, shape)?;
+        let Pending { variant, translation, binary, .. } = state.pending.swap_remove(index);
+        state.failure(variant)?;
+        let (job, context) = (Job { variant, ..self.job(demands) }, &self.context().0);
+        // If the driver refuses a binary, the usual path finds out why, and recovers.
+        let early = binary.and_then(|binary| job.load(context, &binary).ok());
+        let native = early.map_or_else(|| job.build(context, &translation), Ok);
+        let Native { info, raw, footprint } =
+            native.inspect_err(|error| state.note_failure(variant, error))?;
         if info.needs_residency {
             context.space.make_everything_resident()?;
         }

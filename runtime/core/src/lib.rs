@@ -51,7 +51,9 @@ pub mod virtual_memory;
 mod ze;
 
 pub use buffer::{Buffer, MemoryKind};
-pub use build::{COMPILER_SUBCOMMAND, serve_compiler};
+pub use build::{
+    COMPILER_SUBCOMMAND, Precompiled, Precompiler, Variants, demangled, serve_compiler,
+};
 pub use bytemuck::Pod;
 pub use command::{Command, Pitched};
 pub use context::{Context, Limit};

@@ -20,6 +20,9 @@ pub fn log_to_stderr() {
     }
 }
 
+/// The target of messages that show as warnings do, but tell of nothing wrong.
+pub(crate) const NOTICE: &str = "ptxe::notice";
+
 struct Stderr;
 
 impl Log for Stderr {
@@ -30,7 +33,7 @@ impl Log for Stderr {
     fn log(&self, record: &Record) {
         let label = match record.level() {
             Level::Error => "error: ",
-            Level::Warn => "warning: ",
+            Level::Warn if record.target() != NOTICE => "warning: ",
             _ => "",
         };
         // One write, so that threads do not mix their lines.

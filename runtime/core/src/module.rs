@@ -10,7 +10,7 @@ use ptxe_tools::cache::Key;
 use crate::context::ALIGNMENT;
 use crate::error::{Result, error};
 use crate::texture::{self, Descriptor};
-use crate::{Buffer, Context, Kernel, MemoryKind};
+use crate::{Buffer, Context, Kernel, MemoryKind, build};
 
 /// Loading is quick: nothing is compiled until a kernel is first used.
 #[derive(Clone)]
@@ -110,6 +110,15 @@ impl Module {
         Ok(kernel)
     }
 
+    /// Compiles all the module's kernels at once, rather than each at its first use. One that cannot
+    /// be compiled gives its error then.
+    pub fn compile_all(&self) {
+        let kernels = self.kernels().iter().filter_map(|it| self.kernel(&it.name).ok());
+        let kernels: Vec<_> = kernels.collect();
+        let shapes = kernels.iter().map(|kernel| (kernel, kernel.usual_shape()));
+        Kernel::compile_together(self.shared.context.device(), shapes);
+    }
+
     /// The memory of a `.global` or `.const` variable.
     pub fn variable(&self, name: &str) -> Result<Buffer> {
         let variable = self.ptx().variable(name).ok_or_else(|| {
@@ -159,9 +168,8 @@ impl Shared {
         part.slice(offset as usize, variable.size as usize)
     }
 
-    /// File names are left out: they shape only messages, which are never cached.
     pub fn ptx_hash(&self) -> Key {
-        *self.ptx_hash.get_or_init(|| Key::of(self.ptx.sources().map(|(_, text)| text)))
+        *self.ptx_hash.get_or_init(|| build::hash_of(&self.ptx))
     }
 }
 

@@ -9,9 +9,10 @@ use crate::command::Operation;
 use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::Result;
+use crate::kernel::Shape;
 use crate::queue::{Mark, Queue};
 use crate::timeline::call_now;
-use crate::{Command, Context, Stream, ze};
+use crate::{Command, Context, Kernel, Stream, ze};
 
 /// A list cannot be submitted while it runs, so replays that overlap take turns among copies.
 /// When all are busy, the commands are submitted one by one.
@@ -50,10 +51,22 @@ fn is_host(command: &Command) -> bool {
 }
 
 impl Context {
+    /// Compiles the commands' kernels at once, loads them, and checks each launch.
+    pub fn prepare(&self, commands: &[Command]) -> Result<()> {
+        commands.iter().try_for_each(|command| command.check_context(self))?;
+        let launches = commands.iter().filter_map(|command| match &command.operation {
+            Operation::Launch { kernel, launch, .. } => Some((kernel, Shape::of(launch))),
+            _ => None,
+        });
+        Kernel::compile_together(self.device(), launches);
+        commands.iter().try_for_each(|command| command.can_fail().map(drop))
+    }
+
+    /// It [prepares](Self::prepare) the commands.
     pub fn record(&self, commands: &[Command]) -> Result<Recording> {
         let (mut runs, mut start, demands) = (Vec::new(), 0, Mutex::new(self.0.demands()));
+        self.prepare(commands)?;
         for (end, command) in (1..).zip(commands) {
-            command.check_context(self)?;
             if is_host(command) || commands.get(end).is_none_or(is_host) || command.can_fail()? {
                 let is_listed = end - start >= FEWEST_LISTED_COMMANDS
                     && self.device().raw().can_replay()
@@ -113,10 +126,10 @@ impl Stream {
     pub fn replay(&self, recording: &Recording) -> Result<()> {
         let Shared { context, commands, runs, demands } = &*recording.0;
         self.check_context(context, "recording")?;
-        // Kernels are built on the caller's thread, which may hold the dynamic loader's lock.
+        // Kernels are loaded on the caller's thread, which may hold the dynamic loader's lock.
         let now = context.0.demands();
         if std::mem::replace(&mut *demands.lock(), now) != now {
-            commands.iter().try_for_each(|command| command.can_fail().map(drop))?;
+            context.prepare(commands)?;
         }
         // A launch can be compared only while nothing after it is submitted.
         if context.compares_any(commands) {

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,6 +38,9 @@ pub struct Settings {
     pub compiler: Option<PathBuf>,
     /// `PTXE_COMPILE_TIMEOUT`, in seconds: the limit on one run of a native compiler.
     pub compile_timeout: Duration,
+    /// `PTXE_COMPILE_JOBS`: how many kernels that are known together compile at once. By default
+    /// one for each core.
+    pub compile_jobs: Option<NonZeroUsize>,
     /// Whether a kernel on which the native compiler fails is tried again by safer routes.
     pub recover: bool,
     /// `PTXE_COMPARE`: how many of each kernel's first launches are compared with an unoptimised
@@ -61,6 +65,7 @@ impl Default for Settings {
             cache: Some(ptxe_tools::cache_dir()),
             compiler: None,
             compile_timeout: Duration::from_secs(600),
+            compile_jobs: None,
             recover: true,
             compared_launches: 0,
             compare_timeout: Duration::from_secs(60),
@@ -107,6 +112,14 @@ impl Settings {
                 error!(InvalidSetting, "{name} is `{value}`; it must be seconds above 0")
             })?;
         }
+        if let Some(value) = text("PTXE_COMPILE_JOBS") {
+            settings.compile_jobs = Some(value.parse().map_err(|_| {
+                error!(
+                    InvalidSetting,
+                    "PTXE_COMPILE_JOBS is `{value}`; it must be a number above 0"
+                )
+            })?);
+        }
         if let Some(value) = text("PTXE_COMPARE") {
             settings.compared_launches = value.parse().map_err(|_| {
                 error!(InvalidSetting, "PTXE_COMPARE is `{value}`; it must be a number of launches")
@@ -123,6 +136,12 @@ impl Settings {
             settings.workarounds.push((id.to_owned(), state == "on"));
         }
         Ok(settings)
+    }
+
+    /// [`compile_jobs`](Self::compile_jobs), or its default.
+    pub fn jobs(&self) -> NonZeroUsize {
+        let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        self.compile_jobs.unwrap_or_else(cores)
     }
 
     /// The variables that pass the device and the choice of routes on to another process.

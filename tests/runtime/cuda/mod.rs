@@ -51,6 +51,7 @@ mod ordered;
 mod owners;
 mod streams;
 mod symbols;
+mod together;
 mod validation;
 
 pub use std::ffi::{CStr, CString, c_char, c_void};

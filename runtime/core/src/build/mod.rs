@@ -1,8 +1,11 @@
 //! From one PTX kernel to a loaded native kernel: translation, the native compiler, the cache, and
 //! recovery when that compiler fails.
 
+mod ahead;
 mod cache;
 mod child;
+mod notice;
+mod parallel;
 mod reference;
 mod report;
 mod translation;
@@ -16,16 +19,20 @@ use ptxe_compiler::{Config, KernelInfo, Variant};
 use ptxe_igc::spirv::SpirvError;
 use ptxe_tools::cache::Key;
 
+pub use ahead::{Precompiled, Precompiler, Variants};
 pub use child::{COMPILER_SUBCOMMAND, serve_compiler};
 pub(crate) use child::{igc_version, program};
+pub(crate) use notice::Notice;
+pub use notice::demangled;
+pub(crate) use parallel::in_parallel;
 pub(crate) use reference::Build;
+pub(crate) use translation::Translation;
 
 use crate::context::Shared;
 use crate::error::{ErrorKind, Result, error};
 use crate::footprint::Footprint;
 use crate::{Device, ze};
 use cache::KernelCache;
-use translation::Translation;
 
 /// Hashes of the sources that shape SPIR-V, and of those that shape the software devices' binaries.
 const COMPILER_BUILD: &str = env!("PTXE_COMPILER_BUILD");
@@ -35,7 +42,7 @@ const DRIVER_BUILD: &str = env!("PTXE_DRIVER_BUILD");
 pub(crate) struct Job<'a> {
     pub device: &'a Device,
     pub ptx: &'a ptxe_compiler::Module,
-    /// A hash of the module's text.
+    /// From [`hash_of`].
     pub ptx_hash: Key,
     pub kernel: &'a str,
     pub variant: Variant,
@@ -44,8 +51,21 @@ pub(crate) struct Job<'a> {
     pub has_huge_buffers: bool,
 }
 
+/// What a native compiler has made.
+#[derive(Clone)]
+pub(crate) struct Binary {
+    info: KernelInfo,
+    flags: String,
+    code: Vec<u8>,
+    was_cached: bool,
+}
+
+/// Uses a binary. If it refuses one, another is made.
+type Taker<'a, T> = &'a dyn Fn(&Binary) -> Result<T>;
+
 /// A kernel that the driver has loaded.
 pub(crate) struct Native {
+    pub info: KernelInfo,
     pub raw: ze::Kernel,
     pub footprint: Option<Footprint>,
 }
@@ -83,7 +103,29 @@ impl Job<'_> {
     }
 
     /// Compiles and loads the kernel, given what [`translate`](Self::translate) made of it.
-    pub fn build(&self, context: &Shared, usual: &Translation) -> Result<(KernelInfo, Native)> {
+    pub fn build(&self, context: &Shared, usual: &Translation) -> Result<Native> {
+        self.make(usual, &|binary| self.load(context, binary))
+    }
+
+    /// As [`build`](Self::build), but loads nothing. Only loading needs the dynamic loader.
+    pub fn compile(&self, usual: &Translation) -> Result<Binary> {
+        self.make(usual, &|binary| Ok(binary.clone()))
+    }
+
+    pub fn load(&self, context: &Shared, binary: &Binary) -> Result<Native> {
+        let Binary { info, flags, code, .. } = binary;
+        let flags = CString::new(flags.as_str())
+            .map_err(|_| error!(CompilerFailed, "a build flag holds NUL"))?;
+        let footprint = Footprint::of(code, &info.entry_point);
+        if let Some(footprint) = &footprint {
+            footprint.check_local_memory(self.kernel, self.device, context.free_bytes())?;
+        }
+        let module = ze::Module::load(&context.space.raw, code, &flags)?;
+        let raw = ze::Kernel::new(module, &info.entry_point)?;
+        Ok(Native { info: info.clone(), raw, footprint })
+    }
+
+    fn make<T>(&self, usual: &Translation, take: Taker<T>) -> Result<T> {
         let settings = self.device.settings();
         let may_recover = settings.recover && settings.workarounds.iter().all(|(_, is_on)| *is_on);
         // An earlier recovery is remembered, or each start would wait for the same hang.
@@ -94,18 +136,18 @@ impl Job<'_> {
             && let Some(&[index]) = self.cache().get(memo).as_deref()
             && let Some(&caution) = Caution::ALL.get(usize::from(index))
             && let Ok(translation) = self.translate_with(&caution.apply(self.device.config()?))
-            && let Ok(kernel) = self.load(context, &translation)
+            && let Ok(kernel) = self.attempt(&translation, take)
         {
             log::info!("`{}` is built {}, as before", self.kernel, caution.description());
-            return Ok((translation.info, kernel));
+            return Ok(kernel);
         }
 
         let start = Instant::now();
-        let mut outcome = self.load(context, usual);
+        let mut outcome = self.attempt(usual, take);
         // A crash that does not come again, as for a moment's lack of memory, needs no remedy.
         let has_failed = outcome.as_ref().is_err_and(|it| it.kind() == ErrorKind::CompilerFailed);
         if may_recover && has_failed && start.elapsed() < settings.compile_timeout {
-            outcome = self.load(context, usual);
+            outcome = self.attempt(usual, take);
         }
         let failure = match outcome {
             // A reference that fails is replaced by another, and is worth no report.
@@ -114,15 +156,15 @@ impl Job<'_> {
             {
                 failure
             }
-            outcome => return Ok((usual.info.clone(), outcome?)),
+            outcome => return outcome,
         };
         let report = match report::save(self.device, usual, &failure) {
             Ok(folder) => format!("Files for a bug report are in {}", folder.display()),
             Err(cause) => format!("Files for a bug report could not be saved: {cause}"),
         };
         let (name, device) = (self.kernel, self.device.name());
-        let recovered = if may_recover { self.recover(context, usual)? } else { None };
-        let Some((caution, info, kernel)) = recovered else {
+        let recovered = if may_recover { self.recover(usual, take)? } else { None };
+        let Some((caution, kernel)) = recovered else {
             return Err(error!(
                 CompilerFailed,
                 "cannot build `{name}` for {device}: {failure}\n{report}"
@@ -133,14 +175,10 @@ impl Job<'_> {
             "`{name}` was built {} after {failure}\n{report}",
             caution.description()
         ));
-        Ok((info, kernel))
+        Ok(kernel)
     }
 
-    fn recover(
-        &self,
-        context: &Shared,
-        usual: &Translation,
-    ) -> Result<Option<(Caution, KernelInfo, Native)>> {
+    fn recover<T>(&self, usual: &Translation, take: Taker<T>) -> Result<Option<(Caution, T)>> {
         let mut failed = vec![self.binary_key(usual)];
         for caution in [Caution::EveryRemedy, Caution::PortableOnly] {
             // A user's snippet may have no portable twin.
@@ -151,8 +189,8 @@ impl Job<'_> {
             if failed.contains(&key) {
                 continue;
             }
-            match self.load(context, &translation) {
-                Ok(kernel) => return Ok(Some((caution, translation.info, kernel))),
+            match self.attempt(&translation, take) {
+                Ok(kernel) => return Ok(Some((caution, kernel))),
                 Err(failure) if failure.kind() == ErrorKind::CompilerFailed => failed.push(key),
                 Err(error) => return Err(error),
             }
@@ -229,33 +267,29 @@ impl Job<'_> {
         Key::of([description.as_bytes(), &translation.spirv])
     }
 
-    fn load(&self, context: &Shared, translation: &Translation) -> Result<Native> {
-        let flags = CString::new(translation.flags())
-            .map_err(|_| error!(CompilerFailed, "a build flag holds NUL"))?;
-        let entry_point = &translation.info.entry_point;
-        let load = |binary: &[u8]| -> Result<Native> {
-            let footprint = Footprint::of(binary, entry_point);
-            if let Some(footprint) = &footprint {
-                footprint.check_local_memory(self.kernel, self.device, context.free_bytes())?;
-            }
-            let module = ze::Module::load(&context.space.raw, binary, &flags)?;
-            Ok(Native { raw: ze::Kernel::new(module, entry_point)?, footprint })
+    fn attempt<T>(&self, translation: &Translation, take: Taker<T>) -> Result<T> {
+        let binary = |code, was_cached| Binary {
+            info: translation.info.clone(),
+            flags: translation.flags(),
+            code,
+            was_cached,
         };
-        let is_sound = |outcome: &Result<Native>| {
+        let is_sound = |outcome: &Result<T>| {
             outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::OutOfResources)
         };
         let (cache, key) = (self.cache(), self.binary_key(translation));
         let _lock = cache.lock(key, self.device.settings().compile_timeout);
         // A binary that the driver no longer takes is made anew.
-        if let Some(outcome) = cache.get(key).map(|binary| load(&binary)).filter(is_sound) {
+        if let Some(outcome) = cache.get(key).map(|code| take(&binary(code, true))).filter(is_sound)
+        {
             return outcome;
         }
         log::info!("compiling `{}` with {}", self.kernel, self.device.native_compiler());
-        let binary = child::compile(self.device, translation, &translation.spirv)?;
-        self.check(&binary, translation)?;
-        let outcome = load(&binary);
+        let binary = binary(child::compile(self.device, translation, &translation.spirv)?, false);
+        self.check(&binary.code, translation)?;
+        let outcome = take(&binary);
         if is_sound(&outcome) {
-            cache.put(key, &binary);
+            cache.put(key, &binary.code);
         }
         outcome
     }
@@ -276,6 +310,11 @@ impl Job<'_> {
     }
 }
 
+/// File names are left out: they shape only messages, which are never cached.
+pub(crate) fn hash_of(ptx: &ptxe_compiler::Module) -> Key {
+    Key::of(ptx.sources().map(|(_, text)| text))
+}
+
 /// One warning in a process is enough; the rest show at the `info` level.
 fn warn_once(message: String) {
     static WARNED: Once = Once::new();
@@ -284,8 +323,10 @@ fn warn_once(message: String) {
     log::log!(level, "{message}");
 }
 
+const STACK_BYTES: usize = 64 << 20;
+
 /// The caller's thread may have a small stack, and compilers and drivers want a large one.
 pub(crate) fn on_large_stack<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    ptxe_host::thread::on_new_stack(64 << 20, work)
+    ptxe_host::thread::on_new_stack(STACK_BYTES, work)
         .map_err(|cause| error!(OutOfMemory, "cannot make a stack to compile on: {cause}"))?
 }

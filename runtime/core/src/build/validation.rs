@@ -3,7 +3,7 @@
 use ptxe_compiler::{Config, Diagnostics, Module};
 use ptxe_tools::cache::Key;
 
-use super::{COMPILER_BUILD, KernelCache, on_large_stack};
+use super::{COMPILER_BUILD, KernelCache, hash_of, on_large_stack};
 use crate::Device;
 use crate::error::Result;
 
@@ -11,8 +11,7 @@ impl Device {
     /// Looks for errors in every function, without translating any. A kernel that is valid, and
     /// that ptxe cannot run, is no error here.
     pub fn validate(&self, ptx: &Module) -> Result<()> {
-        let text = Key::of(ptx.sources().map(|(_, text)| text));
-        self.validate_once("module", text, |config| ptxe_compiler::validate(ptx, config))
+        self.validate_once("module", hash_of(ptx), |config| ptxe_compiler::validate(ptx, config))
     }
 
     /// As [`validate`](Self::validate), for text that is yet to be linked with other text.

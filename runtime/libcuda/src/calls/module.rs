@@ -4,7 +4,7 @@ use ptxe_runtime::compiler;
 
 use crate::calls::jit::Options;
 use crate::objects::context;
-use crate::objects::module::{MODULES, Module};
+use crate::objects::module::{IS_EAGER, MODULES, Module};
 use crate::prelude::*;
 
 fn load(module: Out<CUmodule>, parse: impl FnOnce() -> Result<Arc<compiler::Module>>) -> Result {
@@ -69,5 +69,5 @@ pub fn cuModuleGetGlobal_v2(
 }
 
 pub fn cuModuleGetLoadingMode(mode: Out<CUmoduleLoadingMode>) -> Result {
-    mode.set(CU_MODULE_LAZY_LOADING)
+    mode.set(if *IS_EAGER { CU_MODULE_EAGER_LOADING } else { CU_MODULE_LAZY_LOADING })
 }

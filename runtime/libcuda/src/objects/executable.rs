@@ -43,13 +43,24 @@ enum Step {
     Wait(Arc<Latest>),
 }
 
+fn is_event(work: &Work) -> bool {
+    matches!(work, Work::Record(_) | Work::Wait(_))
+}
+
+fn commands_of(all: &[Work]) -> Vec<Command> {
+    all.iter().flat_map(Work::commands).cloned().collect()
+}
+
 impl Plan {
     fn new(context: &ptxe_runtime::Context, nodes: &[Frozen]) -> Result<Self> {
         let mut order = frozen::in_order(nodes)?;
+        // Events split the work into several recordings, whose kernels still compile together.
+        if order.iter().any(is_event) {
+            context.prepare(&commands_of(&order))?;
+        }
         let mut steps = Vec::new();
-        for run in order.split_inclusive(|work| matches!(work, Work::Record(_) | Work::Wait(_))) {
-            let commands: Vec<_> = run.iter().flat_map(Work::commands).cloned().collect();
-            steps.push(Step::Commands(context.record(&commands)?));
+        for run in order.split_inclusive(is_event) {
+            steps.push(Step::Commands(context.record(&commands_of(run))?));
             match run.last() {
                 Some(Work::Record(event)) => steps.push(Step::Record(event.clone())),
                 Some(Work::Wait(event)) => steps.push(Step::Wait(event.clone())),

@@ -1,6 +1,8 @@
 //! Modules: PTX that is loaded in one context.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::objects::allocation::{Allocation, Origin};
 use crate::objects::context::Context;
@@ -8,6 +10,10 @@ use crate::objects::function::{FUNCTIONS, Function};
 use crate::prelude::*;
 
 pub static MODULES: Index<Module> = Index::new(CUDA_ERROR_INVALID_HANDLE);
+
+/// Whether loading a module compiles all its kernels.
+pub static IS_EAGER: LazyLock<bool> =
+    LazyLock::new(|| std::env::var("CUDA_MODULE_LOADING").is_ok_and(|mode| mode == "EAGER"));
 
 pub struct Module {
     pub handle: Handle,
@@ -27,6 +33,9 @@ impl Module {
         core: ptxe_runtime::Module,
         is_in_library: bool,
     ) -> Arc<Self> {
+        if *IS_EAGER {
+            core.compile_all();
+        }
         let (owner, managed) = (Owner::default(), core.managed_data().filter(|_| !is_in_library));
         for data in core.data().into_iter().chain(managed) {
             Allocation::new(context.site(), data.clone(), Origin::Module).register(&owner);
@@ -46,6 +55,7 @@ impl Module {
         let make =
             |handle| Function::new(handle, core, self.core.ptx(), self.handle, self.context_id);
         let function = FUNCTIONS.add(&self.owner, make);
+        function.is_loaded.store(*IS_EAGER, Relaxed);
         functions.insert(name.to_owned(), function.clone());
         Ok(function)
     }
