@@ -105,6 +105,10 @@ impl KernelWriter<'_, '_> {
         let pointee = match self.function[base].op {
             Op::SlotPointer(_, own) if own.bytes() == element.bytes() => own,
             _ => {
+                let (element, index) = match self.byte_offset(inst, element) {
+                    Some(bytes) => (Type::I8, bytes),
+                    None => (element, index),
+                };
                 let pointee = self.module.ty(element);
                 let (ty, base) = (
                     self.module.pointer_type(self.storage(base), pointee),
@@ -116,6 +120,33 @@ impl KernelWriter<'_, '_> {
         let pointee = self.module.ty(pointee);
         let ty = self.module.pointer_type(Storage::Private, pointee);
         (self.emit(Spv::AccessChain, ty, &[self.id(base), index]), ty)
+    }
+
+    /// Where 64-bit integers are emulated, IGC takes five instructions to widen and scale an index. Two will do.
+    fn byte_offset(&mut self, inst: &Inst, element: Type) -> Option<Word> {
+        let (config, index) = (self.module.config, &self.function[inst.args[1]]);
+        let shift_right = match index.op {
+            Op::Spirv(Spv::SConvert) => Spv::ShiftRightArithmetic,
+            Op::Spirv(Spv::UConvert) => Spv::ShiftRightLogical,
+            _ => return None,
+        };
+        let (word, scale) = (index.args[0], u64::from(element.bytes().ilog2()));
+        let pays = config.has(Feature::RegisterRegions)
+            && !config.has(Feature::WideRegisters)
+            && !config.recovers_from(Bug::VectorOfBitsCrash)
+            && self.storage(inst.args[0]) == Storage::Global
+            && (self.function.ty(word), index.ty) == (Type::I32, Type::I64)
+            && scale > 0;
+        if !pays {
+            return None;
+        }
+        let halves =
+            [(Spv::ShiftLeftLogical, scale), (shift_right, 32 - scale)].map(|(op, count)| {
+                let operands = [self.id(word), self.module.constant(Type::I32, count)];
+                self.emit_on(op, Type::I32, &operands)
+            });
+        let vector = self.vector(Type::I32, &halves);
+        Some(self.emit_on(Spv::Bitcast, Type::I64, &[vector]))
     }
 
     fn atomic(&mut self, value: Value, op: Spv, access: Access) {
