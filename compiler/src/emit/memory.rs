@@ -136,7 +136,7 @@ impl KernelWriter<'_, '_> {
             && !config.recovers_from(Bug::VectorOfBitsCrash)
             && self.storage(inst.args[0]) == Storage::Global
             && (self.function.ty(word), index.ty) == (Type::I32, Type::I64)
-            && scale > 0;
+            && self.function.upper_bound(word) >> (32 - scale) != 0;
         if !pays {
             return None;
         }
