@@ -25,6 +25,11 @@ fn state_facts(module: &Module, kernel: &Finished, log: &RouteLog) -> Vec<Fact> 
     let facts = &kernel.facts;
     let caused = [
         ("in_rounds", "runs in rounds", facts.in_rounds),
+        (
+            "keeps_exited",
+            "takes threads that exit along",
+            facts.partial_barrier.filter(|_| facts.in_rounds.is_none()),
+        ),
         ("spins", "waits for other threads", facts.spins),
         ("observes_warp", "needs subgroups of 32", facts.observes_warp),
         ("mixed_barriers", "counts all threads at its barriers", facts.mixes_barriers),

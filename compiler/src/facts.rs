@@ -17,6 +17,8 @@ pub struct Cause {
 pub struct KernelFacts {
     /// Its threads wait for each other in ways that need the scheduler.
     pub in_rounds: Option<Cause>,
+    /// Only some threads may reach a barrier, and nothing else calls for rounds.
+    pub partial_barrier: Option<Cause>,
     /// A thread may spin until another has written something.
     pub spins: Option<Cause>,
     /// It can tell which threads form a warp, so its subgroups must be warps.
@@ -35,6 +37,7 @@ impl KernelFacts {
         let cause = Some(Cause { what: "", location: Location(0), detail: "" });
         Self {
             in_rounds: cause,
+            partial_barrier: cause,
             spins: cause,
             observes_warp: cause,
             mixes_barriers: cause,

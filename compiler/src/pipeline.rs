@@ -26,16 +26,23 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     let was_irreducible =
         ir.try_run("shaping flow", nothing, |ir| make_reducible_for(config, ir))?;
 
-    let facts = &analyse(
+    let mut facts = analyse(
         &ir.function,
         config.has(Feature::IndependentWarps),
         was_irreducible || has_subroutines,
         mixed_subnormals(config, &ir.function, may_flush_all),
     );
+    if facts.partial_barrier.is_some()
+        && ir.try_run("keeping exits", nothing, keep_exited_threads)?
+    {
+        facts.in_rounds = None;
+    }
+    let facts = &facts;
 
     ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
     let flushes =
         ir.try_run("flushing", is_flush, |ir| lower_flushes(router, ir, may_flush_all))?;
+    ir.apply("keeping layouts", nothing, |ir| keep_layouts(ir, facts))?;
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
     ir.apply("sharing shuffles", nothing, share_shuffles)?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;

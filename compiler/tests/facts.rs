@@ -99,12 +99,8 @@ fn a_product_says_whether_it_uses_xmx_or_why_not() {
     let in_rounds = format!("bar.arrive 1, 64;\n{PRODUCT}");
     let cases = [
         ("bmg", PRODUCT, "xmx", "uses XMX for the product at line 5"),
-        (
-            "bmg",
-            &in_rounds,
-            "no_xmx",
-            "no XMX for the product at line 6, because the kernel runs in rounds",
-        ),
+        ("bmg", &in_rounds, "xmx", "uses XMX for the product at line 6"),
+        ("dg2", PRODUCT, "xmx", "uses XMX for the product at line 5"),
         (
             "cpu",
             PRODUCT,

@@ -71,5 +71,6 @@ pub fn run(targets: &mut Targets) -> Result<()> {
         counts[1].1 / counts[0].1,
         5.0,
     );
+    targets.at_most("f16 GEMM, instructions of wmma / of OpenCL C", counts[0].1 / counts[2].1, 1.3);
     Ok(())
 }

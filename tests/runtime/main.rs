@@ -6,6 +6,7 @@ mod cuda;
 mod drivers;
 #[path = "../../examples/saxpy.rs"]
 mod example;
+mod exits;
 mod harness;
 mod host_state;
 mod launches;

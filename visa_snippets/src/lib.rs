@@ -4,6 +4,8 @@ mod instructions;
 mod rules;
 mod uniform;
 
+use std::rc::Rc;
+
 use ptxe_intrinsics::{Effect, Requirement};
 use serde::Deserialize;
 
@@ -19,6 +21,10 @@ pub struct Snippet {
     pub header: Header,
     /// The vISA text, with `WIDTH` for the subgroup size.
     pub code: String,
+    /// Those that the header names, once the compiler has loaded them.
+    pub layouts: Vec<Rc<Snippet>>,
+    /// It is one of another snippet's layouts.
+    pub is_layout: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -43,6 +49,9 @@ pub struct Header {
     /// is read, its operands include those of the upper half.
     #[serde(default)]
     pub halves: bool,
+    /// For each input and then each output, a snippet that puts its words in another order.
+    #[serde(default)]
+    pub layouts: Vec<String>,
     /// Once the snippet is read, these include what `memory`, `warp` and a use of `%cr0` say.
     #[serde(default)]
     pub effects: Vec<Effect>,
@@ -141,7 +150,36 @@ impl Snippet {
             (code.contains("%cr0"), Effect::SetsFloatMode),
         ];
         header.effects.extend(implied.into_iter().filter_map(|(holds, it)| holds.then_some(it)));
-        Ok(Self { name: name.to_owned(), header, code })
+        Ok(Self { name: name.to_owned(), header, code, layouts: Vec::new(), is_layout: false })
+    }
+
+    /// Takes the snippets that the header's `layouts` name.
+    pub fn set_layouts(&mut self, layouts: Vec<Self>) -> Result<(), String> {
+        let Header { inputs, outputs, halves, .. } = &self.header;
+        if *halves || layouts.len() != inputs.len() + outputs.len() {
+            return Err(
+                "`layouts` names one snippet for each operand, and none with `halves`".into()
+            );
+        }
+        for (mut layout, operand) in layouts.into_iter().zip(inputs.iter().chain(outputs)) {
+            let Header { inputs, outputs, layouts, effects, .. } = &layout.header;
+            let fits = *operand
+                == OperandType::Vector(Box::new(OperandType::U32), inputs.len() as u8)
+                && outputs[..] == [operand.clone()]
+                && inputs.iter().all(|input| *input == OperandType::U32)
+                && effects[..] == [Effect::UsesWarp]
+                && layouts.is_empty();
+            if !fits {
+                return Err(format!(
+                    "the layout `{}` must make its operand, a `Vector` of u32, from as many u32, \
+                     and have `warp` and no other effect",
+                    layout.name
+                ));
+            }
+            layout.is_layout = true;
+            self.layouts.push(Rc::new(layout));
+        }
+        Ok(())
     }
 
     /// Whether any operand has a value for each lane.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Header, SnippetError};
+use crate::{Header, OperandType, SnippetError};
 
 pub(crate) fn check(header: &Header, lines: &[(u32, &str)]) -> Result<(), SnippetError> {
     if lines.is_empty() {
@@ -60,7 +60,10 @@ impl<'a> Checker<'a> {
                 );
             }
             _ => {
-                if self.has_written_output && operands.iter().any(|&number| number >= outputs) {
+                if self.has_written_output
+                    && self.may_share_registers()
+                    && operands.iter().any(|&number| number >= outputs)
+                {
                     return Err(
                         "an output may share its register with an input: write outputs last"
                             .to_owned(),
@@ -70,6 +73,12 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// IGC joins only values of one type.
+    fn may_share_registers(&self) -> bool {
+        let is_vector = |operand: &OperandType| matches!(operand, OperandType::Vector(..));
+        self.header.inputs.iter().any(is_vector) || !self.header.outputs.iter().all(is_vector)
     }
 
     fn operands_in(&self, code: &str) -> Vec<usize> {

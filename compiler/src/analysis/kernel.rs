@@ -29,10 +29,10 @@ pub fn analyse(
         .or_else(|| {
             let operation = lanes_may_wait_at(function, is_tangled);
             operation.map(cause("the warp operation", "whose lanes may arrive apart"))
-        })
-        .or_else(|| {
-            partial_barrier(function).map(cause("the barrier", "which only some threads may reach"))
         });
+    let partial_barrier = (in_rounds.is_none().then(|| partial_barrier(function)).flatten())
+        .map(cause("the barrier", "which only some threads may reach"));
+    let in_rounds = in_rounds.or(partial_barrier);
     // Where only lanes wait for each other, the scheduler works warp by warp.
     let is_scheduled_by_warps = switches_warps && !function.contains(Op::syncs_block);
     let observes_warp = warp_observer(function)
@@ -41,7 +41,15 @@ pub fn analyse(
         .or_else(|| spin_loops.of_whole_warps.map(cause("the read", "on which whole warps spin")));
     let poll = spin_loops.yielding.first().map(|(_, poll)| *poll).or(spin_loops.of_whole_warps);
     let spins = poll.map(cause("the read", "on which a loop spins"));
-    KernelFacts { in_rounds, spins, observes_warp, mixes_barriers, mixes_subnormals, is_tangled }
+    KernelFacts {
+        in_rounds,
+        partial_barrier,
+        spins,
+        observes_warp,
+        mixes_barriers,
+        mixes_subnormals,
+        is_tangled,
+    }
 }
 
 fn cause_at(function: &Function, value: Value, what: &'static str, detail: &'static str) -> Cause {

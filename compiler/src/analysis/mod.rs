@@ -10,7 +10,7 @@ mod pairing;
 mod pressure;
 mod waits;
 
-pub use divergence::{Divergence, Group};
+pub use divergence::{Divergence, Group, converges};
 pub use dominators::Dominators;
 pub use gathers::mostly_gathers;
 pub use graph::{

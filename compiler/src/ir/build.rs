@@ -265,6 +265,13 @@ impl Function {
         self.switch_from(index, first + half, &targets[half..]);
     }
 
+    /// Puts an empty block on an edge of a terminator that has been taken out of its block.
+    pub fn split_edge(&mut self, edge: &mut Edge) {
+        let middle = self.new_block();
+        self.cursor = middle;
+        self.jump(std::mem::replace(edge, middle.into()));
+    }
+
     /// Moves the entry's code to a new block, and leaves the cursor in the empty entry.
     pub fn open_prologue(&mut self) -> Block {
         let body = self.new_block();

@@ -126,7 +126,12 @@ impl<'a> Router<'a> {
                 let outputs = snippet_types(&snippet.header.outputs);
                 match snippet.header.halves {
                     true => apply_in_halves(function, op, &outputs, inputs),
-                    false => function.push_with_results(op.clone(), &outputs, &inputs),
+                    false => {
+                        let mut layouts = snippet.layouts.iter();
+                        let inputs = lay_out(function, &mut layouts, &inputs);
+                        let results = function.push_with_results(op.clone(), &outputs, &inputs);
+                        lay_out(function, &mut layouts, &results)
+                    }
                 }
             }
             Lowering::Op(op) => function.push_with_results(op.clone(), outputs, inputs),
@@ -158,11 +163,38 @@ impl<'a> Router<'a> {
     }
 
     pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
+        let mut snippet = self.bare_snippet(name, groups)?;
+        if !snippet.header.layouts.is_empty() {
+            let layouts = snippet.header.layouts.iter().map(|it| self.bare_snippet(it, groups));
+            let layouts = layouts.collect::<Result<_, _>>()?;
+            snippet.set_layouts(layouts).map_err(|cause| format!("snippet `{name}`: {cause}"))?;
+        }
+        Ok(snippet)
+    }
+
+    fn bare_snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
         let code = self.unit.config.tables().table().snippet(name);
         let code = code.ok_or_else(|| format!("there is no snippet `{name}`"))?;
         Snippet::parse(name, &code.template.fill(groups)?)
             .map_err(|error| format!("{}:{}: {}", code.file, error.line, error.message))
     }
+}
+
+/// Passes the words through as many of the layouts as they fill, if there are any.
+fn lay_out<'s>(
+    function: &mut Function,
+    layouts: &mut impl Iterator<Item = &'s Rc<Snippet>>,
+    mut words: &[Value],
+) -> Values {
+    let mut arranged = Values::new();
+    while let Some(layout) = words.first().and_then(|_| layouts.next()) {
+        let (own, rest) = words.split_at(layout.header.inputs.len());
+        let types = snippet_types(&layout.header.outputs);
+        arranged.extend(function.push_with_results(Op::Visa(layout.clone()), &types, own));
+        words = rest;
+    }
+    arranged.extend_from_slice(words);
+    arranged
 }
 
 /// IGC pastes a snippet once, for the first 16 lanes. The others' inputs are passed down to those,

@@ -1,7 +1,7 @@
 //! Routines with `.pragma "outline"`, which are too long to copy to every use.
 //! Only ptxe's own can be such, and they get no groups.
 //!
-//! A use stays a call until [`place_routines`](crate::passes::place_routines) has counted them all.
+//! A use stays a call until the pass `place_routines` has counted them all.
 
 use std::rc::Rc;
 
