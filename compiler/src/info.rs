@@ -206,8 +206,8 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Fact {
-    /// `in_rounds`, `observes_warp`, `mixed_barriers`, `mixed_subnormals`, `flushes_subnormals`,
-    /// `xmx` or `no_xmx`.
+    /// `in_rounds`, `keeps_exited`, `spins`, `observes_warp`, `mixed_barriers`, `mixed_subnormals`,
+    /// `flushes_subnormals`, `xmx` or `no_xmx`.
     pub name: &'static str,
     /// A sentence about the kernel, without its subject.
     pub text: String,

@@ -40,7 +40,10 @@ const PRODUCT: &str = "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 \
 fn each_cause_of_rounds_is_named_with_its_line() {
     let bmg = config("bmg", "");
     let causes = [
-        ("@p ret;\nbar.sync 0;", "the barrier at line 6, which only some threads may reach"),
+        (
+            "\n@p bar.sync 0; @!p bar.sync 0;",
+            "the barrier at line 6, which only some threads may reach",
+        ),
         (
             "bar.sync 1, 64;\nbar.sync 1;",
             "the barrier at line 6, whose id is also used with a thread count",
@@ -62,7 +65,9 @@ fn each_cause_of_rounds_is_named_with_its_line() {
             Some(format!("runs in rounds, because of {cause}"))
         );
     }
-    for body in ["bar.sync 0;", "bar.sync 1, 64; bar.sync 0;", "redux.sync.add.u32 a, t, -1;"] {
+    for body in
+        ["@p ret; bar.sync 0;", "bar.sync 1, 64; bar.sync 0;", "redux.sync.add.u32 a, t, -1;"]
+    {
         assert_eq!(fact(&bmg, body, "in_rounds"), None, "{body}");
     }
 }

@@ -3,6 +3,7 @@
 mod chart;
 mod emulator;
 mod gemm;
+mod ggml;
 mod growth;
 mod launch;
 mod remedies;
@@ -73,6 +74,10 @@ enum Part {
     Launch,
     /// Jobs at ten times their size
     Growth,
+    /// Which of llama.cpp's kernels reach XMX; only if named
+    GgmlXmx,
+    /// llama.cpp's products and attention, beside its CPU backend; only if named
+    GgmlOperations,
 }
 
 fn main() -> Result<()> {
@@ -84,6 +89,7 @@ fn main() -> Result<()> {
     let is_whole = is_usual && options.device.is_none();
     let wants = |part| match options.parts[..] {
         [] if !options.job.is_empty() => part == Part::Growth,
+        [] if matches!(part, Part::GgmlXmx | Part::GgmlOperations) => false,
         [] if part == Part::Idioms => is_whole || !options.kernel.is_empty(),
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
@@ -130,6 +136,12 @@ fn main() -> Result<()> {
     }
     if wants(Part::Growth) {
         growth::run(&options.job, &mut targets)?;
+    }
+    if wants(Part::GgmlXmx) {
+        ggml::count_xmx(&mut targets)?;
+    }
+    if wants(Part::GgmlOperations) {
+        ggml::run_operations(&mut targets)?;
     }
     targets.conclude()
 }
