@@ -66,7 +66,7 @@ impl Function {
     }
 
     /// Whether this is what [`Function::hiding_mask`] gives, and no multiple of it.
-    fn is_first_mask(&self, mask: Value) -> bool {
+    pub fn is_first_mask(&self, mask: Value) -> bool {
         let zero = self.operands_of(mask, Spv::SNegate).map(|operands| operands[0]);
         zero.and_then(|zero| self.with_constant(zero, Spv::ShiftRightLogical))
             .is_some_and(|(depth, _)| self[depth].op == Op::Input(Input::GridSize(2)))

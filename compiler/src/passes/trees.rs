@@ -137,10 +137,12 @@ fn masks_of(function: &mut Function, places: Vec<(Place, usize)>) -> BTreeMap<Pl
     let mut rows: BTreeMap<Place, BTreeSet<usize>> = BTreeMap::new();
     places.into_iter().for_each(|(place, row)| _ = rows.entry(place).or_default().insert(row));
     let kinds: BTreeSet<&BTreeSet<usize>> = rows.values().collect();
+    // What a routine has hidden would show again in a comparison with a value under the same mask.
+    let is_taken = function.placed().any(|value| function.is_first_mask(value));
     let masks: BTreeMap<_, Value> = at_start_of(function, Function::ENTRY, |function| {
         let first = function.hiding_mask();
         // A negative factor would undo the mask's negation, and so show its high bits.
-        let factors = (1..).step_by(2);
+        let factors = (1..).step_by(2).skip(is_taken.into());
         let masks = factors.map(|factor| function.binary_constant(Spv::IMul, first, factor));
         kinds.into_iter().zip(masks).collect()
     });

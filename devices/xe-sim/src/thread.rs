@@ -16,7 +16,7 @@ use crate::spin::Watch;
 const ALTERNATIVE_FLOAT_MODE: u32 = 1;
 /// In cr0.1.
 const SOFTWARE_EXCEPTION: u32 = 1 << 29;
-/// tm0.4. A write pauses the thread for up to 1023 cycles, which pass unaided here.
+/// tm0.4. A write pauses the thread for up to 1023 cycles.
 const PAUSE: usize = TIME + 16;
 
 pub struct Thread {
@@ -338,8 +338,11 @@ impl State {
     ) -> Step {
         let registers = &mut self.registers;
         registers.set_word(ENABLES, self.flow.active);
-        registers.set_array(TIME, device.kernel.platform.cycles().to_le_bytes());
+        let platform = device.kernel.platform;
+        registers.set_array(TIME, platform.cycles().to_le_bytes());
         execute(registers, alu, enabled, chosen)?;
+        let resumes_at = platform.cycles() + u64::from(registers.word(PAUSE) % 1024);
+        while platform.cycles() < resumes_at {}
         // Cleared, so that a thread that spins comes back to the same state.
         registers.bytes[TIME..ENABLES].fill(0);
         if registers.word(CONTROL + 4) & SOFTWARE_EXCEPTION != 0 {

@@ -179,6 +179,9 @@ fn atomics_work_on_every_kind_of_memory() {
                 let results = [0, THREADS / 2, THREADS, sum, last.wrapping_neg(), last, !0, mixed];
                 let expected = [&results[..], &[7, 9, 5 << 16], &[1; THREADS as usize]].concat();
                 assert_eq!(download(address, WORDS), expected);
+                let count = kernel(c"count_once");
+                assert_eq!(launch(count, null_mut(), [2, THREADS / 2], &[address]), CUDA_SUCCESS);
+                assert_eq!(download(address, 1), [THREADS]);
             };
             check(upload(&[0; WORDS]));
             check(address_of(managed(WORDS, CU_MEM_ATTACH_GLOBAL)));
