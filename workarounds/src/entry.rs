@@ -45,6 +45,9 @@ pub struct Entry {
     /// The versions seen broken, each with the platforms on which it was.
     #[serde(default)]
     pub broken: BTreeMap<String, Vec<String>>,
+    /// The CPU runtime has shown the bug only on processors with AVX-512.
+    #[serde(default)]
+    pub needs_avx512: bool,
     /// Versions other than `fixed_in` on which the reproducer passed.
     #[serde(default)]
     pub sound: Vec<String>,
@@ -95,6 +98,7 @@ impl Entry {
             platforms: Vec::new(),
             symptoms: Vec::new(),
             broken: BTreeMap::new(),
+            needs_avx512: false,
             sound: Vec::new(),
             fixed_in: None,
             explanation,

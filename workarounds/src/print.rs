@@ -14,6 +14,9 @@ impl Entry {
         lines.field("platforms", &self.platforms);
         lines.field("symptoms", &self.symptoms);
         lines.field("broken", &self.broken);
+        if self.needs_avx512 {
+            lines.field("needs_avx512", &true);
+        }
         lines.field("sound", &self.sound);
         self.fixed_in.iter().for_each(|version| lines.field("fixed_in", version));
         lines.prose("explanation", &self.explanation);

@@ -182,6 +182,9 @@ impl Report {
                 (&mut self.false_claims, format!("it should pass, and shows {fault} in {what}"))
             }
             Outcome::Failed(fault) => (&mut self.news, format!("it shows {fault} in {what}")),
+            _ if is_listed && entry.needs_avx512 && !is_x86_feature_detected!("avx512f") => {
+                (&mut self.notes, format!("{what} passes, on a processor without AVX-512"))
+            }
             _ if is_listed => {
                 (&mut self.false_claims, format!("it is listed as broken, and {what} passes"))
             }
