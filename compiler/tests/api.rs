@@ -148,13 +148,15 @@ fn only_a_kernel_that_observes_its_warp_is_bound_to_it() {
 }
 
 #[test]
-fn only_a_barrier_that_some_threads_skip_needs_rounds() {
-    let has_rounds = |register: &str| {
-        ir("", &format!("mov.u32 %r0, {register}; setp.gt.u32 %p, %r0, 5; @%p ret; bar.sync 0;"))
+fn only_a_barrier_that_live_threads_skip_needs_rounds() {
+    let has_rounds = |register: &str, rest: &str| {
+        ir("", &format!("mov.u32 %r0, {register}; setp.gt.u32 %p, %r0, 5; {rest}"))
             .contains("BlockSum")
     };
-    assert!(!has_rounds("%ctaid.x"));
-    assert!(has_rounds("%tid.x"));
+    let apart = "@%p bar.sync 0; @!%p bar.sync 0;";
+    assert!(!has_rounds("%ctaid.x", apart));
+    assert!(has_rounds("%tid.x", apart));
+    assert!(!has_rounds("%tid.x", "@%p ret; bar.sync 0;"));
 }
 
 #[test]
