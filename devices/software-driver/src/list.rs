@@ -180,8 +180,7 @@ impl List {
         let mut has_waited = self.enter()?;
         command.ordered |= self.in_order;
         if let Some(queue) = &self.immediate {
-            let is_unannounced = |flag: &&Arc<Flag>| !flag.uses.is_held() && !flag.is_set();
-            command.waits.iter().filter(is_unannounced).try_for_each(|it| it.check_is_plain())?;
+            command.waits.iter().try_for_each(|flag| self.context.check_wait_for(flag))?;
             let habits = self.device.habits;
             if let Some(flag) = &command.signal {
                 flag.is_counter_based.fetch_or(self.in_order && habits.converts_events, AcqRel);

@@ -268,6 +268,13 @@ impl Context {
         }
     }
 
+    /// A command may wait for a counter-based event only once another is to signal it, or has.
+    pub fn check_wait_for(&self, flag: &Flag) -> Result<()> {
+        // A command that ends lets go of its event and then sets it, all under this lock.
+        let _state = self.state();
+        if flag.uses.is_held() || flag.is_set() { Ok(()) } else { flag.check_is_plain() }
+    }
+
     pub fn signal_from_host(&self, flag: &Flag) {
         let mut state = self.state();
         let now = timestamp(KERNEL_TIMESTAMP_BITS);
