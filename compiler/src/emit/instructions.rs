@@ -2,7 +2,7 @@
 
 use ptxe_intrinsics::Feature;
 use ptxe_visa_snippets::{OperandType, Snippet};
-use ptxe_workarounds::{Bug, Compiler};
+use ptxe_workarounds::Bug;
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, GroupOperation, Scope, Word};
 use smallvec::SmallVec;
@@ -220,8 +220,9 @@ impl KernelWriter<'_, '_> {
         let (function, config) = (self.function, self.module.config);
         let analyse = || Divergence::new(function, &Dominators::new(function), Group::Warp);
         // IGC writes the upper lanes under the mask of the lower ones, so all must be active.
+        // On narrow registers its rotation is indirect too, and dearer than a shuffle.
         function[lane].op == Op::Input(Input::Lane)
-            && config.is_for(Compiler::Igc)
+            && config.has(Feature::WideRegisters)
             && !(config.has_bug(Bug::ShuffleDownUpperHalfMask)
                 && self.divergence.get_or_insert_with(analyse).is_partial(self.block))
     }

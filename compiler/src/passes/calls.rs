@@ -20,6 +20,9 @@ const STACK_ALIGN: u32 = 128;
 /// loop around a choice in any case, so it gains less from a copy.
 const MAX_COPIED: usize = 8000;
 const MAX_COPIED_IF_RECURSIVE: usize = 1000;
+/// Beyond that, all copies together may be so many times the kernel's own code. A subroutine would
+/// carry the values of all its callers, and a large kernel has thousands.
+const COPIES_PER_KERNEL: usize = 4;
 /// A kernel with more recursive code than this is a library's scheduler, or the like. It has to be
 /// small rather than fast, or the device's compiler will not finish it.
 const LARGE_RECURSION: usize = 1000;
@@ -42,6 +45,7 @@ pub fn inline_calls(router: &mut Router) -> Result<(Function, bool), Vec<Problem
     });
     let max_copied =
         if has_large_recursion { MAX_COPIED_BESIDE_LARGE_RECURSION } else { MAX_COPIED };
+    let mut spare = COPIES_PER_KERNEL * code_size(&functions[0]) * usize::from(!has_large_recursion);
     for component in components {
         let inner_calls = component
             .iter()
@@ -62,7 +66,8 @@ pub fn inline_calls(router: &mut Router) -> Result<(Function, bool), Vec<Problem
             * component.iter().map(|&index| call_counts[index]).sum::<usize>().saturating_sub(1);
         let is_foreign =
             |op: &Op| matches!(op, Op::Call(id) if members.iter().all(|member| member.id != *id));
-        if !is_recursive && copied <= max_copied {
+        if !is_recursive && copied <= max_copied.max(spare) {
+            spare = spare.saturating_sub(copied);
             inlinable.extend(members.into_iter().map(|member| (member.id, member.function)));
         } else if copied > MAX_COPIED_IF_RECURSIVE.min(max_copied)
             || members.iter().any(|member| member.function.contains(is_foreign))

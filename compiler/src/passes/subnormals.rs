@@ -8,8 +8,11 @@
 
 use ptxe_intrinsics::{Feature, Groups};
 use ptxe_workarounds::Compiler;
+use rustc_hash::FxHashSet;
 
-use super::underflow::{LEAST_NORMAL, SIGN, lower_witnessed_flushes, needs_no_witness, zero_below};
+use super::underflow::{
+    LEAST_NORMAL, SIGN, is_product, lower_witnessed_flushes, needs_no_witness, zero_below,
+};
 use crate::diagnostic::Fault;
 use crate::facts::Cause;
 use crate::ir::{Cl, Effects, Function, Op, Rewrite, Spv, Type, Value};
@@ -90,10 +93,20 @@ pub fn lower_flushes(
     let in_flush_mode =
         may_set_mode && keeper_of_subnormals(config, function, &users, &may_be_subnormal).is_none();
     // The device's compiler deletes a multiplication by one or an addition of -0, flush and all.
+    // Hiding an integer that is a factor costs less than flushing around the product.
+    let is_factor = |value: Value| {
+        let takers = |&user: &Value| match function[user].op {
+            Op::Flush => users[user.index()].clone(),
+            _ => vec![user],
+        };
+        users[value.index()].iter().flat_map(takers).any(|it| is_product(&function[it].op))
+    };
+    let integers: FxHashSet<Value> = (function.placed())
+        .filter(|&it| in_flush_mode && converts_integer(&function[it].op) && is_factor(it))
+        .collect();
     let may_be_neutral = spread(function, &users, true, |value| match function[value].op {
         Op::Constant(bits) => bits & !SIGN == ONE || bits == SIGN,
-        Op::Spirv(Spv::ConvertSToF | Spv::ConvertUToF) => true,
-        _ => false,
+        ref op => converts_integer(op) && !integers.contains(&value),
     });
     let is_needed = |flush: Value| {
         let operand = function[flush].args[0];
@@ -114,6 +127,10 @@ pub fn lower_flushes(
             Rewrite::With(flushed(function, function[value].args[0]))
         }
         Op::Flush => Rewrite::With(function[value].args[0]),
+        _ if integers.contains(&value) && !is_from_snippet(function, function[value].args[0]) => {
+            function[value].args[0] = function.hidden(function[value].args[0]);
+            Rewrite::Keep
+        }
         _ => Rewrite::Keep,
     });
     lower_witnessed_flushes(config, function);
@@ -123,6 +140,15 @@ pub fn lower_flushes(
         function.jump(body);
     }
     Ok(in_flush_mode)
+}
+
+fn converts_integer(op: &Op) -> bool {
+    matches!(op, Op::Spirv(Spv::ConvertSToF | Spv::ConvertUToF))
+}
+
+fn is_from_snippet(function: &Function, value: Value) -> bool {
+    let inst = &function[value];
+    matches!(inst.op, Op::Result(_)) && matches!(function[inst.args[0]].op, Op::Visa(_))
 }
 
 /// Whether the result or an operand has this type.

@@ -89,7 +89,7 @@ fn free_magnitude(config: &Config, function: &mut Function, value: Value) -> Val
     function.push(intrinsic, Type::F32, &[value])
 }
 
-fn is_product(op: &Op) -> bool {
+pub(super) fn is_product(op: &Op) -> bool {
     matches!(op, Op::Spirv(Spv::FMul) | Op::Contractible(Spv::FMul) | Op::OpenCl(Cl::fma))
 }
 

@@ -6,6 +6,7 @@ mod loop_exits;
 mod negations;
 mod packed_bytes;
 mod phis;
+mod repeats;
 mod shared_addresses;
 mod thread_ids;
 mod vector_loads;
@@ -20,6 +21,9 @@ use crate::ir::{Function, Input, Op};
 pub fn apply_remedies(config: &Config, function: &mut Function) {
     if config.has_bug(Bug::RotateLosesNegation) && negations::may_rotate(function) {
         negations::hide_negations(function);
+    }
+    if config.has_bug(Bug::RepeatTestAssumed) {
+        repeats::hide_repeat_tests(function);
     }
     if config.has_bug(Bug::LoopExitDropsSelect) {
         loop_exits::hide_exit_conditions(function);
