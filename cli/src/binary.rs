@@ -1,25 +1,12 @@
 //! What, apart from its kernels, can keep a compiled program from running on ptxe.
 
 use cuda_abi::UNSUPPORTED_DRIVER_FUNCTIONS;
-use ptxe_runtime::image::{HostBinary, RELINK_ADVICE};
-
-/// NVIDIA's libraries that have its runtime linked in, by the start of their names.
-const CLOSED_LIBRARIES: [&str; 10] = [
-    "libcublas",
-    "libcudnn",
-    "libcufft",
-    "libcurand",
-    "libcusolver",
-    "libcusparse",
-    "libcutensor",
-    "libnccl",
-    "libnpp",
-    "libnvjpeg",
-];
+use ptxe_redirect::is_closed_library;
+use ptxe_runtime::image::HostBinary;
 
 /// Those that ptxe replaces, and the compilers, which need no driver.
-const OTHER_NVIDIA_LIBRARIES: [&str; 5] =
-    ["libcuda.so", "libcudart.so", "libnvrtc", "libnvJitLink", "libnvvm"];
+const OTHER_NVIDIA_LIBRARIES: [&str; 6] =
+    ["libcuda.so", "libcudart.so", "libnvidia-ml.so", "libnvrtc", "libnvJitLink", "libnvvm"];
 
 macro_rules! names {
     ($($name:ident)*) => { &[$(stringify!($name)),*] };
@@ -29,27 +16,24 @@ const UNSUPPORTED_RUNTIME_CALLS: &[&str] = cuda_abi::for_each_unsupported_runtim
 
 /// Whether the name alone says all that matters about a shared library.
 pub fn is_nvidias_library(name: &str) -> bool {
-    CLOSED_LIBRARIES.iter().chain(&OTHER_NVIDIA_LIBRARIES).any(|start| name.starts_with(start))
+    is_closed_library(name) || OTHER_NVIDIA_LIBRARIES.iter().any(|start| name.starts_with(start))
 }
 
 /// The reasons why the binary cannot work, each with its fix.
 pub fn linkage_problems(binary: &HostBinary) -> Vec<String> {
-    let mut problems = Vec::new();
-    if binary.has_nvidia_runtime {
-        problems.push(RELINK_ADVICE.to_owned());
-    }
-    for library in &binary.libraries {
-        if CLOSED_LIBRARIES.iter().any(|name| library.starts_with(name)) {
-            problems.push(format!(
-                "it needs {library}, which works only with NVIDIA's driver. Build it without that library"
-            ));
-        }
+    let is_too_old = |library: &&String| {
         let version = library.strip_prefix("libcudart.so.");
-        if version.is_some_and(|version| version != "12" && version != "13") {
-            problems.push(format!("it needs {library}. Build it with CUDA 12 or 13"));
-        }
-    }
-    problems
+        version.is_some_and(|version| !matches!(version.split('.').next(), Some("12" | "13")))
+    };
+    let runtimes = binary.libraries.iter().filter(is_too_old);
+    let runtimes =
+        runtimes.map(|library| format!("it needs {library}. Build it with CUDA 12 or 13"));
+    binary.runtime_obstacle.iter().cloned().chain(runtimes).collect()
+}
+
+/// The libraries that it links and that do not run. It works for as long as it does not call them.
+pub fn closed_libraries(binary: &HostBinary) -> Vec<&str> {
+    binary.libraries.iter().map(String::as_str).filter(|name| is_closed_library(name)).collect()
 }
 
 /// The functions that it imports and ptxe lacks. It works for as long as it does not call them.

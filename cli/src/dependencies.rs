@@ -69,7 +69,8 @@ pub fn of(path: &Path, binary: &HostBinary) -> Dependencies {
     let (mut dependencies, mut seen) = (Dependencies::default(), HashSet::new());
     while let Some(needs) = pending.pop_front() {
         for name in &needs.libraries {
-            if binary::is_nvidias_library(name) || !seen.insert(name.clone()) {
+            let file_name = name.rsplit('/').next().unwrap_or(name);
+            if binary::is_nvidias_library(file_name) || !seen.insert(name.clone()) {
                 continue;
             }
             match needs.candidates(name, &loader_cache).into_iter().find_map(read_library) {

@@ -2,21 +2,16 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::io::ErrorKind;
-use std::os::fd::IntoRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
 use anyhow::{Context, Result, bail};
 use ptxe_runtime::Settings;
-use ptxe_runtime::image::{Format, HostBinary};
-use rustix::fs::{Mode, OFlags};
+use ptxe_setup::libraries;
 
-use crate::{binary, terminal};
-
-const LIBRARIES: [&str; 3] = ["libcuda.so.1", "libcudart.so.12", "libcudart.so.13"];
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,6 +40,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
         command.env("PTXE_CASES", cases.context("cannot find the folder for cases")?);
     }
 
+    prepend(&mut command, "LD_AUDIT", ":", lib.join(ptxe_redirect::AUDITOR));
     prepend(&mut command, "LD_LIBRARY_PATH", ":", &lib);
     // The linker tries this after a toolkit's own folders, for `-lcuda` and `-lcudart`.
     prepend(&mut command, "LIBRARY_PATH", ":", &lib);
@@ -53,25 +49,14 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     let flags = ["-L\"", "\" -I\"", "\""].map(OsStr::new).join(&folder);
     prepend(&mut command, "NVCC_PREPEND_FLAGS", " ", flags);
 
-    // Each client's way to hand over PTX, or a cubin that carries it.
-    prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
+    // The way of each client that needs one to hand over PTX, or a cubin that carries it.
     prepend(&mut command, "PYCUDA_DEFAULT_NVCC_FLAGS", " ", "-lineinfo");
+    prepend(&mut command, "XLA_FLAGS", " ", "--xla_gpu_generate_line_info");
     command.env("CUPY_COMPILE_WITH_PTX", "1").env("TRITON_LIBCUDA_PATH", &lib);
     command.env_remove("TRITON_DISABLE_LINE_INFO");
-
-    if let Some(mut linkage) = read_linkage(program) {
-        // libcuda reports this one, when that runtime first calls it.
-        linkage.has_nvidia_runtime = false;
-        for problem in binary::linkage_problems(&linkage) {
-            terminal::warning(format_args!("{}: {problem}", program.display()));
-        }
-        // The loader tries an RPATH before our folder, but what is loaded already comes first.
-        let is_linked =
-            |name: &&str| linkage.has_rpath && linkage.libraries.iter().any(|one| one == name);
-        for library in LIBRARIES.into_iter().filter(is_linked) {
-            prepend(&mut command, "LD_PRELOAD", ":", without_spaces(lib.join(library))?);
-        }
-    }
+    // JAX looks for NVIDIA's device files, and for each of its libraries.
+    prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
+    command.env("JAX_SKIP_CUDA_CONSTRAINTS_CHECK", "1");
 
     let error = command.exec();
     terminal::error(format_args!("cannot run {}: {error}", program.display()));
@@ -79,14 +64,9 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     process::exit(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }
 
-/// `../lib` in an installation, and `lib` in cargo's folder.
 fn library_folder(ptxe: &Path) -> Result<PathBuf> {
-    let mut folders = ptxe.ancestors().skip(1).take(2).map(|folder| folder.join("lib"));
-    let lib = folders.find(|lib| lib.join("libcuda.so.1").exists()).with_context(|| {
-        format!(
-            "ptxe's CUDA libraries are not in a `lib` folder beside {}; `./x dist` builds them",
-            ptxe.display()
-        )
+    let lib = libraries::find(ptxe).with_context(|| {
+        format!("{} has no CUDA libraries yet; `ptxe setup libraries` builds them", ptxe.display())
     })?;
     ptxe_tools::check_library_folder(&lib).context("move ptxe to another folder")?;
     // nvcc hands the path to a shell, and quotes these wrongly.
@@ -97,17 +77,6 @@ fn library_folder(ptxe: &Path) -> Result<PathBuf> {
         );
     }
     Ok(lib)
-}
-
-/// The loader splits `LD_PRELOAD` at spaces too. A file with one in its path is left open, and
-/// named through this process, which the program becomes.
-fn without_spaces(file: PathBuf) -> Result<PathBuf> {
-    if !file.as_os_str().as_encoded_bytes().contains(&b' ') {
-        return Ok(file);
-    }
-    let open = rustix::fs::open(&file, OFlags::RDONLY, Mode::empty())
-        .with_context(|| format!("cannot open {}", file.display()))?;
-    Ok(format!("/proc/{}/fd/{}", process::id(), open.into_raw_fd()).into())
 }
 
 fn pass_settings(command: &mut Command, settings: &Settings) -> Result<()> {
@@ -134,11 +103,4 @@ fn prepend(command: &mut Command, name: &str, separator: &str, value: impl AsRef
         new.push(old);
         command.env(name, new);
     }
-}
-
-fn read_linkage(program: &OsStr) -> Option<HostBinary> {
-    let is_path = program.as_encoded_bytes().contains(&b'/');
-    let path = if is_path { program.into() } else { ptxe_tools::on_path(program.to_str()?)? };
-    let bytes = path.is_file().then(|| fs::read(&path).ok())??;
-    (Format::of(&bytes) == Format::Host).then(|| HostBinary::read_linkage("", &bytes).ok())?
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use ptxe_runtime::compiler::Module;
 use ptxe_runtime::image::{self, Format, HostBinary, Ptx};
+use rayon::prelude::*;
 
 use crate::{dump, files};
 
@@ -25,23 +26,26 @@ pub struct Selection {
 
 impl Input {
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, bytes) = (files::name(path), files::read(path)?);
+        Self::of_bytes(files::name(path), &files::read(path)?)
+    }
+
+    pub fn of_bytes(name: String, bytes: &[u8]) -> Result<Self> {
         ensure!(!bytes.is_empty(), "{name} is empty");
-        let module = match Format::of(&bytes) {
+        let module = match Format::of(bytes) {
             // Text is not copied, so that a file past the size limit is refused in little memory.
-            Format::Text => match dump::modules(&name, &bytes) {
+            Format::Text => match dump::modules(&name, bytes) {
                 Some(modules) => return Ok(Self { name, modules, binary: None }),
-                None => Module::parse(&name, &bytes).map_err(Into::into),
+                None => Module::parse(&name, bytes).map_err(Into::into),
             },
-            Format::Fatbin | Format::Cubin => link(&image::read(&name, &bytes)?),
-            Format::Host => return Self::of_program(name, &bytes),
+            Format::Fatbin | Format::Cubin => link(&image::read(&name, bytes)?),
+            Format::Host => return Self::of_program(name, bytes),
         };
         Ok(Self { name, modules: vec![module], binary: None })
     }
 
     fn of_program(name: String, bytes: &[u8]) -> Result<Self> {
         let mut binary = HostBinary::read(&name, bytes)?;
-        let modules = binary.modules.drain(..).map(|sources| link(&sources?)).collect();
+        let modules = binary.modules.par_drain(..).map(|sources| link(&sources?)).collect();
         Ok(Self { name, modules, binary: Some(binary) })
     }
 

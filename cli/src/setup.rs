@@ -1,7 +1,7 @@
 //! `ptxe setup`
 
 use anyhow::{Result, ensure};
-use ptxe_setup::Existing;
+use ptxe_setup::{Existing, libraries};
 use ptxe_tools::Package;
 
 #[derive(clap::Args)]
@@ -26,6 +26,8 @@ enum Tools {
     Emu,
     /// NVIDIA's nvcc 13, to compile CUDA sources to PTX
     Nvcc,
+    /// Nothing but ptxe's CUDA libraries, which every choice builds if `cargo install` left them out
+    Libraries,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -34,6 +36,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Tools::Igc | Tools::Emu => &[Package::NewIgc, Package::OldIgc],
         Tools::All => &[Package::CpuRuntime, Package::NewIgc, Package::OldIgc],
         Tools::Nvcc => &[Package::Cuda],
+        Tools::Libraries => &[],
     };
     let mut failures = Vec::new();
     for &package in packages {
@@ -50,6 +53,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             (Ok(()), Some(folder)) => say!("{name}: in {}", folder.display())?,
             (Ok(()), None) => say!("{name}: using the system's")?,
         }
+    }
+    let (ptxe, is_asked) = (std::env::current_exe()?, packages.is_empty());
+    let found = libraries::find(&ptxe).filter(|_| !(is_asked && arguments.force));
+    let is_news = is_asked || found.is_none();
+    match found.map_or_else(|| libraries::install(&ptxe, Existing::Replace), Ok) {
+        Ok(folder) if is_news => say!("ptxe's CUDA libraries: in {}", folder.display())?,
+        Ok(_) => {}
+        Err(error) => failures.push(format!("{error:#}")),
     }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::ir::Location;
 
 /// How much of a long source line is shown on each side of the error.
 const CONTEXT_CHARACTERS: usize = 100;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     pub file: String,
@@ -22,7 +22,7 @@ pub struct Diagnostic {
     pub is_unsupported: bool,
     #[serde(skip)]
     pub(crate) lacks: Option<Lack>,
-    #[serde(skip)]
+    /// How many characters of `source_line` come before the place.
     caret: usize,
 }
 

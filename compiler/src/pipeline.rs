@@ -32,6 +32,9 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
         was_irreducible || has_subroutines,
         mixed_subnormals(config, &ir.function, may_flush_all),
     );
+    if config.has(Feature::SerialWarps) {
+        ir.try_run("keeping abreast", nothing, |ir| keep_abreast(&router.shared, ir, &facts))?;
+    }
     if facts.partial_barrier.is_some()
         && ir.try_run("keeping exits", nothing, keep_exited_threads)?
     {

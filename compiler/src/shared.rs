@@ -73,6 +73,12 @@ impl SharedLayout {
         self.in_routines.place(name.to_owned(), shape, self.declared.end, self.limit)
     }
 
+    /// The start of the user's variable that holds this offset.
+    pub fn variable_at(&self, offset: u32) -> Option<u32> {
+        let starts = self.declared.offsets.values().copied().filter(|&start| start <= offset);
+        starts.max().filter(|_| offset < self.declared.end)
+    }
+
     pub fn holds_in_routine(&self, name: &str) -> bool {
         self.in_routines.offsets.contains_key(name)
     }

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Regenerates src/generated/ from what CUDA's public headers declare: names, layouts and values.
 
-Usage: generate.py INCLUDE_13 INCLUDE_12, the include folders of two toolkits. Needs pycparser and gcc.
+Usage: generate.py INCLUDE_13 INCLUDE_12 INCLUDE_NVML INCLUDE_CUDNN, the include folders of two toolkits, of NVML
+and of cuDNN. Needs pycparser and gcc.
 """
 
 import re
@@ -273,10 +274,16 @@ def runtime_symbols(includes: list[Path]) -> str:
     return "".join(f"{symbol}\n" for symbol in sorted(symbols))
 
 
+def declared(include: Path, pattern: str) -> str:
+    """The functions in a folder's headers, whichever of them a macro would hide."""
+    names = {name for header in include.glob("*.h") for name in re.findall(pattern, header.read_text())}
+    return "".join(f"{name}\n" for name in sorted(names))
+
+
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 5:
         sys.exit(__doc__)
-    new, old = map(Path, sys.argv[1:])
+    new, old, nvml, cudnn = map(Path, sys.argv[1:])
     OUTPUT.mkdir(exist_ok=True)
     driver = Translator([new], "cuda.h")
     (OUTPUT / "driver.rs").write_text(driver.module(driver.defines("cuda.h", r"CU\w+")))
@@ -290,6 +297,8 @@ def main() -> None:
     (OUTPUT / "runtime_12.rs").write_text(f"{NOTICE}records! {{\n{properties}}}\n")
     (OUTPUT / "runtime_13.txt").write_text(runtime_symbols([new]))
     (OUTPUT / "runtime_12.txt").write_text(runtime_symbols([old, new]))
+    (OUTPUT / "nvml.txt").write_text(declared(nvml, r"DECLDIR\s+(?:char\*\s*)?(nvml\w+)\s*\("))
+    (OUTPUT / "cudnn.txt").write_text(declared(cudnn, r"CUDNNWINAPI\s+(cudnn\w+)\s*\("))
 
 
 if __name__ == "__main__":

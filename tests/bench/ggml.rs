@@ -1,26 +1,30 @@
 //! llama.cpp's released kernels: whether they reach XMX, what they execute, and that they are right.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use ptxe_runtime::compiler::{Config, Module, Tables, explain};
-use ptxe_runtime::image::HostBinary;
-use ptxe_tests::{Random, Run, built, gxx, in_repository, ptxe};
+use anyhow::{Result, ensure};
+use ptxe_runtime::compiler::explain;
+use ptxe_tests::{Random, Run, gxx, in_repository, ptxe};
 
-use crate::report::{Targets, print_table};
+use crate::released::{Kernel, config, ggml_modules, kernels_of, llama_cpp, parse};
+use crate::report::{Targets, executed_instructions, print_table};
 
-const PACKAGES: [&str; 4] = ["llama.cpp=7880=cuda129*", "libstdcxx", "libgcc", "libgomp"];
 const TARGETS: [&str; 2] = ["bmg", "dg2"];
 /// What ggml's own tests allow.
 const MOST_ERROR: f64 = 5e-4;
+/// ggml asks for more than the 64 KiB that a block has there, and aborts when it is refused.
+const BEYOND_SHARED_MEMORY: (&str, &str) = ("attention 128 2 256 4", "sim:dg2");
 
 pub fn run_operations(targets: &mut Targets) -> Result<()> {
-    let installed = fetch()?;
+    let installed = llama_cpp();
     let (mut rows, mut wrong) = (Vec::new(), 0);
     for seed in ptxe_tests::fuzz_seeds(12, 200) {
         let words = operation(seed);
         for device in TARGETS.map(|target| format!("sim:{target}")) {
+            if (&*words, &*device) == BEYOND_SHARED_MEMORY {
+                rows.push(vec![words.clone(), device, "does not fit".to_owned(), String::new()]);
+                continue;
+            }
             let (error, instructions) = measure(&installed, &device, &words)?;
             wrong += u32::from(error.is_nan() || error > MOST_ERROR);
             rows.push(vec![
@@ -38,21 +42,13 @@ pub fn run_operations(targets: &mut Targets) -> Result<()> {
 
 /// Translates each kernel that has a product of f16, bf16 or bytes.
 pub fn count_xmx(targets: &mut Targets) -> Result<()> {
-    let library = std::fs::read(fetch()?.join("lib/libggml-cuda.so"))?;
-    let modules = HostBinary::read("libggml-cuda.so", &library)?.modules;
-    let has_product = |kernel: &&str| {
-        let mut products = kernel.split("mma.sync").skip(1).filter_map(|it| it.split(' ').next());
-        products.any(|form| !form.contains("tf32"))
-    };
     let (mut count, mut lacking, mut in_rounds) = (0, [0; 2], [0; 2]);
-    for ptx in modules.into_iter().flatten().flatten() {
-        let module = Module::parse(&ptx.name, &ptx.text)?;
-        for kernel in str::from_utf8(&ptx.text)?.split(".entry ").skip(1).filter(has_product) {
-            let name = kernel.split('(').next().unwrap_or_default();
+    for ptx in &ggml_modules()? {
+        let module = parse(ptx)?;
+        for kernel in kernels_of(ptx).filter(Kernel::has_product) {
             count += 1;
             for (index, target) in TARGETS.into_iter().enumerate() {
-                let config = Config::new(Tables::builtin(), target).map_err(anyhow::Error::msg)?;
-                let facts = explain(&module, name, &config)?.facts;
+                let facts = explain(&module, kernel.name, &config(target)?)?.facts;
                 let holds = |name| facts.iter().any(|fact| fact.name == name);
                 lacking[index] += u32::from(!holds("xmx") || holds("no_xmx"));
                 in_rounds[index] += u32::from(holds("in_rounds"));
@@ -67,17 +63,6 @@ pub fn count_xmx(targets: &mut Targets) -> Result<()> {
     print_table("ggml's products", &["Target", "Kernels", "Without XMX", "In rounds"], &rows);
     targets.at_most("ggml's kernels without XMX", lacking.iter().sum::<u32>().into(), 0.0);
     Ok(())
-}
-
-fn fetch() -> Result<PathBuf> {
-    let folder = in_repository("target/test-inputs/llama-cpp");
-    if !folder.join("lib/libggml-cuda.so").exists() {
-        let program = ptxe_tools::on_path("micromamba").context("this part needs `micromamba`")?;
-        let mut create = Command::new(program);
-        create.args(["create", "--yes", "--no-deps", "--channel", "conda-forge", "--prefix"]);
-        create.arg(&folder).args(PACKAGES).env("CONDA_OVERRIDE_CUDA", "12.9").run().success();
-    }
-    Ok(folder)
 }
 
 /// The arguments of `operation.cpp`, for shapes that call no cuBLAS.
@@ -106,13 +91,10 @@ fn measure(installed: &Path, device: &str, words: &str) -> Result<(f64, u64)> {
     let linker = format!("-Wl,--allow-shlib-undefined,-rpath,{libraries}");
     let program = gxx(&source("operation"), &[&flags[..], &[&linker]].concat(), "operation");
 
-    let runtime = built("ptxe").with_file_name("lib/libcudart.so.12");
     let mut command = ptxe();
     command.env("PTXE_SIM_STATS", "1").args(["exec", "--device", device, "--", "env"]);
-    command.arg(format!("LD_PRELOAD={}:{}", runtime.display(), cublas.display()));
+    command.arg(format!("LD_PRELOAD={}", cublas.display()));
     let output = command.arg(program).args(words.split(' ')).run();
-    let counts =
-        output.stderr.lines().filter_map(|it| it.strip_prefix("  executed instructions: "));
-    let instructions = counts.map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    let instructions = executed_instructions(&output.stderr)?;
     Ok((output.success().trim().parse()?, instructions))
 }

@@ -3,6 +3,12 @@
 // A kernel fixes its subgroup size only where its algorithm needs 32 lanes.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
+#ifdef ROLLED
+#define UNROLL(pragma) _Pragma("unroll 1")
+#else
+#define UNROLL(pragma) _Pragma(pragma)
+#endif
+
 #define KERNEL kernel void
 #define WARP_KERNEL __attribute__((intel_reqd_sub_group_size(32))) kernel void
 #define INDEX get_global_id(0)
@@ -42,6 +48,7 @@ KERNEL tiled_gemm(global float *restrict c, global const float *restrict a, glob
         a_tile[ty][tx] = a[row * depth + first + tx];
         b_tile[ty][tx] = b[(first + ty) * n + column];
         SYNC;
+        UNROLL("unroll")
         for (int k = 0; k < 16; k++) sum += a_tile[ty][k] * b_tile[k][tx];
         SYNC;
     }
@@ -55,7 +62,7 @@ KERNEL reduce_shared(global float *out, global const float *in, int n) {
     for (int i = INDEX; i < n; i += get_global_size(0)) sum += in[i];
     partial[t] = sum;
     SYNC;
-#pragma unroll
+    UNROLL("unroll")
     for (int distance = 128; distance > 0; distance >>= 1) {
         if (t < distance) partial[t] += partial[t + distance];
         SYNC;
@@ -116,7 +123,7 @@ KERNEL n_body(global float4 *restrict out, global const float4 *restrict bodies,
     for (int first = 0; first < n; first += 128) {
         tile[t] = bodies[first + t];
         SYNC;
-#pragma unroll 4
+        UNROLL("unroll 4")
         for (int j = 0; j < 128; j++) {
             float4 other = tile[j];
             float dx = other.x - own.x, dy = other.y - own.y, dz = other.z - own.z;

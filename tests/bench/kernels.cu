@@ -1,6 +1,12 @@
 // The benchmark's kernels as CUDA. kernels.cl holds their twins: keep the two alike, line by line.
 #include <cuda_fp16.h>
 
+#ifdef ROLLED
+#define UNROLL(pragma) _Pragma("unroll 1")
+#else
+#define UNROLL(pragma) _Pragma(pragma)
+#endif
+
 #define KERNEL extern "C" __global__ void
 #define INDEX (blockIdx.x * blockDim.x + threadIdx.x)
 #define ALL_LANES 0xffffffffu
@@ -43,6 +49,7 @@ KERNEL tiled_gemm(float *__restrict__ c, const float *__restrict__ a, const floa
         a_tile[ty][tx] = a[row * depth + first + tx];
         b_tile[ty][tx] = b[(first + ty) * n + column];
         __syncthreads();
+        UNROLL("unroll")
         for (int k = 0; k < 16; k++) sum += a_tile[ty][k] * b_tile[k][tx];
         __syncthreads();
     }
@@ -56,6 +63,7 @@ KERNEL reduce_shared(float *out, const float *in, int n) {
     for (int i = INDEX; i < n; i += gridDim.x * blockDim.x) sum += in[i];
     partial[t] = sum;
     __syncthreads();
+    UNROLL("unroll")
     for (int distance = 128; distance > 0; distance >>= 1) {
         if (t < distance) partial[t] += partial[t + distance];
         __syncthreads();
@@ -115,7 +123,7 @@ KERNEL n_body(float4 *__restrict__ out, const float4 *__restrict__ bodies, int n
     for (int first = 0; first < n; first += 128) {
         tile[t] = bodies[first + t];
         __syncthreads();
-#pragma unroll 4
+        UNROLL("unroll 4")
         for (int j = 0; j < 128; j++) {
             float4 other = tile[j];
             float dx = other.x - own.x, dy = other.y - own.y, dz = other.z - own.z;

@@ -1,15 +1,19 @@
 //! `./x bench`: prints the figures of docs/performance.md, each as a ratio within one run.
 
 mod chart;
+mod compilers;
 mod emulator;
 mod gemm;
 mod ggml;
 mod growth;
 mod launch;
+mod released;
 mod remedies;
 mod report;
 mod routes;
+mod shipped;
 mod simulator;
+mod tiles;
 mod timing;
 mod translation;
 mod twins;
@@ -52,7 +56,7 @@ struct Options {
     time_launches: Vec<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Part {
     /// PTX to SPIR-V, beside ptxas
     Translation,
@@ -64,6 +68,8 @@ enum Part {
     Kernels,
     /// Everyday idioms beside their OpenCL C twins
     Idioms,
+    /// Three kernels and their twins with rolled loops, timed on `cpu`
+    Rolled,
     /// The kernels with the remedies for wrong values, beside the same without
     Remedies,
     /// vISA routes beside their portable twins
@@ -78,6 +84,14 @@ enum Part {
     GgmlXmx,
     /// llama.cpp's products and attention, beside its CPU backend; only if named
     GgmlOperations,
+    /// The time that llama.cpp's largest kernels take to compile; only if named
+    GgmlCompilers,
+    /// One tile of llama.cpp's and of Triton's products; only if named
+    Tiles,
+    /// All of PyTorch's kernels, and xgboost's largest; only if named
+    LargeKernels,
+    /// `ptxe check` of llama.cpp, and `import cupy` under `ptxe exec`; only if named
+    Shipped,
 }
 
 fn main() -> Result<()> {
@@ -89,7 +103,8 @@ fn main() -> Result<()> {
     let is_whole = is_usual && options.device.is_none();
     let wants = |part| match options.parts[..] {
         [] if !options.job.is_empty() => part == Part::Growth,
-        [] if matches!(part, Part::GgmlXmx | Part::GgmlOperations) => false,
+        // These fetch large programs.
+        [] if part >= Part::GgmlXmx => false,
         [] if part == Part::Idioms => is_whole || !options.kernel.is_empty(),
         [] => is_whole || part == Part::Kernels,
         _ => options.parts.contains(&part),
@@ -122,6 +137,11 @@ fn main() -> Result<()> {
         let is_judged = is_usual && device == IDIOMS_DEVICE;
         targets.only_if(is_judged, |targets| twins::run(&[device], &idioms, targets))?;
     }
+    if wants(Part::Rolled) {
+        let kernels = twins::ROLLED_KERNELS.map(str::to_owned);
+        let rolled = twins::Choice { kernels: &kernels, ..choose(&twins::ROLLED_SUITE) };
+        twins::run(&["cpu"], &rolled, &mut targets)?;
+    }
     if wants(Part::Remedies) && !choice.is_empty() {
         targets.only_if(is_usual, |targets| remedies::run(&choice, targets))?;
     }
@@ -142,6 +162,18 @@ fn main() -> Result<()> {
     }
     if wants(Part::GgmlOperations) {
         ggml::run_operations(&mut targets)?;
+    }
+    if wants(Part::GgmlCompilers) {
+        targets.timed(compilers::time_ggml)?;
+    }
+    if wants(Part::Tiles) {
+        tiles::run(&mut targets)?;
+    }
+    if wants(Part::LargeKernels) {
+        compilers::try_large_kernels(&mut targets)?;
+    }
+    if wants(Part::Shipped) {
+        targets.timed(shipped::run)?;
     }
     targets.conclude()
 }

@@ -8,6 +8,14 @@ pub fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
+/// The sum over all launches that the simulator has reported there.
+pub fn executed_instructions(messages: &str) -> Result<u64> {
+    let counts = messages.lines().filter_map(|it| it.strip_prefix("  executed instructions: "));
+    let sum = counts.map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    ensure!(sum > 0, "nothing was launched: {messages}");
+    Ok(sum)
+}
+
 /// The first column is aligned left, and the others right.
 pub fn print_table(title: &str, header: &[&str], rows: &[Vec<String>]) {
     let width = |column: usize| {

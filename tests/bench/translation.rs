@@ -14,13 +14,13 @@ const MEGABYTE: usize = 1_000_000;
 
 /// Of a process and its children.
 #[derive(Clone, Copy)]
-struct Cost {
-    processor_seconds: f64,
+pub struct Cost {
+    pub processor_seconds: f64,
     peak_megabytes: f64,
 }
 
 /// The least of `turns` runs.
-fn cost(command: &mut Command, turns: usize) -> Result<Cost> {
+pub fn cost(command: &mut Command, turns: usize) -> Result<Cost> {
     let mut least = Cost { processor_seconds: f64::MAX, peak_megabytes: f64::MAX };
     for _ in 0..turns {
         let child = command
@@ -85,7 +85,7 @@ fn large_kernel(steps: usize) -> Result<String> {
     Ok(ptx + "ret;\n}\n")
 }
 
-fn translate(input: &Path, more: &[&str]) -> Result<Cost> {
+pub fn translate(input: &Path, more: &[&str]) -> Result<Cost> {
     let mut command = ptxe();
     command.arg("compile").arg(input).args(["--target", "bmg", "--no-validate"]).args(more);
     cost(command.arg("-o").arg(input.with_extension("spv")), 3)

@@ -13,8 +13,7 @@ use crate::report::{Targets, geometric_mean, print_table};
 use crate::timing::{HEADER, Time};
 use crate::workloads::{IDIOMS, Input, KERNELS, Maker, Workload};
 
-/// How much larger the work is where it is timed than where it is simulated.
-const CPU_SCALE: usize = 64;
+/// How much larger the work is on a card than where it is simulated.
 const GPU_SCALE: usize = 4096;
 const TIMED_RUNS: usize = 25;
 
@@ -24,21 +23,39 @@ pub struct Suite {
     name: &'static str,
     twins: &'static str,
     workloads: &'static [(&'static str, Maker)],
-    /// The target for the worst ratio of instructions.
-    worst: f64,
+    /// The targets for the worst ratio of instructions, and of times.
+    worst: [f64; 2],
+    /// A macro for both files.
+    mode: &'static str,
+    /// How much larger the work is on `cpu` than where it is simulated.
+    cpu_scale: usize,
 }
 
-pub const KERNEL_SUITE: Suite =
-    Suite { name: "kernels", twins: include_str!("kernels.cl"), workloads: &KERNELS, worst: 1.2 };
-pub const IDIOM_SUITE: Suite =
-    Suite { name: "idioms", twins: include_str!("idioms.cl"), workloads: &IDIOMS, worst: 1.3 };
+pub const KERNEL_SUITE: Suite = Suite {
+    name: "kernels",
+    twins: include_str!("kernels.cl"),
+    workloads: &KERNELS,
+    worst: [1.2, 2.0],
+    mode: "USUAL",
+    cpu_scale: 64,
+};
+pub const IDIOM_SUITE: Suite = Suite {
+    name: "idioms",
+    twins: include_str!("idioms.cl"),
+    workloads: &IDIOMS,
+    worst: [1.3, 2.0],
+    ..KERNEL_SUITE
+};
+pub const ROLLED_SUITE: Suite =
+    Suite { worst: [1.2, 1.2], mode: "ROLLED", cpu_scale: 512, ..KERNEL_SUITE };
+pub const ROLLED_KERNELS: [&str; 3] = ["tiled_gemm", "reduce_shared", "n_body"];
 
 impl Suite {
     /// What nvcc makes of the CUDA file.
     pub fn ptx(&self, ftz: bool) -> PathBuf {
         nvcc(
             &in_repository(&format!("tests/bench/{}.cu", self.name)),
-            &["-ptx", "-arch=sm_80", &format!("--ftz={ftz}")],
+            &["-ptx", "-arch=sm_80", &format!("--ftz={ftz}"), "-D", self.mode],
             &format!("{}.ptx", self.name),
         )
     }
@@ -57,7 +74,8 @@ impl Builds {
         let context = crate::open(device, None)?;
         let cuda = context.load(suite.name, &std::fs::read(suite.ptx(ftz))?)?;
         let flags = if ftz { "-cl-denorms-are-zero" } else { "" };
-        let (gpu, twin) = crate::build_opencl(device, suite.twins, flags)?;
+        let twins = format!("#define {}\n{}", suite.mode, suite.twins);
+        let (gpu, twin) = crate::build_opencl(device, &twins, flags)?;
         Ok(Builds { context, cuda, gpu, twin })
     }
 
@@ -195,7 +213,7 @@ fn count(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series>
     targets.at_most(
         format!("Instructions of {subject}, worst"),
         instructions.iter().copied().fold(0.0, f64::max),
-        choice.suite.worst,
+        choice.suite.worst[0],
     );
     targets.at_most(
         format!("Memory messages of {subject}, geometric mean"),
@@ -214,7 +232,7 @@ fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> 
     let builds = Builds::new(device, choice)?;
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
     for (name, make) in choice.workloads() {
-        let workload = make(if device == "cpu" { CPU_SCALE } else { GPU_SCALE });
+        let workload = make(if device == "cpu" { choice.suite.cpu_scale } else { GPU_SCALE });
         let times = builds
             .run(name, &workload, TIMED_RUNS)
             .with_context(|| format!("{name} on {device}"))?;
@@ -225,6 +243,6 @@ fn time(device: &str, choice: &Choice, targets: &mut Targets) -> Result<Series> 
     print_table(&format!("`{device}`: ptxe / OpenCL C"), &HEADER, &rows);
     let worst = ratios.iter().copied().fold(0.0, f64::max);
     targets.at_most(format!("`{device}`, wall time, geometric mean"), geometric_mean(&ratios), 1.1);
-    targets.at_most(format!("`{device}`, wall time, worst"), worst, 2.0);
+    targets.at_most(format!("`{device}`, wall time, worst"), worst, choice.suite.worst[1]);
     Ok(Series { name: format!("{device} wall time"), ratios })
 }

@@ -104,7 +104,7 @@ fn packaging_removes_no_folder_but_its_own() {
 /// Cargo builds the last commit anew, which takes minutes. So the quick run installs nothing, and
 /// takes the same lone file from this build.
 #[test]
-fn the_lone_program_that_cargo_installs_runs_kernels() {
+fn the_lone_program_that_cargo_installs_runs_kernels_and_builds_its_libraries() {
     let folder = public_folder();
     if is_full_run() {
         let mut install = Command::new(env!("CARGO"));
@@ -124,4 +124,18 @@ fn the_lone_program_that_cargo_installs_runs_kernels() {
     }
     let line = format!("run saxpy.ptx {SAXPY_LAUNCH}");
     assert_eq!(as_plain_user(&folder, &folder.path("bin/ptxe"), &line), SAXPY_RESULT);
+
+    Command::new("cp").arg(crate::saxpy_program()).arg(folder.path("saxpy")).run().success();
+    let lone = |line: &str| {
+        let mut command = Command::new(folder.path("bin/ptxe"));
+        command
+            .env("PTXE_HOME", folder.path("tools"))
+            .env("CARGO_TARGET_DIR", in_repository("target/install"));
+        command.args(line.split(' ')).current_dir(folder.path("")).run()
+    };
+    assert!(lone("exec -- ./saxpy").stderr.contains("`ptxe setup libraries`"));
+    if is_full_run() {
+        lone("setup libraries").success();
+        assert_eq!(lone("exec --device cpu -- ./saxpy").success(), "12 24 36 48\n");
+    }
 }

@@ -191,3 +191,18 @@ fn the_simulator_counts_traces_and_finds_races() {
     folder.ptxe(line).run().success();
     folder.ptxe(line).arg("--races").run().failure(1, &["race"]);
 }
+
+#[test]
+fn races_that_a_card_never_loses_are_still_named() {
+    let folder = Folder::new();
+    for case in ["shared_word_reused", "shared_tile_reused_in_a_loop"] {
+        std::fs::copy(
+            ptxe_tests::in_repository(&format!("tests/cases/{case}.ptx")),
+            folder.path("k.ptx"),
+        )
+        .unwrap();
+        let line =
+            "run k.ptx --device sim:bmg --grid 1 --block 128 zeros:u32:1 zeros:u32:128 --races";
+        folder.ptxe(line).run().failure(1, &["race", "shared"]);
+    }
+}

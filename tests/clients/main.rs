@@ -2,13 +2,16 @@
 
 mod compare;
 mod exec;
+mod frameworks;
 mod host_state;
 mod images;
 mod nvcc_programs;
 mod packages;
 mod plugins;
 mod producers;
+mod shipped;
 mod toolkits;
+mod verdicts;
 
 use std::ffi::OsStr;
 use std::path::PathBuf;

@@ -110,14 +110,6 @@ fn a_program_without_ptx_is_told_the_flag() {
     assert!(verdict.code == Some(1) && verdict.to_string().contains(advice), "{verdict}");
 }
 
-#[test]
-fn a_program_with_nvidias_runtime_is_told_to_relink() {
-    let program = triple(&["-arch=compute_80", "-Xlinker", "--strip-all"], "nvidia_static");
-    exec("cpu", &program).run().failure(3, &["ptxe exec -- make", "-cudart shared"]);
-    let verdict = ptxe_tests::ptxe().arg("check").arg(program).run();
-    assert!(verdict.code == Some(1) && verdict.to_string().contains("Relink"), "{verdict}");
-}
-
 /// A program in `folder` that needs `libouter.so`, which needs `inner` as `libinner.so`.
 fn program_over(inner: &Path, folder: &Path) -> PathBuf {
     let script = r#"mkdir deep && cp "$0" deep/libinner.so
@@ -143,9 +135,10 @@ fn check_follows_a_programs_shared_libraries() {
     fs::remove_file(good.path().join("deep/libinner.so")).unwrap();
     assert!(check(&program).success().contains("libinner.so, which was not found"));
 
-    let with_nvidias_runtime = triple(&[&SHARED[..1], &library].concat(), "libstatic.so");
-    let verdict = check(&program_over(&with_nvidias_runtime, bad.path()));
-    assert!(verdict.code == Some(1) && verdict.stdout.contains("Relink"), "{verdict}");
+    let no_ptx = ["-gencode=arch=compute_80,code=sm_80"];
+    let verdict =
+        check(&program_over(&triple(&[&no_ptx[..], &library].concat(), "libbare.so"), bad.path()));
+    assert!(verdict.code == Some(1) && verdict.stdout.contains("but no PTX"), "{verdict}");
 }
 
 #[test]
@@ -195,12 +188,11 @@ fn compile_takes_executables_libraries_and_fatbins() {
 
 #[test]
 fn the_shared_runtimes_export_every_function_with_its_version() {
-    for (major, symbols) in [(12, cuda_abi::runtime_12::SYMBOLS), (13, cuda_abi::runtime::SYMBOLS)]
-    {
+    for major in [12, 13] {
         let name = format!("libcudart.so.{major}");
         let listing =
             Command::new("nm").args(["-D", "--defined-only"]).arg(library(&name)).run().success();
-        for symbol in symbols.lines().chain(["__cudaRegisterFatBinary"]) {
+        for symbol in cuda_abi::runtime_exports(major) {
             assert!(listing.contains(&format!(" {symbol}@@{name}\n")), "{name} lacks {symbol}");
         }
     }

@@ -1,32 +1,12 @@
 //! Clients from their own packages, unmodified. Each script checks its own numbers.
 
-use std::fs;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use ptxe_tests::{Run, built, in_repository};
+use ptxe_tests::{Run, built, in_repository, python_in, python_packages};
 
 use crate::{devices_and_sizes, devices_and_sizes_with, exec};
 
-pub fn python_packages() -> PathBuf {
-    ptxe_setup::pinned_python_packages("clients", include_str!("python/requirements.txt")).unwrap()
-}
-
-/// Makes `folder` a virtual environment with the packages, as a plain `pip install` would leave it.
-fn python_in(folder: &Path) -> PathBuf {
-    Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(folder).run().success();
-    let python = folder.join("bin/python");
-    let query = "import site; print(site.getsitepackages()[0], end='')";
-    let site_packages = Command::new(&python).args(["-c", query]).run().success();
-    fs::remove_dir(&site_packages).unwrap();
-    symlink(python_packages(), site_packages).unwrap();
-    python
-}
-
 fn script_passes(name: &str, emulated: &[&str]) {
     let environment = tempfile::tempdir().unwrap();
-    let python = python_in(environment.path());
+    let python = python_in(environment.path(), &python_packages());
     let script = in_repository("tests/clients/python").join(name);
     for (device, size) in devices_and_sizes_with(emulated) {
         let mut client = exec(&device, &python);
@@ -56,9 +36,14 @@ fn cuda_bindings_and_cuda_core() {
 }
 
 #[test]
+fn the_bindings_of_the_runtime_and_of_nvml() {
+    script_passes("runtime_bindings.py", &["emu:bmg", "emu:dg2"]);
+}
+
+#[test]
 fn two_emulated_cards_exchange_data() {
     let environment = tempfile::tempdir().unwrap();
-    let python = python_in(environment.path());
+    let python = python_in(environment.path(), &python_packages());
     for device in ["emu:bmg", "emu:dg2"] {
         let mut client = exec(device, &python);
         client.arg("-B").arg(in_repository("tests/clients/python/two_cards.py"));

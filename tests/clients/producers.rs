@@ -4,10 +4,9 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-use ptxe_tests::{Run, in_repository, is_full_run};
+use ptxe_tests::{Run, in_repository, is_full_run, python_packages};
 
 use crate::exec;
-use crate::packages::python_packages;
 
 /// Runs a program on each device and on the old IGC, under either preference.
 fn prints_everywhere(command: impl Fn(&str) -> Command, expected: &str) {

@@ -310,3 +310,26 @@ fn an_unknown_gpu_gets_every_remedy_and_its_own_limits() {
     let limit = format!("has {}", context.device().properties().max_shared_bytes);
     assert_fails(module.kernel("greedy").unwrap().info(), ErrorKind::Unsupported, &[&limit]);
 }
+
+/// CuPy holds addresses as signed numbers. The sizes fill slabs, and go beyond one.
+#[test]
+fn buffers_have_low_addresses_and_keep_apart_as_others_come_and_go() {
+    for device in ["cpu", "sim:bmg", "emu:bmg", "emu:dg2", "emu:dg2-old"] {
+        let context = open(&settings(device));
+        let mut random = ptxe_tests::Random::new(1);
+        let mut live = Vec::new();
+        for mark in 0..60u32 {
+            let words = *random.pick(&[1, 64, 65, 1 << 17, 1 << 18, (1 << 18) + 1]);
+            let buffer = context.upload(&vec![mark; words]).unwrap();
+            let address = buffer.address();
+            assert!(address < 1 << 63 && address.is_multiple_of(256), "{address:#x} on {device}");
+            live.push((mark, buffer));
+            if mark % 3 == 2 {
+                live.swap_remove(random.below(live.len() as u64) as usize);
+            }
+        }
+        for (mark, buffer) in live {
+            assert!(buffer.to_vec::<u32>().unwrap().iter().all(|&word| word == mark), "{device}");
+        }
+    }
+}

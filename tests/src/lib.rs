@@ -3,6 +3,7 @@
 mod braces;
 mod build;
 pub mod loader;
+mod packages;
 mod program;
 mod rows;
 
@@ -14,6 +15,7 @@ use ptxe_tools::cache::Key;
 
 pub use braces::expand_braces;
 pub use build::{gxx, nvcc};
+pub use packages::{conda_packages, frameworks, python_in, python_packages};
 pub use program::{Output, Run, USER_SETTINGS, built, ptxe};
 pub use ptxe_lab::level_zero;
 pub use ptxe_lab::random::Random;

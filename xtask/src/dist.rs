@@ -60,7 +60,7 @@ fn fill_tree(built: &Path, tree: &Path) -> Result<()> {
     let ptxe = tree.join("bin/ptxe");
     write(&ptxe, &[])?;
     fs::copy(built.join("ptxe"), &ptxe)?;
-    crate::libraries::link(built, &fresh_dir(tree.join("lib"))?)?;
+    ptxe_setup::libraries::link(built, &fresh_dir(tree.join("lib"))?)?;
 
     let share = tree.join("share");
     for (format, file) in [

@@ -3,7 +3,7 @@
 mod bench;
 mod dist;
 mod launch;
-mod libraries;
+mod layouts;
 mod lint;
 mod report;
 mod test;
@@ -27,6 +27,8 @@ enum Task {
     Test(test::Options),
     /// Link the CUDA libraries from an unoptimised build, for tests that cargo starts
     Libraries,
+    /// Record the layout of a release of NVIDIA's static runtime, by which stripped files are known
+    Layouts(layouts::Options),
     /// Run the linters alone
     Lint,
     /// Rewrite the goldens of tests/cases from today's compiler
@@ -43,9 +45,10 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Ptxe { arguments } => launch::run(&arguments),
         Task::Test(options) => test::run(&options),
-        Task::Libraries => {
-            workspace::Profile::Dev.output_dir().and_then(|built| libraries::link_in_place(&built))
-        }
+        Task::Libraries => workspace::Profile::Dev
+            .output_dir()
+            .and_then(|built| ptxe_setup::libraries::link_in_place(&built)),
+        Task::Layouts(options) => layouts::run(&options),
         Task::Lint => lint::run(),
         Task::Bless => test::bless(),
         Task::Setup => test::fetch_tools(),

@@ -104,7 +104,7 @@ pub fn fetch_tools() -> Result<()> {
 /// Builds the tests and all that they start or load, and returns the command that runs them.
 fn build_tests() -> Result<Command> {
     execute(cargo("build").args(["--workspace", "--all-targets"]))?;
-    crate::libraries::link_in_place(&Profile::Dev.output_dir()?)?;
+    ptxe_setup::libraries::link_in_place(&Profile::Dev.output_dir()?)?;
     Ok(all_tests())
 }
 

@@ -51,14 +51,13 @@ impl Profile {
 
 /// Builds the program and the CUDA libraries, and returns their folder.
 pub fn build_product(profile: Profile) -> Result<PathBuf> {
-    let packages = ["--package=ptxe", "--package=ptxe-libcuda", "--package=ptxe-libcudart"];
     let mut build = cargo("build");
     // A script that reads ptxe's messages should not get cargo's too, but a first build is long.
     if !io::stderr().is_terminal() && profile.output_dir()?.join("ptxe").exists() {
         build.arg("--quiet");
     }
-    execute(build.arg(profile.flag()).args(packages))?;
-    crate::libraries::link_in_place(&profile.output_dir()?)?;
+    execute(build.args([profile.flag(), "--package=ptxe"]).args(ptxe_setup::libraries::PACKAGES))?;
+    ptxe_setup::libraries::link_in_place(&profile.output_dir()?)?;
     profile.output_dir()
 }
 

@@ -45,7 +45,8 @@ pub fn inline_calls(router: &mut Router) -> Result<(Function, bool), Vec<Problem
     });
     let max_copied =
         if has_large_recursion { MAX_COPIED_BESIDE_LARGE_RECURSION } else { MAX_COPIED };
-    let mut spare = COPIES_PER_KERNEL * code_size(&functions[0]) * usize::from(!has_large_recursion);
+    let mut spare =
+        COPIES_PER_KERNEL * code_size(&functions[0]) * usize::from(!has_large_recursion);
     for component in components {
         let inner_calls = component
             .iter()

@@ -1,5 +1,6 @@
 //! The passes. Each file opens with what its pass assumes and what it leaves true.
 
+mod abreast;
 mod addresses;
 mod barrier_fences;
 mod calls;
@@ -33,6 +34,7 @@ mod trees;
 mod underflow;
 mod windows;
 
+pub use abreast::keep_abreast;
 pub use addresses::resolve_addresses;
 pub use barrier_fences::narrow_barrier_fences;
 pub use calls::inline_calls;

@@ -1,4 +1,4 @@
-//! Fetches outside tools into [`ptxe_tools::home`], without root.
+//! Fetches outside tools into [`ptxe_tools::home`], without root, and links ptxe's CUDA libraries.
 //!
 //! Downloads go through pip and apt, and so follow the machine's own mirrors, proxies and
 //! certificates. Wheels are checked against pinned hashes, and Debian's packages against the
@@ -6,6 +6,7 @@
 
 mod apt;
 mod debian_root;
+pub mod libraries;
 mod pip;
 mod staging;
 mod wheels;

@@ -14,8 +14,8 @@ use crate::mapping::Mapping;
 
 pub const PAGE_SIZE: usize = 4096;
 
-/// Where Intel's driver puts device memory on discrete cards. No host address looks like this.
-const GPU_ADDRESSES: Range<u64> = 0xffff_d556_0000_0000..0xffff_ff00_0000_0000;
+/// No host address looks like this, and clients that hold addresses as signed numbers can take it.
+const GPU_ADDRESSES: Range<u64> = 0xd556_0000_0000..0xff00_0000_0000;
 /// The gap between simulated allocations, so that an overrun seldom lands in a neighbour.
 const GPU_GAP: u64 = 1 << 20;
 

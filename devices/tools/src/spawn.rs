@@ -125,6 +125,8 @@ impl Drop for Child {
 impl Plan {
     fn new(command: &Command, streams: [&File; 3], program_stack: *mut u128) -> io::Result<Plan> {
         let mut variables: BTreeMap<_, _> = env::vars_os().collect();
+        // A compiler uses no CUDA, and may have another C library than the auditor needs.
+        variables.remove(OsStr::new("LD_AUDIT"));
         for (name, value) in command.get_envs() {
             match value {
                 Some(value) => variables.insert(name.to_owned(), value.to_owned()),

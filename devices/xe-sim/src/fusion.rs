@@ -21,6 +21,7 @@ pub fn run_pair(
     while device.statistics.instructions < end {
         let places = [place(&pair[0]), place(&pair[1])];
         let Some(hindmost) = places.into_iter().flatten().min() else { break };
+        let before = device.statistics.instructions;
         for side in [first, 1 - first] {
             if places[side] != Some(hindmost) {
                 continue;
@@ -31,6 +32,10 @@ pub fn run_pair(
             if let Some(watch) = &mut pair[1 - side].watch {
                 watch.note_partner_ran();
             }
+        }
+        // They are ahead of their group.
+        if device.statistics.instructions == before {
+            break;
         }
     }
     Ok(())

@@ -55,6 +55,12 @@ pub struct Group {
     pub shared: Vec<u8>,
     pub barriers: Barriers,
     pub races: Option<Races>,
+    /// A card's threads run abreast, and released kernels count on it: they overwrite shared memory
+    /// that others read a moment ago. So no thread writes there while its clock is past this, the
+    /// least of the others'.
+    pub hindmost: u64,
+    /// The clock of the last thread to have come to a barrier.
+    pub latest_arrival: u64,
 }
 
 pub struct Seat {
@@ -64,6 +70,27 @@ pub struct Seat {
     pub is_fused: bool,
     /// The order of the threads, or of the pairs, in this round.
     order: Vec<usize>,
+}
+
+impl Seat {
+    /// The least clock among the threads that can run, but for the one or the pair at `own`.
+    fn hindmost_beside(&self, own: usize) -> u64 {
+        let Self { group, threads, .. } = self;
+        let clock = |thread: &Thread| match thread.status {
+            Status::Running => Some(thread.clock),
+            Status::AtBarrier(id) if group.barriers.is_open(thread.index, id) => {
+                Some(group.latest_arrival)
+            }
+            _ => None,
+        };
+        let is_watched = !group.shared.is_empty() && group.races.is_none();
+        let others = threads.chunks(1 + usize::from(self.is_fused)).take_while(|_| is_watched);
+        // One of a pair may stand still while the other runs.
+        let clocks = others
+            .filter(|it| it[0].index != own)
+            .filter_map(|it| it.iter().filter_map(clock).max());
+        clocks.min().unwrap_or(u64::MAX)
+    }
 }
 
 impl Kernel {
@@ -200,13 +227,22 @@ impl Device<'_, '_> {
             scratch: vec![0; payload.scratch_bytes + FILL_OVERRUN_BYTES],
             private: vec![0; payload.private_bytes],
             watch: None,
+            clock: 0,
         };
         let shared = vec![0; payload.shared_bytes];
         let is_fused =
             platform.fuses_threads() && !self.kernel.info.execution_env.require_disable_eufusion;
         Seat {
             is_fused,
-            group: Group { id: [0; 3], core, shared, barriers: Barriers::default(), races: None },
+            group: Group {
+                id: [0; 3],
+                core,
+                shared,
+                barriers: Barriers::default(),
+                races: None,
+                hindmost: 0,
+                latest_arrival: 0,
+            },
             threads: (0..thread_count).map(thread).collect(),
             order: (0..thread_count).step_by(1 + usize::from(is_fused)).collect(),
         }
@@ -217,6 +253,7 @@ impl Device<'_, '_> {
             (self.kernel.platform, self.payload.shape, seat.threads.len());
         let group = &mut seat.group;
         group.id = id;
+        group.latest_arrival = 0;
         group.barriers = Barriers::default();
         group.races =
             self.options.check_races.then(|| Races::new(thread_count, group.shared.len()));
@@ -226,6 +263,7 @@ impl Device<'_, '_> {
                 first_lanes((shape.items() - thread.index * shape.simd).min(shape.simd));
             thread.status = Status::Running;
             thread.watch = None;
+            thread.clock = 0;
             thread.state.flow = Flow::new(dispatched);
             self.noise.fill(&mut thread.scratch);
             self.noise.fill(&mut thread.private);
@@ -257,6 +295,7 @@ impl Device<'_, '_> {
         self.noise.shuffle(&mut seat.order);
         for &first in &seat.order {
             let end = seat.threads.len().min(first + 1 + usize::from(seat.is_fused));
+            seat.group.hindmost = seat.hindmost_beside(first);
             let (threads, group) = (&mut seat.threads[first..end], &mut seat.group);
             for thread in &mut *threads {
                 if matches!(thread.status, Status::AtBarrier(id) if group.barriers.is_open(thread.index, id))

@@ -2,10 +2,10 @@
 
 use crate::alu::dpas;
 use crate::decode::index_of;
-use crate::fault::{Cause, Step, Triple};
+use crate::fault::{Cause, Space, Step, Triple};
 use crate::isa::{
-    Alu, Branch, Combine, Enables, Instruction, Mask, Opcode, Operation, Place, Predicate, Target,
-    first_lanes, lanes,
+    Alu, Branch, Combine, Effect, Enables, Instruction, Mask, Opcode, Operation, Place, Predicate,
+    Target, first_lanes, lanes,
 };
 use crate::kernel::Kernel;
 use crate::registers::{CONTROL, ENABLES, Registers, TIME};
@@ -28,6 +28,8 @@ pub struct Thread {
     pub scratch: Vec<u8>,
     pub private: Vec<u8>,
     pub watch: Option<Watch>,
+    /// The instructions that it has run, and those that it has waited out at barriers.
+    pub clock: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,6 +111,10 @@ impl Thread {
             {
                 break;
             }
+            if self.clock > group.hindmost && writes_shared(&instruction.operation) {
+                break;
+            }
+            self.clock += 1;
             let state = &self.state;
             let enabled = match instruction.no_mask {
                 true => instruction.lanes,
@@ -194,6 +200,7 @@ impl Thread {
             }
             Operation::SignalBarrier { payload } => {
                 device.statistics.barriers += 1;
+                group.latest_arrival = group.latest_arrival.max(self.clock);
                 let header = state.registers.word(*payload as usize + 8);
                 let finished = group.barriers.signal(self.index, header)?;
                 if let Some(races) = &mut group.races {
@@ -208,8 +215,11 @@ impl Thread {
                     self.status = Status::AtBarrier(id);
                     return Ok(());
                 }
-                if let Some(races) = &mut group.races {
-                    races.pass(self.index, id);
+                self.clock = self.clock.max(group.latest_arrival);
+                match &mut group.races {
+                    Some(races) => races.pass(self.index, id),
+                    // Its fellows can run again.
+                    None => group.hindmost = group.hindmost.min(group.latest_arrival),
                 }
             }
             Operation::EndThread => {
@@ -353,4 +363,9 @@ impl State {
         }
         Ok(())
     }
+}
+
+fn writes_shared(operation: &Operation) -> bool {
+    matches!(operation, Operation::Access(access)
+        if access.space == Space::Shared && !matches!(access.effect, Effect::Load))
 }

@@ -53,6 +53,7 @@ mod ze;
 pub use buffer::{Buffer, MemoryKind};
 pub use build::{
     COMPILER_SUBCOMMAND, Precompiled, Precompiler, Variants, demangled, serve_compiler,
+    translation_identity,
 };
 pub use bytemuck::Pod;
 pub use command::{Command, Pitched};

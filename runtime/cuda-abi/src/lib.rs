@@ -8,11 +8,13 @@
 #[macro_use]
 mod declare;
 mod errors;
+mod exports;
 #[cfg(test)]
 mod tests;
 mod unsupported;
 
 pub use errors::{describe_error, driver_error_name, runtime_error_name};
+pub use exports::{CUDNN_SYMBOLS, DeviceDescription, NVML_SYMBOLS, runtime_exports};
 pub use unsupported::UNSUPPORTED_DRIVER_FUNCTIONS;
 
 /// `cuda.h`

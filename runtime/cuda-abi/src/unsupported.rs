@@ -8,7 +8,12 @@ pub const UNSUPPORTED_DRIVER_FUNCTIONS: &str = include_str!("unsupported_driver.
 macro_rules! for_each_unsupported_runtime_symbol {
     ($callback:ident) => {
         $callback! {
+            __cudaRegisterHostVar
+            __cudaRegisterUnifiedTable
             cudaArrayGetMemoryRequirements
+            cudaSubgridCreate
+            cudaSubgridWorkerGridCreate
+            cudaSubgridWorksetCreate
             cudaArrayGetPlane
             cudaArrayGetSparseProperties
             cudaDestroyExternalMemory

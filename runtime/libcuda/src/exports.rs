@@ -1,8 +1,9 @@
 //! The C boundary, and the calls that describe the library itself.
 
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cuda_abi::ENTRY_POINTS;
+use cuda_abi::{DeviceDescription, ENTRY_POINTS};
 
 use crate::objects::{context, device};
 use crate::prelude::*;
@@ -42,6 +43,12 @@ fn guard(name: &str, needs_init: bool, call: impl FnOnce() -> Result) -> CUresul
         cuda_abi::driver_error_name(code).unwrap_or_default().to_string_lossy()
     );
     code
+}
+
+/// For ptxe's NVML: see [`DeviceDescription`].
+#[unsafe(no_mangle)]
+extern "C" fn ptxeDescribeDevice(index: u32, out: &mut MaybeUninit<DeviceDescription>) -> CUresult {
+    guard("ptxeDescribeDevice", false, || crate::calls::device::describe(index, out))
 }
 
 fn unsupported(name: &str) -> CUresult {

@@ -78,3 +78,9 @@ extern "C" fn __cudaInitModule(handle: Handle) -> c_char {
     }
     1
 }
+
+/// No header says what this looks up, so it finds nothing.
+#[unsafe(no_mangle)]
+extern "C" fn __cudaGetProcAddress() -> *mut c_void {
+    null_mut()
+}

@@ -163,9 +163,10 @@ fn properties_12(device: CUdevice) -> Result<Properties12> {
 
 api! {
     driver fn cudaGetDeviceProperties(properties: *mut cudaDeviceProp, device: CUdevice) {
-        // CUDA 12's header turns this name into the next.
+        // CUDA 12's header turns this name into the next. It keeps CUDA 11's record, which is shorter.
         if version::known() == Some(12) {
-            return write(properties.cast(), properties_12(device)?);
+            type Start = [u8; std::mem::offset_of!(Properties12, hostRegisterSupported)];
+            return write(properties.cast(), std::mem::transmute_copy::<_, Start>(&properties_12(device)?));
         }
         write(properties, properties_13(device)?)
     }

@@ -12,6 +12,17 @@ api! {
         cuEventCreate(event, cudaEventDefault)
     }
 
+    context fn cudaStreamGetCaptureInfo | cudaStreamGetCaptureInfo_ptsz(
+        stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
+        nodes: *mut *const CUgraphNode, edges: *mut *const CUgraphEdgeData, count: *mut usize,
+    ) {
+        // In CUDA 12 this name has the first three arguments, and the header never leads to it.
+        match crate::version::known() {
+            Some(12) => cuStreamGetCaptureInfo_v3(stream, status, id, null_mut(), null_mut(), null_mut(), null_mut()),
+            _ => cuStreamGetCaptureInfo_v3(stream, status, id, graph, nodes, edges, count),
+        }
+    }
+
     context fn cudaStreamGetCaptureInfo_v2 | cudaStreamGetCaptureInfo_v2_ptsz(
         stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
         nodes: *mut *const CUgraphNode, count: *mut usize,
@@ -80,10 +91,6 @@ forward! {
     );
     context fn cudaStreamIsCapturing | cudaStreamIsCapturing_ptsz = cuStreamIsCapturing(
         stream: CUstream, status: *mut CUstreamCaptureStatus,
-    );
-    context fn cudaStreamGetCaptureInfo | cudaStreamGetCaptureInfo_ptsz = cuStreamGetCaptureInfo_v3(
-        stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
-        nodes: *mut *const CUgraphNode, edges: *mut *const CUgraphEdgeData, count: *mut usize,
     );
     context fn cudaStreamGetCaptureInfo_v3 | cudaStreamGetCaptureInfo_v3_ptsz = cuStreamGetCaptureInfo_v3(
         stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,

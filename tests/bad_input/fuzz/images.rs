@@ -61,6 +61,9 @@ impl Reader for ElfFiles {
             seed("-lib -arch=compute_80", "libtriple.a"),
             seed("-arch=compute_80 -cudart shared", "triple"),
             seed("-arch=sm_80 -cudart shared -rdc=true", "triple"),
+            // NVIDIA's runtime is in these, and is looked for by name and by layout.
+            seed("-arch=compute_80", "triple"),
+            seed("-arch=compute_80 -Xlinker=-s", "triple"),
         ])
     }
 

@@ -38,6 +38,12 @@ use cache::KernelCache;
 const COMPILER_BUILD: &str = env!("PTXE_COMPILER_BUILD");
 const DRIVER_BUILD: &str = env!("PTXE_DRIVER_BUILD");
 
+/// All that decides a translation, but for the PTX and the variant.
+#[doc(hidden)]
+pub fn translation_identity(config: &Config) -> String {
+    format!("{COMPILER_BUILD} {} {config:?}", config.tables().fingerprint())
+}
+
 /// One variant of one kernel, for one device.
 pub(crate) struct Job<'a> {
     pub device: &'a Device,

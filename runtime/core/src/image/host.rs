@@ -1,23 +1,17 @@
 //! Executables, shared libraries, objects and archives: their device code, and how they reach CUDA.
 
-use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::mem::offset_of;
 
 use object::read::archive::ArchiveFile;
 use object::read::elf::{Dyn, ElfFile64};
-use object::{Endianness, Object, ObjectSection, elf};
+use object::{
+    Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable,
+    RelocationTarget, elf,
+};
 
 use super::pointer::{LINK_WRAPPER_VERSION, Wrapper};
 use super::{Budget, ELF_MAGIC, ImageError, Ptx, fatbin, field, joined};
-
-/// What to tell the user of a program with [`HostBinary::has_nvidia_runtime`].
-pub const RELINK_ADVICE: &str = "NVIDIA's CUDA runtime is linked in statically, and it works only \
-    with NVIDIA's driver. Relink the program: run its build under ptxe (`ptxe exec -- make`), or \
-    pass `-cudart shared` to nvcc";
-
-/// A file name that NVIDIA's runtime keeps among its strings, stripped or not.
-const NVIDIA_RUNTIME_MARK: &[u8] = b"/cudart.shm.";
 
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -26,6 +20,8 @@ pub struct HostBinary {
     pub modules: Vec<Result<Vec<Ptx>, ImageError>>,
     /// NVIDIA's CUDA runtime is part of the file.
     pub has_nvidia_runtime: bool,
+    /// Why `ptxe exec` cannot redirect that one, with the cure.
+    pub runtime_obstacle: Option<String>,
     /// The shared libraries that it names.
     pub libraries: Vec<String>,
     /// It has a library path that the loader tries before `LD_LIBRARY_PATH`.
@@ -68,13 +64,9 @@ impl HostBinary {
 fn linkage(bytes: &[u8]) -> object::Result<HostBinary> {
     let file = File::parse(bytes)?;
     let mut binary = HostBinary::default();
-    // Without device code the mark may be anybody's, such as this very constant.
-    if file.section_by_name(".nv_fatbin").is_some() || has_own_runtime_symbols(&file) {
-        let constants =
-            file.section_by_name(".rodata").map(|section| section.data()).transpose()?;
-        binary.has_nvidia_runtime =
-            memchr::memmem::find(constants.unwrap_or_default(), NVIDIA_RUNTIME_MARK).is_some();
-    }
+    let runtime = ptxe_redirect::find_runtime(bytes);
+    binary.has_nvidia_runtime = runtime.is_some();
+    binary.runtime_obstacle = runtime.and_then(Result::err).map(|obstacle| obstacle.to_string());
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     binary.imports = file.imports()?.iter().map(|import| text(import.name())).collect();
 
@@ -95,23 +87,23 @@ fn linkage(bytes: &[u8]) -> object::Result<HostBinary> {
     Ok(binary)
 }
 
-fn has_own_runtime_symbols(file: &File) -> bool {
-    use object::ObjectSymbol;
-    file.symbols().any(|symbol| {
-        symbol.is_definition() && symbol.name_bytes().is_ok_and(|name| name.starts_with(b"cuda"))
-    })
-}
-
 fn modules(
     name: &str,
     bytes: &[u8],
     budget: &Budget,
 ) -> Result<Vec<Result<Vec<Ptx>, ImageError>>, ImageError> {
     let file = &File::parse(bytes).map_err(|error| ImageError::damaged(name, error))?;
-    let links = device_links(file);
     let mut whole = fatbins(name, file, ".nv_fatbin")?;
-    whole.retain(|fatbin| !links.contains(&fatbin.address));
     let parts = fatbins(name, file, "__nv_relfatbin")?;
+    // The host's compiler drops the wrapper of a device link that nothing registers.
+    let wrappers = wrappers(file);
+    let is_registered = |fatbin: &PlacedFatbin| match &wrappers {
+        Some(versions) => {
+            versions.get(&fatbin.address).is_some_and(|&it| it != LINK_WRAPPER_VERSION)
+        }
+        None => true,
+    };
+    whole.retain(is_registered);
 
     let is_alone = whole.len() + parts.len() == 1;
     let mut results = whole.iter().chain(&parts).enumerate().map(|(index, fatbin)| {
@@ -152,25 +144,33 @@ fn fatbins<'a>(
     Ok(fatbins)
 }
 
-/// The addresses of the fatbins that hold a device link's output. Its inputs stand for it.
-fn device_links(file: &File) -> HashSet<u64> {
-    let Some(section) = file.section_by_name(".nvFatBinSegment") else { return HashSet::new() };
-    let addends = LazyCell::new(|| -> HashMap<u64, u64> {
-        let relocations = file.dynamic_relocations().into_iter().flatten();
-        relocations.map(|(place, relocation)| (place, relocation.addend() as u64)).collect()
-    });
-    let wrappers = section.data().unwrap_or_default().chunks_exact(size_of::<Wrapper>());
-    let link_output = |(index, wrapper): (usize, &[u8])| {
+/// The version of the wrapper of each fatbin, by the fatbin's address. A device link's output has a
+/// version of its own, and its inputs stand for it. `None` for a file that is yet to be linked.
+fn wrappers(file: &File) -> Option<HashMap<u64, u32>> {
+    let section = file.section_by_name(".nvFatBinSegment");
+    let section = section.filter(|_| file.kind() != ObjectKind::Relocatable)?;
+    let relocations = file.dynamic_relocations().into_iter().flatten();
+    let is_inside = |place: u64| place.wrapping_sub(section.address()) < section.size();
+    let targets: HashMap<u64, u64> = (relocations.filter(|&(place, _)| is_inside(place)))
+        .map(|(place, relocation)| {
+            let symbol = match relocation.target() {
+                RelocationTarget::Symbol(index) => {
+                    file.dynamic_symbol_table()?.symbol_by_index(index).ok()
+                }
+                _ => None,
+            };
+            Some((
+                place,
+                symbol.map_or(0, |it| it.address()).wrapping_add(relocation.addend() as u64),
+            ))
+        })
+        .collect::<Option<_>>()?;
+    let read = |(index, wrapper): (usize, &[u8])| {
         let version = u32::from_le_bytes(field(wrapper, offset_of!(Wrapper, version))?);
-        if version != LINK_WRAPPER_VERSION {
-            return None;
-        }
         let offset = index * size_of::<Wrapper>() + offset_of!(Wrapper, fatbin);
-        let place = section.address().wrapping_add(offset as u64);
-        match addends.get(&place) {
-            Some(&addend) => Some(addend),
-            None => field(wrapper, offset_of!(Wrapper, fatbin)).map(u64::from_le_bytes),
-        }
+        let stored = || field(wrapper, offset_of!(Wrapper, fatbin)).map(u64::from_le_bytes);
+        let target = targets.get(&section.address().wrapping_add(offset as u64));
+        Some((target.copied().or_else(stored)?, version))
     };
-    wrappers.enumerate().filter_map(link_output).collect()
+    section.data().ok()?.chunks_exact(size_of::<Wrapper>()).enumerate().map(read).collect()
 }

@@ -13,7 +13,7 @@ use std::cell::Cell;
 #[doc(hidden)]
 pub use fatbin::architecture_rank;
 pub use fatbin::pack;
-pub use host::{HostBinary, RELINK_ADVICE};
+pub use host::HostBinary;
 pub use pointer::{points_to_text, points_to_wrapper, read_pointer};
 
 /// One PTX source. The sources of one image must be linked together.

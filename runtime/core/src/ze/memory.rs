@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use level_zero_sys::*;
 
+use super::low_memory::Slot;
 use super::{Context, Mapping, log_failure};
 use crate::MemoryKind;
 use crate::error::Result;
@@ -16,8 +17,19 @@ pub(crate) struct Memory {
     pub address: u64,
     pub size: usize,
     pub kind: MemoryKind,
-    /// Present if this is mapped and not allocated.
-    mapping: Option<Mapping>,
+    source: Source,
+}
+
+enum Source {
+    /// The driver has allocated it.
+    Driver,
+    Low {
+        _slot: Slot,
+    },
+    /// The program has mapped it.
+    Mapped {
+        _mapping: Mapping,
+    },
 }
 
 impl Memory {
@@ -27,6 +39,12 @@ impl Memory {
         size: usize,
         align: usize,
     ) -> Result<Self> {
+        let is_high = kind == MemoryKind::Device && context.driver.is_library;
+        if is_high && context.offers_low_memory() {
+            let slot = Slot::new(context, size, align)?;
+            let (address, source) = (slot.address, Source::Low { _slot: slot });
+            return Ok(Self { context: context.clone(), address, size, kind, source });
+        }
         let relaxed = tagged!(
             ze_relaxed_allocation_limits_exp_desc_t,
             ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,
@@ -41,18 +59,25 @@ impl Memory {
         let mut pointer = null_mut();
         let out = &raw mut pointer;
         match kind {
-            MemoryKind::Device => {
+            MemoryKind::Device if !is_high => {
                 call!(driver, zeMemAllocDevice(handle, &on_device, size, align, device, out))
             }
             MemoryKind::Host => call!(driver, zeMemAllocHost(handle, &on_host, size, align, out)),
-            MemoryKind::Shared => {
+            // On an older driver only shared memory is low. The host never uses it, so it stays on the card.
+            MemoryKind::Device | MemoryKind::Shared => {
                 call!(
                     driver,
                     zeMemAllocShared(handle, &on_device, &on_host, size, align, device, out)
                 )
             }
         }?;
-        Ok(Self { context: context.clone(), address: pointer as u64, size, kind, mapping: None })
+        Ok(Self {
+            context: context.clone(),
+            address: pointer as u64,
+            size,
+            kind,
+            source: Source::Driver,
+        })
     }
 
     /// Maps whole pages of the process's memory for the device.
@@ -82,14 +107,20 @@ impl Memory {
             address: pointer as u64,
             size,
             kind: MemoryKind::Host,
-            mapping: None,
+            source: Source::Driver,
         })
     }
 
     pub fn mapped(context: &Arc<Context>, mapping: Mapping) -> Self {
         let (range, kind) = (mapping.range(), MemoryKind::Device);
         let (address, size) = (range.start, (range.end - range.start) as usize);
-        Self { context: context.clone(), address, size, kind, mapping: Some(mapping) }
+        Self {
+            context: context.clone(),
+            address,
+            size,
+            kind,
+            source: Source::Mapped { _mapping: mapping },
+        }
     }
 
     pub fn range(&self) -> Range<u64> {
@@ -97,7 +128,7 @@ impl Memory {
     }
 
     pub fn is_mapped(&self) -> bool {
-        self.mapping.is_some()
+        matches!(self.source, Source::Mapped { .. })
     }
 
     /// Intel's driver numbers an allocation before it lists it. Another thread's launch in between
@@ -127,7 +158,7 @@ impl Drop for Memory {
         if self.kind == MemoryKind::Host {
             mapped.remove(self.address);
         }
-        if !self.is_mapped() {
+        if matches!(self.source, Source::Driver) {
             log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
         }
     }

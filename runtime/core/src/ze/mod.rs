@@ -27,6 +27,7 @@ mod device;
 mod event;
 mod kernel;
 mod list;
+mod low_memory;
 mod memory;
 mod restart;
 mod virtual_memory;
@@ -240,6 +241,7 @@ pub(crate) struct Context {
     device: Arc<Device>,
     handle: Handle<_ze_context_handle_t>,
     mapped: virtual_memory::MappedRanges,
+    low: low_memory::LowMemory,
     /// The owner of the handle, if that is the context of another device.
     lender: Option<Arc<Context>>,
 }
@@ -263,7 +265,8 @@ impl Context {
             let description = tagged!(ze_context_desc_t, ZE_STRUCTURE_TYPE_CONTEXT_DESC);
             call!(driver, zeContextCreate(driver.handle.0, &description, &mut handle.0))?;
         }
-        Ok(Arc::new(Self { driver, device, handle, mapped: Default::default(), lender }))
+        let (mapped, low) = Default::default();
+        Ok(Arc::new(Self { driver, device, handle, mapped, low, lender }))
     }
 
     pub fn device(&self) -> &Device {

@@ -1,6 +1,9 @@
 //! Initialisation, devices and their primary contexts.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use cuda_abi::DeviceDescription;
 
 use crate::objects::context::{self, CONTEXTS};
 use crate::objects::device::{self, COMPUTE_CAPABILITY};
@@ -25,11 +28,36 @@ pub fn cuDeviceGet(device: Out<CUdevice>, ordinal: i32) -> Result {
 }
 
 pub fn cuDeviceGetName(name: Out<c_char>, room: i32, device: CUdevice) -> Result {
-    name.set_text(
-        &format!("ptxe {}", device::get(device)?.properties().model),
-        room.max(0) as usize,
-    )
-    .map(drop)
+    name.set_text(&device::name_of(device::get(device)?.properties()), room.max(0) as usize)
+        .map(drop)
+}
+
+pub fn describe(index: u32, description: &mut MaybeUninit<DeviceDescription>) -> Result {
+    ptxe_runtime::log_to_stderr();
+    let core = device::installed()?.get(index as usize).ok_or(Error(CUDA_ERROR_INVALID_DEVICE))?;
+    let (properties, mut name) = (core.properties(), [0; 96]);
+    name.iter_mut()
+        .zip(device::name_of(properties).bytes().take(95))
+        .for_each(|(to, from)| *to = from);
+    // A forked child cannot take the locks of its parent's contexts.
+    let visible = device::all().iter().filter(|_| !ptxe_host::fork::is_child());
+    let mut contexts = visible
+        .filter(|it| it.core.name() == core.name())
+        .flat_map(|it| context::all_on(it.ordinal));
+    let used_bytes = contexts.next().map_or(0, |context| context.core.allocated_bytes());
+    description.write(DeviceDescription {
+        name,
+        uuid: properties.uuid,
+        pci_address: properties.pci_address.unwrap_or_default(),
+        pci_device_id: properties.pci_device_id,
+        compute_capability: COMPUTE_CAPABILITY,
+        clock_mhz: properties.clock_mhz,
+        memory_clock_mhz: properties.memory_clock_mhz,
+        memory_bus_bits: properties.memory_bus_bits,
+        total_bytes: properties.memory_bytes,
+        used_bytes: used_bytes.min(properties.memory_bytes),
+    });
+    Ok(())
 }
 
 pub fn cuDeviceGetUuid_v2(uuid: Out<CUuuid>, device: CUdevice) -> Result {

@@ -56,13 +56,25 @@ pub fn initialize() -> Result {
     devices.as_ref().map(drop).map_err(|error| *error)
 }
 
+/// All that there are, even those that `CUDA_VISIBLE_DEVICES` hides.
+pub fn installed() -> Result<&'static [ptxe_runtime::Device]> {
+    static INSTALLED: OnceLock<Result<Vec<ptxe_runtime::Device>>> = OnceLock::new();
+    let open = || {
+        let opened = Settings::from_env().and_then(|it| ptxe_runtime::Device::open_all(&it));
+        opened.map_err(|error| {
+            log::error!("{error}");
+            Error(CUDA_ERROR_NO_DEVICE)
+        })
+    };
+    ptxe_host::loader::get_or_init(&INSTALLED, open).as_deref().map_err(|error| *error)
+}
+
+pub fn name_of(properties: &Properties) -> String {
+    format!("ptxe {}", properties.model)
+}
+
 fn open_devices() -> Result<Vec<Device>> {
-    let opened =
-        Settings::from_env().and_then(|settings| ptxe_runtime::Device::open_all(&settings));
-    let cores = opened.map_err(|error| {
-        log::error!("{error}");
-        Error(CUDA_ERROR_NO_DEVICE)
-    })?;
+    let cores = installed()?.to_vec();
     let describe = |(ordinal, core)| Device {
         ordinal,
         core,

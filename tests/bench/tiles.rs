@@ -1,0 +1,45 @@
+//! What one block executes for a tile of a product, in llama.cpp and in Triton.
+
+use anyhow::Result;
+use ptxe_tests::{Run, in_repository, ptxe, python_in, python_packages};
+
+use crate::released::{find, ggml_modules};
+use crate::report::{Targets, executed_instructions, print_table};
+
+/// 128 rows of 1024 weights, times 16 columns. Each byte is 0x3c, which gives usual scales too.
+const QUANTISED_LAUNCH: &str = "--grid 1 --block 32,8 --shared 43008 --stats \
+    u8:60*139264 u8:60*40000 u64=0 u64=0 zeros:f32:2048 zeros:f32:4096 \
+    s32=1024 s32=128 s32=16 s32=32 s32=16 s32=128 s32=1 s32=1 s32=0 s32=0 s32=0 \
+    s32=1 s32=1 s32=0 s32=0 s32=0 s32=16";
+
+pub fn run(targets: &mut Targets) -> Result<()> {
+    let (folder, modules) = (tempfile::tempdir()?, ggml_modules()?);
+    let kernel = find(&modules, "9mul_mat_qIL9ggml_type8ELi16ELb0E")?;
+    let file = folder.path().join("module.ptx");
+    std::fs::write(&file, &kernel.ptx.text)?;
+    let quantised = |device: &str| {
+        let mut command = ptxe();
+        command.args(["run", "--device", device, "--kernel", kernel.name]).arg(&file);
+        executed_instructions(&command.args(QUANTISED_LAUNCH.split(' ')).run().stderr)
+    };
+    let python = python_in(&folder.path().join("python"), &python_packages());
+    let triton = |device: &str| {
+        let mut command = ptxe();
+        command.args(["exec", "--device", device, "--"]).arg(&python).arg("-B");
+        command.arg(in_repository("tests/clients/python/triton_tile.py"));
+        let output = command.env("PTXE_SIM_STATS", "1").run();
+        let count = executed_instructions(&output.stderr);
+        output.success();
+        count
+    };
+    let counts = [
+        ("`mul_mat_q` of q8_0, 128 x 16 x 1024", [quantised("sim:bmg")?, quantised("sim:dg2")?]),
+        ("Triton's f16 product, 64 x 64 x 256", [triton("sim:bmg")?, triton("sim:dg2")?]),
+    ];
+    let rows =
+        counts.map(|(name, [bmg, dg2])| vec![name.to_owned(), bmg.to_string(), dg2.to_string()]);
+    print_table("Instructions for a tile", &["Kernel", "`sim:bmg`", "`sim:dg2`"], &rows);
+    targets.at_most("A tile of `mul_mat_q` on `sim:bmg`", counts[0].1[0] as f64, 50_000.0);
+    targets.at_most("A tile of Triton's on `sim:dg2`", counts[1].1[1] as f64, 100_000.0);
+    Ok(())
+}
