@@ -23,7 +23,7 @@ impl Checkout {
         let mut copy = Command::new("cp");
         copy.arg("-R").arg(in_repository("workarounds")).arg(checkout.path("")).run().success();
         checkout.link(&in_repository("tests/cli/stand-in-cargo.sh"), "bin/cargo");
-        for name in ["ptxe", "lib", "libptxe_cudart.a", "libze_ptxe.so"] {
+        for name in ["ptxe", "lib", "libptxe_cudart.a", "libptxe_stand_ins.a", "libze_ptxe.so"] {
             checkout.link(&built(name), &format!("target/debug/{name}"));
         }
         // It finds the build folder by its own place.

@@ -24,13 +24,18 @@ fn under_the_loader(start: impl FnOnce(&Path, &Path) -> Command) -> bool {
     output.inspect(|output| assert!(!output.stderr.contains("ptxe: warning"), "{output}")).is_some()
 }
 
-/// Maps two pages side by side, and writes the words on both sides of their seam in one copy.
+/// Maps a page many times and frees it. Then maps two side by side, and writes across their seam in one copy.
 fn write_across_a_seam() -> Result<Vec<u32>> {
     let context = Context::new(&Device::open(&Settings::from_env()?)?)?;
     let page = context.page_granularity()?;
     let reservation = Reservation::new(&context, 1 << 30, 1)?;
     let map =
         |offset| reservation.map(reservation.address() + offset, &Pages::new(&context, page)?);
+    let restless = Pages::new(&context, page)?;
+    for _ in 0..20 {
+        reservation.map(reservation.address(), &restless)?;
+    }
+    drop(restless);
     let (first, second) = (map(0)?, map(page as u64)?);
     unsafe { context.stream()?.write_to_address(second.address() - 4, &[1, 0, 0, 0, 2, 0, 0, 0]) }?;
     Ok([first.slice(page - 4, 4)?.to_vec()?, second.slice(0, 4)?.to_vec()?].concat())
@@ -331,5 +336,34 @@ fn buffers_have_low_addresses_and_keep_apart_as_others_come_and_go() {
         for (mark, buffer) in live {
             assert!(buffer.to_vec::<u32>().unwrap().iter().all(|&word| word == mark), "{device}");
         }
+    }
+}
+
+/// Freed memory is overwritten, so that the driver would crash on any that it still uses.
+#[test]
+fn memory_is_freed_safely_while_other_threads_submit_on_i915() {
+    let start = |this: &Path| {
+        let mut command = Command::new(this);
+        command.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+        command
+    };
+    if in_own_process(start).is_some() {
+        return;
+    }
+    for device in ["emu:dg2", "emu:dg2-old"] {
+        let context = open(&settings(device));
+        std::thread::scope(|scope| {
+            let submit = || {
+                let stream = context.stream().unwrap();
+                (0..3000).for_each(|_| stream.record().unwrap().synchronize().unwrap());
+            };
+            let submitters = [(); 4].map(|()| scope.spawn(submit));
+            while !submitters.iter().all(|it| it.is_finished()) {
+                for kind in [MemoryKind::Host, MemoryKind::Device] {
+                    context.allocate(kind, 3 << 20).unwrap();
+                }
+            }
+        });
+        run_affine(&context).unwrap();
     }
 }

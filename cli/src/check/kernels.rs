@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Error;
+use indicatif::ProgressBar;
 use ptxe_igc::spirv::{self, SpirvError};
 use ptxe_runtime::compiler::{self, Config, Diagnostic, Module, Variant};
 use ptxe_runtime::image::{Format, ImageError};
@@ -13,6 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::Judge;
 use crate::input::Input;
 use crate::progress;
+
+/// A bar would only flash for a file of this size.
+const QUICK_BYTES: usize = 100_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Found {
@@ -49,7 +53,8 @@ pub fn judge(name: &str, bytes: &[u8], Judge { config, cache }: &Judge) -> Found
 }
 
 fn judge_anew(name: &str, bytes: &[u8], config: &Config) -> Found {
-    let bar = progress::bar("kernels", 0);
+    let bar =
+        if bytes.len() > QUICK_BYTES { progress::bar("kernels", 0) } else { ProgressBar::hidden() };
     let input = match Input::of_bytes(name.to_owned(), bytes) {
         Ok(input) => input,
         Err(error) => return Found { errors: vec![format!("{error:#}")], kernels: Vec::new() },

@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 
-use super::{Context, Mapping, Physical, Reservation};
+use super::{Context, Mapping, Memory, Physical, Reservation};
+use crate::MemoryKind;
 use crate::error::{Result, error};
 
 /// Small allocations are slots of a power of two, in slabs of this size.
@@ -40,7 +41,12 @@ impl Context {
     /// Whether the driver can map device memory to low addresses.
     pub(super) fn offers_low_memory(self: &Arc<Self>) -> bool {
         let is_low = |slab: Arc<Slab>| slab.mapping.range().start.cast_signed() > 0;
-        *self.low.is_offered.get_or_init(|| Slab::new(self, SLAB_BYTES, 1).is_ok_and(is_low))
+        *self.low.is_offered.get_or_init(|| {
+            // A driver without residency crashes when it maps.
+            let trial = Memory::new(self, MemoryKind::Host, 4, 4);
+            matches!(trial.and_then(|memory| memory.ask_for_residency()), Ok(true))
+                && Slab::new(self, SLAB_BYTES, 1).is_ok_and(is_low)
+        })
     }
 }
 

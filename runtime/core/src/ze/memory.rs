@@ -138,6 +138,15 @@ impl Memory {
     }
 
     pub fn make_resident(&self) -> Result<()> {
+        // Mapping has done it, and one eviction undoes it only once.
+        if !matches!(self.source, Source::Driver) && self.context.driver.is_library {
+            return Ok(());
+        }
+        self.ask_for_residency().map(drop)
+    }
+
+    /// Gives false if the driver only records commands, and so has no residency.
+    pub(super) fn ask_for_residency(&self) -> Result<bool> {
         let Context { driver, device, handle, .. } = &*self.context;
         let pointer = self.address as *mut c_void;
         // SAFETY: the handles are live.
@@ -145,8 +154,8 @@ impl Memory {
             (api.zeContextMakeMemoryResident)(handle.0, device.handle.0, pointer, self.size)
         })?;
         match result {
-            // A driver that only records commands has no residency, and gives the second.
-            ZE_RESULT_SUCCESS | ZE_RESULT_ERROR_UNINITIALIZED => Ok(()),
+            ZE_RESULT_SUCCESS => Ok(true),
+            ZE_RESULT_ERROR_UNINITIALIZED => Ok(false),
             _ => Err(driver.error("zeContextMakeMemoryResident", result)),
         }
     }
@@ -159,6 +168,7 @@ impl Drop for Memory {
             mapped.remove(self.address);
         }
         if matches!(self.source, Source::Driver) {
+            self.context.evict(self.address, self.size);
             log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
         }
     }

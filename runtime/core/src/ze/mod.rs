@@ -7,6 +7,7 @@
 macro_rules! call {
     ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
         let driver: &$crate::ze::Driver = &$driver;
+        let _under_way = $crate::ze::eviction::announce_call();
         // SAFETY: the wrappers pass live handles, and pointers that outlive the call.
         match driver.enter(|api| unsafe { (api.$function)($($argument),*) }) {
             Ok(level_zero_sys::ZE_RESULT_SUCCESS) => Ok(()),
@@ -25,6 +26,7 @@ macro_rules! tagged {
 
 mod device;
 mod event;
+mod eviction;
 mod kernel;
 mod list;
 mod low_memory;

@@ -140,6 +140,7 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
+        self.physical.context.evict(self.address, self.physical.size);
         let Context { driver, handle, mapped, .. } = &*self.physical.context;
         let (mut ranges, pointer) = (mapped.0.write(), self.address as *const c_void);
         log_failure(call!(driver, zeVirtualMemUnmap(handle.0, pointer, self.physical.size)));
