@@ -102,6 +102,7 @@ fn add_readers_files(checkout: &Checkout) {
         checkout.link(&in_repository("tests/cli/reader").join(name), name);
     }
     checkout.link(&crate::saxpy_program(), "app");
+    checkout.link(&in_repository("examples/saxpy.cu"), "app.cu");
     checkout.link(&ptxe_tools::LevelZero::find().unwrap().launcher(), "with-loader");
 }
 
