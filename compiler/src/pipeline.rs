@@ -45,7 +45,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
     let flushes =
         ir.try_run("flushing", is_flush, |ir| lower_flushes(router, ir, may_flush_all))?;
-    ir.apply("keeping layouts", nothing, |ir| keep_layouts(ir, facts))?;
+    ir.run("keeping layouts", nothing, |ir| keep_layouts(router, ir, facts))?;
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
     ir.apply("sharing shuffles", nothing, share_shuffles)?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;

@@ -201,8 +201,7 @@ fn races_that_a_card_never_loses_are_still_named() {
             folder.path("k.ptx"),
         )
         .unwrap();
-        let line =
-            "run k.ptx --device sim:bmg --grid 1 --block 128 zeros:u32:1 zeros:u32:128 --races";
+        let line = "run k.ptx --device sim:bmg --grid 1 --block 128 zeros:u32:128 --races";
         folder.ptxe(line).run().failure(1, &["race", "shared"]);
     }
 }

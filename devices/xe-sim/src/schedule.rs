@@ -61,6 +61,8 @@ pub struct Group {
     pub hindmost: u64,
     /// The clock of the last thread to have come to a barrier.
     pub latest_arrival: u64,
+    /// What that was when a barrier last opened. A thread may reach the next before others have left.
+    pub released_at: u64,
 }
 
 pub struct Seat {
@@ -79,7 +81,7 @@ impl Seat {
         let clock = |thread: &Thread| match thread.status {
             Status::Running => Some(thread.clock),
             Status::AtBarrier(id) if group.barriers.is_open(thread.index, id) => {
-                Some(group.latest_arrival)
+                Some(group.released_at)
             }
             _ => None,
         };
@@ -242,6 +244,7 @@ impl Device<'_, '_> {
                 races: None,
                 hindmost: 0,
                 latest_arrival: 0,
+                released_at: 0,
             },
             threads: (0..thread_count).map(thread).collect(),
             order: (0..thread_count).step_by(1 + usize::from(is_fused)).collect(),
@@ -253,7 +256,7 @@ impl Device<'_, '_> {
             (self.kernel.platform, self.payload.shape, seat.threads.len());
         let group = &mut seat.group;
         group.id = id;
-        group.latest_arrival = 0;
+        (group.latest_arrival, group.released_at) = (0, 0);
         group.barriers = Barriers::default();
         group.races =
             self.options.check_races.then(|| Races::new(thread_count, group.shared.len()));

@@ -203,6 +203,9 @@ impl Thread {
                 group.latest_arrival = group.latest_arrival.max(self.clock);
                 let header = state.registers.word(*payload as usize + 8);
                 let finished = group.barriers.signal(self.index, header)?;
+                if finished.is_some() {
+                    group.released_at = group.latest_arrival;
+                }
                 if let Some(races) = &mut group.races {
                     races.signal(self.index, header as u8, finished.as_ref());
                 }
@@ -215,11 +218,11 @@ impl Thread {
                     self.status = Status::AtBarrier(id);
                     return Ok(());
                 }
-                self.clock = self.clock.max(group.latest_arrival);
+                self.clock = self.clock.max(group.released_at);
                 match &mut group.races {
                     Some(races) => races.pass(self.index, id),
                     // Its fellows can run again.
-                    None => group.hindmost = group.hindmost.min(group.latest_arrival),
+                    None => group.hindmost = group.hindmost.min(group.released_at),
                 }
             }
             Operation::EndThread => {

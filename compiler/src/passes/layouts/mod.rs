@@ -6,6 +6,7 @@
 //! Assumes routed forms, reducible flow, and that waits are not yet scheduled.
 
 mod groups;
+mod loads;
 
 use std::collections::BTreeSet;
 
@@ -13,18 +14,29 @@ use rustc_hash::FxHashMap;
 
 use super::simplify;
 use crate::analysis::{Divergence, Dominators, Group, converges, natural_loops};
+use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Flow, Function, Inst, Op, Rewrite, Type, Value, Values};
+use crate::translate::Router;
 use groups::Groups;
 
 /// Each try gives up the groups that the last could not rearrange, as behind a loop that may be skipped.
 const MOST_TRIES: usize = 8;
 
-pub fn keep_layouts(function: &mut Function, facts: &KernelFacts) {
+pub fn keep_layouts(
+    router: &mut Router,
+    function: &mut Function,
+    facts: &KernelFacts,
+) -> Result<(), Problem> {
     if !function.contains(is_layout) {
-        return;
+        return Ok(());
     }
     simplify(function);
+    let at = function.location;
+    if loads::load_in_layout(router, function).map_err(|fault| fault.at(at))? {
+        router.route_deferred(function, facts)?;
+        simplify(function);
+    }
     // In rounds, a warp is together only just behind its waits.
     if facts.in_rounds.is_none() && !facts.is_tangled {
         split_forks(function);
@@ -32,6 +44,7 @@ pub fn keep_layouts(function: &mut Function, facts: &KernelFacts) {
     }
     share_layouts(function);
     simplify(function);
+    Ok(())
 }
 
 fn is_layout(op: &Op) -> bool {
