@@ -85,6 +85,9 @@ fn finish(router: &mut Router, ir: &mut Stages, facts: &KernelFacts) -> Result<F
     ir.apply("narrowing fences", nothing, narrow_barrier_fences)?;
     ir.apply("fusing", |op| matches!(op, Op::Contractible(_)), fuse_multiply_adds)?;
     ir.try_run("bypassing caches", nothing, |ir| bypass_caches(router, ir))?;
+    if !config.has(Feature::ShortSharedPointers) {
+        ir.apply("splitting strides", nothing, split_strides)?;
+    }
     ir.apply("remedies", nothing, |ir| apply_remedies(config, ir))?;
     let footprint = ir.try_run("recovering pointers", nothing, |ir| {
         recover_pointers(config, &router.shared, ir)
