@@ -58,6 +58,10 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
     command.env("JAX_SKIP_CUDA_CONSTRAINTS_CHECK", "1");
 
+    // LeakSanitizer misreads a small block of thread-locals that lies 16 bytes into a page, and
+    // crashes at exit. A library that is opened late, as a driver is, gets its blocks from `malloc`.
+    prepend(&mut command, "LSAN_OPTIONS", ":", "intercept_tls_get_addr=0");
+
     let error = command.exec();
     terminal::error(format_args!("cannot run {}: {error}", program.display()));
     // As shells have it, and so apart from any status that programs commonly give.
