@@ -73,12 +73,16 @@ impl Switches {
     /// Twice as many halve the threads that a core holds.
     pub fn choose_registers(&mut self, config: &Config, function: &Function) {
         if config.has(Feature::LargeRegisterFile) && needs_more_words_than(function, ROOMY_WORDS) {
-            self.add_flag(match config.has(Feature::WideRegisters) {
+            match config.has(Feature::WideRegisters) {
                 // Here IGC can choose, from its own count.
-                true => "-cl-intel-enable-auto-large-GRF-mode",
-                false => "-cl-intel-256-GRF-per-thread",
-            });
+                true => self.add_flag("-cl-intel-enable-auto-large-GRF-mode"),
+                false => self.take_large_register_file(),
+            }
         }
+    }
+
+    pub fn take_large_register_file(&mut self) {
+        self.add_flag("-cl-intel-256-GRF-per-thread");
     }
 
     pub fn merge(&mut self, other: &Self) {

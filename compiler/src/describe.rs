@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ptxe_intrinsics::Feature;
+use ptxe_intrinsics::{Feature, Requirement};
 use ptxe_workarounds::{Bug, Compiler};
 
 use crate::build_flags::Switches;
@@ -52,7 +52,13 @@ pub fn describe(
     let emulates_fp64 = !config.has(Feature::Fp64)
         && function.placed().chain(function.uses()).any(|value| function.ty(value) == Type::F64);
     let mut switches = Switches::of(config, &function, facts, modes.flushes, emulates_fp64);
-    if modes.is_alone && subgroup_size == Some(32) {
+    let wants_registers = |op: &Op| {
+        let large = Requirement::Target(Feature::LargeRegisterFile);
+        matches!(op, Op::Visa(snippet) if snippet.header.features.contains(&large))
+    };
+    if function.contains(wants_registers) {
+        switches.take_large_register_file();
+    } else if modes.is_alone && subgroup_size == Some(32) {
         switches.choose_registers(config, &function);
     }
     let info = KernelInfo {

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Regenerates src/generated/ from what CUDA's public headers declare: names, layouts and values.
 
-Usage: generate.py INCLUDE_13 INCLUDE_12 INCLUDE_NVML INCLUDE_CUDNN, the include folders of two toolkits, of NVML
-and of cuDNN. Needs pycparser and gcc.
+Usage: generate.py INCLUDE_13 INCLUDE_12 INCLUDE..., the include folders of two toolkits, and those with the
+headers of the libraries in src/stand_ins.rs, for both. Needs pycparser and gcc.
 """
 
 import re
@@ -43,6 +43,21 @@ INTEROP_HEADERS = ["cudaGL.h", "cudaEGL.h", "cudaVDPAU.h"]
 RUNTIME_INTEROP_HEADERS = ["cuda_gl_interop.h", "cuda_egl_interop.h", "cuda_vdpau_interop.h"]
 # The only records with an alignment attribute, which the parser cannot read.
 ALIGNED = {"CUtensorMap": 128}
+# For each library, the names of its headers and of its functions.
+LIBRARIES = {
+    "cublas": (r"cublas(_api|Xt)?", r"cublas(?!Lt|MigrateComputeType)[A-Z]"),
+    "cublas_lt": ("cublasLt", "cublasLt"),
+    "curand": ("curand", "curand[A-Z]"),
+    "cufft": ("cufft(Xt)?", "cufft[A-Z]"),
+    "nvml": ("nvml", "nvml[A-Z]"),
+    "cudnn": (r"cudnn\w*", "cudnn[A-Z]"),
+    "cusparse": ("cusparse", "cusparse[A-Z]"),
+    "cusolver": (r"cusolver(?!Mg)\w+", "cusolver[A-Z]"),
+    "nccl": ("nccl", "p?nccl[A-Z]"),
+    "cudss": ("cudss", "cudss[A-Z]"),
+    "cufile": ("cufile", "cuFile[A-Z]"),
+    "cupti": (r"cupti\w*", "cupti[A-Z]"),
+}
 
 
 def parse(includes: list[Path], header: str, *defines: str) -> list[c_ast.Node]:
@@ -274,16 +289,24 @@ def runtime_symbols(includes: list[Path]) -> str:
     return "".join(f"{symbol}\n" for symbol in sorted(symbols))
 
 
-def declared(include: Path, pattern: str) -> str:
-    """The functions in a folder's headers, whichever of them a macro would hide."""
-    names = {name for header in include.glob("*.h") for name in re.findall(pattern, header.read_text())}
-    return "".join(f"{name}\n" for name in sorted(names))
+def declared(includes: list[Path], headers: str, prefix: str) -> str:
+    """A library's functions, whichever of them a macro would hide, each with the mark of what it returns."""
+    paths = [path for include in includes for path in include.glob("*.h") if re.fullmatch(headers, path.stem)]
+    text = "\n".join(path.read_text(errors="replace") for path in paths)
+    text = re.sub(r"/\*.*?\*/|//[^\n]*|^\s*#(\\\n|[^\n])*", " ", text, flags=re.DOTALL | re.MULTILINE)
+    text = re.sub(r"\w*DEPRECATED\w*(\([^()]*\))?", " ", text)
+    found = {}
+    for result, name in re.findall(rf"(?<=[;{{}}])([\w\s*]+?)\b((?:{prefix})\w*)\s*\([^;{{}}]*\)\s*(?=;)", text):
+        if result.strip() and not re.search(r"\b(return|typedef|static)\b", result):
+            is_value = re.search(r"\*|\b(size_t|int|unsigned|long)\b", result)
+            found[name] = '"' if re.search(r"char[\s\w]*\*", result) else "=" if is_value else ""
+    return "".join(f"{found[name]}{name}\n" for name in sorted(found))
 
 
 def main() -> None:
-    if len(sys.argv) != 5:
+    if len(sys.argv) < 4:
         sys.exit(__doc__)
-    new, old, nvml, cudnn = map(Path, sys.argv[1:])
+    new, old, *others = map(Path, sys.argv[1:])
     OUTPUT.mkdir(exist_ok=True)
     driver = Translator([new], "cuda.h")
     (OUTPUT / "driver.rs").write_text(driver.module(driver.defines("cuda.h", r"CU\w+")))
@@ -297,8 +320,8 @@ def main() -> None:
     (OUTPUT / "runtime_12.rs").write_text(f"{NOTICE}records! {{\n{properties}}}\n")
     (OUTPUT / "runtime_13.txt").write_text(runtime_symbols([new]))
     (OUTPUT / "runtime_12.txt").write_text(runtime_symbols([old, new]))
-    (OUTPUT / "nvml.txt").write_text(declared(nvml, r"DECLDIR\s+(?:char\*\s*)?(nvml\w+)\s*\("))
-    (OUTPUT / "cudnn.txt").write_text(declared(cudnn, r"CUDNNWINAPI\s+(cudnn\w+)\s*\("))
+    for library, (headers, prefix) in LIBRARIES.items():
+        (OUTPUT / f"{library}.txt").write_text(declared([new, old, *others], headers, prefix))
 
 
 if __name__ == "__main__":

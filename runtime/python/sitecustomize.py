@@ -1,4 +1,4 @@
-"""Lets JAX look for a CUDA device, though NVIDIA's device files are not there.
+"""Lets JAX look for a CUDA device, though NVIDIA's device files are not there, and keeps PyTorch from cuDNN.
 
 `ptxe exec` puts this folder on PYTHONPATH.
 """
@@ -15,21 +15,34 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 
-class JaxFinder:
-    """Adjusts one module as it is imported, and leaves all others to the usual finders."""
+def adjust_jax(module: ModuleType) -> None:
+    vars(module)["has_visible_nvidia_gpu"] = lambda: True
+
+
+def adjust_pytorch(module: ModuleType) -> None:
+    """Its own kernels then do the convolutions, also for a script that turns cuDNN on."""
+    bindings = module.torch._C
+    bindings._set_cudnn_enabled(False)
+    vars(module.CudnnModule)["enabled"].setter = bindings._set_cudnn_enabled = lambda _is_enabled: None
+
+
+ADJUSTMENTS = {"jax._src.hardware_utils": adjust_jax, "torch.backends.cudnn": adjust_pytorch}
+
+
+class Finder:
+    """Adjusts those modules as they are imported, and leaves all others to the usual finders."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        is_wanted = name == "jax._src.hardware_utils"
-        spec = importlib.machinery.PathFinder.find_spec(name, path) if is_wanted else None
+        spec = importlib.machinery.PathFinder.find_spec(name, path) if name in ADJUSTMENTS else None
         if spec is None or spec.loader is None:
             return None
         execute = spec.loader.exec_module
 
         def execute_and_adjust(module: ModuleType) -> None:
             execute(module)
-            vars(module)["has_visible_nvidia_gpu"] = lambda: True
+            ADJUSTMENTS[name](module)
 
         spec.loader.exec_module = execute_and_adjust  # type: ignore[method-assign]
         return spec
@@ -47,5 +60,5 @@ def run_shadowed_module() -> None:
         spec.loader.exec_module(module)
 
 
-sys.meta_path.insert(0, JaxFinder())
+sys.meta_path.insert(0, Finder())
 run_shadowed_module()

@@ -207,3 +207,40 @@ fn systolic_products() {
         }
     }
 }
+
+#[test]
+fn products_add_up_in_a_loop() {
+    // A column has eight words, and only the lowest byte of each is not zero.
+    for (target, columns) in [(BMG, 16), (DG2, 8)] {
+        let source = include_str!("kernels/matrices.cl");
+        let output = run_with(target, source, "repeated_products", columns, &[&[5]], Vec::new());
+        let expected = [(1, 10), (2, 15)]
+            .into_iter()
+            .flat_map(|(start, sum)| (0..columns).map(move |lane| start * lane + 8 * sum));
+        assert_eq!(output.unwrap()[..2 * columns as usize], Vec::from_iter(expected), "{target:?}");
+    }
+}
+
+/// The layouts are those of `cl_intel_subgroup_2d_block_io`.
+#[test]
+fn two_dimensional_blocks() {
+    let matrix: Vec<u32> = (1..=240_u32).map(|index| index.wrapping_mul(0x9e37_79b9)).collect();
+    let all = bytes(&matrix);
+    let byte = |x: usize, y: usize| if x < 64 && y < 12 { all[80 * y + x] } else { 0 };
+    // A word of elements of this size, from rows that follow each other.
+    let word = |size: usize, x: usize, y: usize| {
+        u32::from_le_bytes([0, 1, 2, 3].map(|at| byte(x * size + at % size, y + at / size)))
+    };
+    let output =
+        run_with(BMG, include_str!("kernels/matrices.cl"), "blocks", 16, &[&matrix], Vec::new())
+            .unwrap();
+    for l in 0..16 {
+        let plain = [word(4, 2 + l, 6), word(4, 2 + l, 13), word(4, 11, 1 + l), word(4, 16, 1 + l)];
+        let packed = [word(2, 20 + l, 3), word(2, 20 + l, 11), word(1, 52 + l, 9), 0];
+        assert_eq!(
+            Vec::from_iter(output[l..].iter().copied().step_by(16)),
+            [plain, packed].concat(),
+            "lane {l}"
+        );
+    }
+}

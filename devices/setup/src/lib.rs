@@ -7,8 +7,10 @@
 mod apt;
 mod debian_root;
 pub mod libraries;
+mod linker;
 mod pip;
 mod staging;
+pub mod stand_ins;
 mod wheels;
 
 use std::path::PathBuf;

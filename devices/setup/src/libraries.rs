@@ -1,7 +1,7 @@
 //! Turns what cargo built into the CUDA libraries, under the names that programs ask for.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -12,8 +12,9 @@ use ptxe_redirect::AUDITOR;
 use ptxe_tools::Package;
 use ptxe_tools::cache::Key;
 
-use crate::Existing;
+use crate::linker::{ensure_symlink, link_shared};
 use crate::staging::{self, run_quietly, run_showing_progress};
+use crate::{Existing, stand_ins};
 
 /// The crates that the libraries are made of, as options of cargo's.
 pub const PACKAGES: [&str; 4] = [
@@ -132,32 +133,7 @@ fn write_texts(lib: &Path) -> Result<()> {
 fn link_archives(built: &Path, lib: &Path) -> Result<()> {
     let scratch = tempfile::tempdir_in(lib)?;
     let file = |name: &str| scratch.path().join(name);
-    let link_shared =
-        |mut cc: Command, name: &str, version: &str, exports: &[&str]| -> Result<()> {
-            fs::write(
-                file("versions"),
-                format!("{version} {{ global: {}; local: *; }};\n", exports.join(";\n")),
-            )?;
-            cc.args(exports.iter().map(|symbol| format!("-Wl,--require-defined={symbol}")));
-            cc.args([
-                "-shared",
-                "-Wl,-z,defs,--gc-sections,--strip-debug,--enable-new-dtags,-rpath,$ORIGIN",
-            ]);
-            cc.args(["-ldl", "-lpthread", &format!("-Wl,-soname,{name}"), "-o"]).arg(file(name));
-            run_quietly(
-                cc.args(["-Xlinker", "--version-script", "-Xlinker"]).arg(file("versions")),
-            )?;
-            Ok(fs::rename(file(name), lib.join(name))?)
-        };
-    // NVML's symbols have no version.
-    for (name, version, symbols) in [
-        ("libnvidia-ml.so.1", "", cuda_abi::NVML_SYMBOLS),
-        ("libcudnn.so.9", "libcudnn.so.9", cuda_abi::CUDNN_SYMBOLS),
-    ] {
-        let mut cc = Command::new("cc");
-        cc.arg(built.join(STAND_IN_ARCHIVE));
-        link_shared(cc, name, version, &symbols.lines().collect::<Vec<_>>())?;
-    }
+    stand_ins::link(&built.join(STAND_IN_ARCHIVE), [scratch.path(), lib])?;
 
     // One object with only what the exports need.
     let all: BTreeSet<&str> = MAJORS.into_iter().flat_map(runtime_exports).collect();
@@ -182,7 +158,8 @@ fn link_archives(built: &Path, lib: &Path) -> Result<()> {
     };
     for major in MAJORS {
         let name = format!("libcudart.so.{major}");
-        link_shared(cc(major, &[])?, &name, &name, &runtime_exports(major).collect::<Vec<_>>())?;
+        let exports: Vec<&str> = runtime_exports(major).collect();
+        link_shared(cc(major, &[])?, [scratch.path(), lib], &name, &name, &exports)?;
     }
 
     // Rust's own symbols become local, so that they cannot clash with the program's. The others
@@ -195,17 +172,9 @@ fn link_archives(built: &Path, lib: &Path) -> Result<()> {
     run_quietly(Command::new("ar").arg("crsD").args([file(STATIC_RUNTIME), file("cudart.o")]))?;
 
     ensure_symlink("libcuda.so.1", &lib.join("libcuda.so"))?;
-    ensure_symlink("libnvidia-ml.so.1", &lib.join("libnvidia-ml.so"))?;
     ensure_symlink("libcudart.so.13", &lib.join("libcudart.so"))?;
     // `ptxe exec` puts this folder first in nvcc's search, where a libcudart.so would be wrong for
     // CUDA 12.
     ensure_symlink(&format!("../{STATIC_RUNTIME}"), &lib.join("static").join(STATIC_RUNTIME))?;
     Ok(fs::rename(file(STATIC_RUNTIME), lib.join(STATIC_RUNTIME))?)
-}
-
-fn ensure_symlink(target: &str, link: &Path) -> Result<()> {
-    if !link.is_symlink() {
-        symlink(target, link)?;
-    }
-    Ok(())
 }

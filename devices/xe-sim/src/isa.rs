@@ -60,10 +60,26 @@ pub enum Operation {
     WaitForBarrier {
         id: Operand,
     },
+    Block2d(Block2d),
     Fence(Fence),
     EndThread,
     /// Stops the launch if it is ever reached.
     Unknown(Box<str>),
+}
+
+/// A load, store or prefetch of rectangles of a matrix.
+pub struct Block2d {
+    pub header: u16,
+    /// Added to the header's x and y.
+    pub offset: [i16; 2],
+    /// The registers and their size. A prefetch has none.
+    pub data: Option<(u16, u16)>,
+    pub element_bytes: u8,
+    pub caching: Caching,
+    pub stores: bool,
+    pub transposes: bool,
+    /// Each word gets neighbours of one column, as `dpas` takes them.
+    pub packs_rows: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@
 
 mod alu;
 mod barrier;
+mod block2d;
 mod cache;
 mod decode;
 mod fault;

@@ -1,6 +1,7 @@
 //! A hardware thread: the instruction loop, predicates and divergent control flow.
 
 use crate::alu::dpas;
+use crate::block2d;
 use crate::decode::index_of;
 use crate::fault::{Cause, Space, Step, Triple};
 use crate::isa::{
@@ -193,6 +194,9 @@ impl Thread {
             _ if written == 0 => {}
             Operation::Access(access) => {
                 self.access(device, group, access, instruction, written)?
+            }
+            Operation::Block2d(message) => {
+                block2d::execute(&mut state.registers, device, group, message)?
             }
             Operation::Fence(fence) => {
                 device.statistics.fences += 1;

@@ -5,19 +5,15 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use cuda_abi::STAND_INS;
+
 /// Each also stands for its name with more numbers, as in `libcudart.so.12.9.79`. A plain
 /// `libcudart.so` does not tell its version, and is redirected once it is mapped.
-const LIBRARIES: [&str; 7] = [
-    "libcuda.so.1",
-    "libcuda.so",
-    "libcudart.so.12",
-    "libcudart.so.13",
-    "libcudnn.so.9",
-    "libnvidia-ml.so.1",
-    "libnvidia-ml.so",
-];
+const DRIVER_AND_RUNTIMES: [&str; 4] =
+    ["libcuda.so.1", "libcuda.so", "libcudart.so.12", "libcudart.so.13"];
 
-static PATHS: LazyLock<Option<[CString; 7]>> = LazyLock::new(|| {
+/// The names, each with the path of ptxe's file.
+static PATHS: LazyLock<Option<Vec<(&str, CString)>>> = LazyLock::new(|| {
     // SAFETY: any address may be asked about, and the name lives as long as this library.
     let own = unsafe {
         let mut found: libc::Dl_info = std::mem::zeroed();
@@ -25,10 +21,11 @@ static PATHS: LazyLock<Option<[CString; 7]>> = LazyLock::new(|| {
             .then(|| CStr::from_ptr(found.dli_fname))?
     };
     let beside = |name| Path::new(OsStr::from_bytes(own.to_bytes())).with_file_name(name);
-    Some(
-        LIBRARIES
-            .map(|name| CString::new(beside(name).into_os_string().into_vec()).unwrap_or_default()),
-    )
+    let stand_ins =
+        STAND_INS.iter().flat_map(|it| it.sonames.iter().map(|it| it.0).chain([it.plain_name()]));
+    let with_path =
+        |name| Some((name, CString::new(beside(name).into_os_string().into_vec()).ok()?));
+    DRIVER_AND_RUNTIMES.into_iter().chain(stand_ins).map(with_path).collect()
 });
 
 pub fn replacement(asked: &CStr) -> Option<&'static CStr> {
@@ -40,7 +37,12 @@ pub fn path_of(file_name: &str) -> Option<&'static CStr> {
         let mut parts = rest.split('.');
         parts.next() == Some("") && parts.all(|part| part.parse::<u32>().is_ok())
     };
-    let is_meant = |name: &&str| file_name.strip_prefix(name).is_some_and(is_version);
-    let index = LIBRARIES.iter().position(is_meant)?;
-    Some(&PATHS.as_ref()?[index])
+    // The driver's files have its release in their names. Any other number is a release that ptxe lacks.
+    let is_meant = |name: &str| {
+        let may_go_on = !name.ends_with(".so") || name == "libcuda.so" || name == "libnvidia-ml.so";
+        file_name
+            .strip_prefix(name)
+            .is_some_and(|rest| rest.is_empty() || (may_go_on && is_version(rest)))
+    };
+    PATHS.as_ref()?.iter().find(|(name, _)| is_meant(name)).map(|(_, path)| &**path)
 }

@@ -1,9 +1,5 @@
 //! What ptxe's libraries export, beside the functions of `cuda.h`.
 
-/// The functions of `nvml.h` and of `cudnn.h`, one on each line.
-pub const NVML_SYMBOLS: &str = include_str!("generated/nvml.txt");
-pub const CUDNN_SYMBOLS: &str = include_str!("generated/cudnn.txt");
-
 /// What nvcc's generated code calls.
 const HOOKS: &str = "__cudaRegisterFatBinary __cudaRegisterFatBinaryEnd __cudaUnregisterFatBinary \
     __cudaRegisterFunction __cudaRegisterVar __cudaRegisterManagedVar __cudaInitModule \
@@ -46,4 +42,15 @@ pub struct DeviceDescription {
     pub total_bytes: u64,
     /// By this process.
     pub used_bytes: u64,
+}
+
+/// What libcuda's `ptxeDescribeHardware(&hardware)` tells ptxe's cuBLAS of the current context's device.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Hardware {
+    pub cores: u32,
+    /// 8 or 16, or 0 if kernels do not get `dpas`.
+    pub dpas_width: u32,
+    pub has_large_register_file: bool,
+    pub is_cpu: bool,
 }

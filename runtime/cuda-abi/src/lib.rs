@@ -9,12 +9,14 @@
 mod declare;
 mod errors;
 mod exports;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 mod unsupported;
 
 pub use errors::{describe_error, driver_error_name, runtime_error_name};
-pub use exports::{CUDNN_SYMBOLS, DeviceDescription, NVML_SYMBOLS, runtime_exports};
+pub use exports::{DeviceDescription, Hardware, runtime_exports};
+pub use stand_ins::{Answer, STAND_INS, StandIn};
 pub use unsupported::UNSUPPORTED_DRIVER_FUNCTIONS;
 
 /// `cuda.h`

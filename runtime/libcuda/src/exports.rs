@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cuda_abi::{DeviceDescription, ENTRY_POINTS};
+use cuda_abi::{DeviceDescription, ENTRY_POINTS, Hardware};
 
 use crate::objects::{context, device};
 use crate::prelude::*;
@@ -49,6 +49,12 @@ fn guard(name: &str, needs_init: bool, call: impl FnOnce() -> Result) -> CUresul
 #[unsafe(no_mangle)]
 extern "C" fn ptxeDescribeDevice(index: u32, out: &mut MaybeUninit<DeviceDescription>) -> CUresult {
     guard("ptxeDescribeDevice", false, || crate::calls::device::describe(index, out))
+}
+
+/// For ptxe's cuBLAS: see [`Hardware`].
+#[unsafe(no_mangle)]
+extern "C" fn ptxeDescribeHardware(out: &mut MaybeUninit<Hardware>) -> CUresult {
+    guard("ptxeDescribeHardware", true, || crate::calls::device::describe_hardware(out))
 }
 
 fn unsupported(name: &str) -> CUresult {

@@ -1,7 +1,6 @@
 //! cuDNN's version and its handles. It computes nothing.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::Once;
 
 /// That of the header whose functions are exported.
 const VERSION: [i32; 3] = [9, 29, 0];
@@ -14,24 +13,6 @@ const NOT_SUPPORTED: i32 = 3000;
 struct Handle {
     stream: *mut c_void,
 }
-
-fn refuse(name: &str) -> i32 {
-    static SAID: Once = Once::new();
-    let text = format!("ptxe: {name} is not supported, nor is any other computation of cuDNN's\n");
-    SAID.call_once(|| ptxe_host::signals::write_to_stderr(&text));
-    NOT_SUPPORTED
-}
-
-macro_rules! unsupported {
-    ($($name:ident)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $name() -> i32 {
-            refuse(stringify!($name))
-        }
-    )*};
-}
-
-include!(concat!(env!("OUT_DIR"), "/cudnn.rs"));
 
 fn give<T>(place: Option<&mut T>, value: impl FnOnce() -> T) -> i32 {
     place.map_or(BAD_PARAM_NULL_POINTER, |place| {

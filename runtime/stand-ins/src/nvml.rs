@@ -68,11 +68,8 @@ macro_rules! api {
     )+};
 }
 
-macro_rules! unsupported {
-    ($($name:ident)*) => { api! { $(fn $name() { started().and(Err(NOT_SUPPORTED)) })* } };
-}
-
-include!(concat!(env!("OUT_DIR"), "/nvml.rs"));
+// The stubs come here.
+api! { fn ptxe_refuse_quietly() { started().and(Err(NOT_SUPPORTED)) } }
 
 fn status_of(call: impl FnOnce() -> Result) -> i32 {
     call().err().unwrap_or(0)

@@ -41,7 +41,30 @@ PRODUCT(i8_i8, 32, BYTE, Rows, int8, int8)
 PRODUCT(u8_i8, 32, BYTE, UnsignedRows, int8, int8)
 PRODUCT(i4_i4, 64, NIBBLE, Rows, int8, int8)
 
+// Sums that stay in their registers. For dg2, IGC starts the loop with a `dpas` that writes them and is not meant to count.
+__attribute__((intel_reqd_sub_group_size(N)))
+kernel void repeated_products(global int *o, global int *turns) {
+    int8 sums[2] = {l, 2 * l};
+    _Pragma("nounroll") for (int turn = 0; turn < *turns; turn++)
+        for (int i = 0; i < 2; i++) sums[i] = intel_sub_group_i8_i8_matrix_mad_k32((Rows)(1), (int8)(turn + i), sums[i]);
+    for (int i = 0; i < 2; i++) o[i * N + l] = sums[i][7];
+}
+
 #ifdef BMG
+// The matrix has 12 rows of 64 bytes, 80 bytes apart. Each block reaches over its lower right corner.
+#define MATRIX a, 64, 12, 80
+__attribute__((intel_reqd_sub_group_size(N)))
+kernel void blocks(global uint *o, global uint *a) {
+    uint plain[8], transposed[8], halves[8], bytes[8];
+    intel_sub_group_2d_block_prefetch_32b_8r16x1c(MATRIX, (int2)(900, 900));
+    intel_sub_group_2d_block_read_32b_8r16x1c(MATRIX, (int2)(2, 6), plain);
+    intel_sub_group_2d_block_read_transpose_32b_16r8x1c(MATRIX, (int2)(10, 1), transposed);
+    intel_sub_group_2d_block_read_transform_16b_16r16x1c(MATRIX, (int2)(20, 1), halves);
+    intel_sub_group_2d_block_read_transform_8b_32r16x1c(MATRIX, (int2)(52, 1), bytes);
+    uint rows[8] = {plain[0], plain[7], transposed[1], transposed[6], halves[1], halves[5], bytes[2], 1};
+    intel_sub_group_2d_block_write_32b_8r16x1c(o, 64, 7, 64, (int2)(0, 0), rows);
+}
+
 // Two rows of A share each of a work-item's four values.
 __attribute__((intel_reqd_sub_group_size(N)))
 kernel void tf32_tf32(global float *o, global float *a, global float *b) {

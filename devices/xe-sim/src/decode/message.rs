@@ -3,7 +3,7 @@
 use super::operand::number;
 use super::{Decoded, Decoder, Parts};
 use crate::fault::Space;
-use crate::isa::{Access, Addresses, Atomic, Caching, Effect, Fence, Layout, Operation};
+use crate::isa::{Access, Addresses, Atomic, Block2d, Caching, Effect, Fence, Layout, Operation};
 use crate::platform::Platform;
 use crate::surface::Surface;
 
@@ -128,6 +128,9 @@ impl Decoder<'_> {
             "ugml" | "slm" | "tgm" if message.field(0, 6) == 0x1f => {
                 Ok(Operation::Fence(Fence::default()))
             }
+            "ugm" if matches!(message.field(0, 6), 3 | 7) && self.platform == Platform::Bmg => {
+                block_2d(&message).map(Operation::Block2d)
+            }
             "ugm" => self.load_store_cache(&message, false),
             "slm" => self.load_store_cache(&message, true),
             "dc0" if self.platform == Platform::Dg2 => super::legacy::data_cache_0(&message),
@@ -228,6 +231,26 @@ impl Decoder<'_> {
             _ => Err("this transposed message".to_owned()),
         }
     }
+}
+
+fn block_2d(message: &Message) -> Decoded<Block2d> {
+    let [packs_rows, transposes] = [7, 15].map(|bit| message.field(bit, 1) == 1);
+    let (stores, size) = (message.field(0, 6) == 7, message.field(9, 3));
+    if size > 3 || (packs_rows && transposes) || message.extended_register.is_some() {
+        return Err("this 2-D block message".to_owned());
+    }
+    let (extended, data) =
+        (message.extended as i32, if stores { message.data } else { message.result });
+    Ok(Block2d {
+        header: message.address.at,
+        offset: [extended << 10 >> 22, extended >> 22].map(|it| it as i16),
+        data: data.map(|payload| (payload.at, payload.bytes as u16)),
+        element_bytes: 1 << size,
+        caching: message.caching,
+        stores,
+        transposes,
+        packs_rows,
+    })
 }
 
 fn global_fence(message: &Message) -> Decoded<Fence> {

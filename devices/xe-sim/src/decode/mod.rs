@@ -120,6 +120,7 @@ impl Decoder<'_> {
             ("sync", "bar", ["null"]) => Operation::WaitForBarrier { id: Operand::NULL },
             ("sync", "bar", [id]) => Operation::WaitForBarrier { id: self.barrier_id(id)? },
             ("send" | "sendc", ..) => self.message(parts)?,
+            ("dpas", ..) if self.is_overwritten(parts) => Operation::Nothing,
             ("dpas", ..) => Operation::Dpas(self.dpas(parts)?),
             ("jmpi" | "goto" | "join" | "call" | "calla" | "ret", ..) => {
                 Operation::Branch(self.branch(parts)?)
@@ -130,6 +131,18 @@ impl Decoder<'_> {
                 if live { Operation::StateAlu(alu) } else { Operation::Alu(alu) }
             }
         })
+    }
+
+    /// On dg2 IGC puts a dummy `dpas` before another, in one macro and with the same destination. The second may
+    /// take its sums from there, and so must read them before the dummy's leave the pipeline.
+    fn is_overwritten(&self, parts: &Parts) -> bool {
+        let has_same_destination = |next: &Line| {
+            let mut words = next.text.split(' ').skip_while(|word| !word.starts_with("dpas."));
+            words.nth(2).is_some_and(|destination| parts.operands.first() == Some(&destination))
+        };
+        self.platform == Platform::Dg2
+            && self.lines[parts.index].text.contains("Atomic")
+            && self.lines.get(parts.index + 1).is_some_and(has_same_destination)
     }
 
     fn branch(&self, parts: &Parts) -> Decoded<Branch> {

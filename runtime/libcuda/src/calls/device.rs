@@ -3,7 +3,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use cuda_abi::DeviceDescription;
+use cuda_abi::{DeviceDescription, Hardware};
+use ptxe_runtime::compiler::{Feature, Prefer};
 
 use crate::objects::context::{self, CONTEXTS};
 use crate::objects::device::{self, COMPUTE_CAPABILITY};
@@ -56,6 +57,22 @@ pub fn describe(index: u32, description: &mut MaybeUninit<DeviceDescription>) ->
         memory_bus_bits: properties.memory_bus_bits,
         total_bytes: properties.memory_bytes,
         used_bytes: used_bytes.min(properties.memory_bytes),
+    });
+    Ok(())
+}
+
+pub fn describe_hardware(hardware: &mut MaybeUninit<Hardware>) -> Result {
+    let context = context::current()?;
+    let device = context.core.device();
+    let config = device.config()?;
+    let has = |feature| config.target().has(feature);
+    let takes_visa = has(Feature::Visa) && config.prefer != Some(Prefer::Spirv);
+    let widths = [(Feature::Dpas16, 16), (Feature::Dpas8, 8)];
+    hardware.write(Hardware {
+        cores: device.properties().cores,
+        dpas_width: widths.iter().find(|it| takes_visa && has(it.0)).map_or(0, |it| it.1),
+        has_large_register_file: has(Feature::LargeRegisterFile),
+        is_cpu: device.target() == "cpu",
     });
     Ok(())
 }
