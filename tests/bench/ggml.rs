@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ptxe_runtime::compiler::explain;
 use ptxe_tests::{Random, Run, gxx, in_repository, ptxe};
 
-use crate::released::{Kernel, config, ggml_modules, kernels_of, llama_cpp, parse};
+use crate::released::{Kernel, config, ggml_modules, kernels_of, parse};
 use crate::report::{Targets, executed_instructions, print_table};
 
 const TARGETS: [&str; 2] = ["bmg", "dg2"];
@@ -16,7 +16,7 @@ const MOST_ERROR: f64 = 5e-4;
 const BEYOND_SHARED_MEMORY: (&str, &str) = ("attention 128 2 256 4", "sim:dg2");
 
 pub fn run_operations(targets: &mut Targets) -> Result<()> {
-    let installed = llama_cpp();
+    let installed = ptxe_tests::llama::installed_alone();
     let (mut rows, mut wrong) = (Vec::new(), 0);
     for seed in ptxe_tests::fuzz_seeds(12, 200) {
         let words = operation(seed);
@@ -82,18 +82,15 @@ fn operation(seed: u64) -> String {
 
 /// The error beside ggml's CPU backend, and the instructions of all launches.
 fn measure(installed: &Path, device: &str, words: &str) -> Result<(f64, u64)> {
-    let source = |name: &str| in_repository(&format!("tests/bench/ggml/{name}.cpp"));
-    let flags = ["-shared", "-fPIC", "-Wl,-soname,libcublas.so.12,--default-symver"];
-    let cublas = gxx(&source("no_cublas"), &flags, "libcublas.so.12");
+    let source = in_repository("tests/bench/ggml/operation.cpp");
     let (headers, libraries) = (installed.join("include"), installed.join("lib"));
     let [headers, libraries] = [headers, libraries].map(|it| it.display().to_string());
     let flags = ["-I", &headers, "-L", &libraries, "-lggml-base", "-lggml-cpu", "-lggml-cuda"];
     let linker = format!("-Wl,--allow-shlib-undefined,-rpath,{libraries}");
-    let program = gxx(&source("operation"), &[&flags[..], &[&linker]].concat(), "operation");
+    let program = gxx(&source, &[&flags[..], &[&linker]].concat(), "operation");
 
     let mut command = ptxe();
-    command.env("PTXE_SIM_STATS", "1").args(["exec", "--device", device, "--", "env"]);
-    command.arg(format!("LD_PRELOAD={}", cublas.display()));
+    command.env("PTXE_SIM_STATS", "1").args(["exec", "--device", device, "--"]);
     let output = command.arg(program).args(words.split(' ')).run();
     let instructions = executed_instructions(&output.stderr)?;
     Ok((output.success().trim().parse()?, instructions))

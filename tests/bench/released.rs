@@ -1,11 +1,11 @@
 //! The kernels of released programs, which are fetched and never kept in the repository.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use ptxe_runtime::compiler::{Config, Module, Tables};
 use ptxe_runtime::image::{HostBinary, Ptx};
-use ptxe_tests::conda_packages;
+use ptxe_tests::llama;
 
 /// A kernel, and the text of its module.
 #[derive(Clone, Copy)]
@@ -15,13 +15,8 @@ pub struct Kernel<'a> {
     pub ptx: &'a Ptx,
 }
 
-pub fn llama_cpp() -> PathBuf {
-    let packages = ["--no-deps", "llama.cpp=7880=cuda129*", "libstdcxx", "libgcc", "libgomp"];
-    conda_packages("llama-cpp", &packages)
-}
-
 pub fn ggml_modules() -> Result<Vec<Ptx>> {
-    modules_of(&llama_cpp().join("lib/libggml-cuda.so"))
+    modules_of(&llama::installed_alone().join("lib/libggml-cuda.so"))
 }
 
 pub fn modules_of(library: &Path) -> Result<Vec<Ptx>> {

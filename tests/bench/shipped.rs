@@ -5,7 +5,6 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use ptxe_tests::{Run, frameworks, ptxe, python_in};
 
-use crate::released::llama_cpp;
 use crate::report::{Targets, print_table};
 use crate::timing::Time;
 
@@ -14,7 +13,9 @@ const IMPORTS: usize = 20;
 pub fn run(targets: &mut Targets) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let mut check = ptxe();
-    check.args(["check", "--target", "bmg"]).arg(llama_cpp().join("lib/libggml-cuda.so"));
+    check
+        .args(["check", "--target", "bmg"])
+        .arg(ptxe_tests::llama::installed_alone().join("lib/libggml-cuda.so"));
     check.env("PTXE_CACHE", folder.path().join("cache"));
     let [mut cold, mut warm, mut plain, mut under_exec] = [Time::NEVER; 4];
     cold.improve(|| run_to_success(&mut check))?;

@@ -13,17 +13,9 @@ mod shipped;
 mod toolkits;
 mod verdicts;
 
-use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::process::Command;
 
-use ptxe_tests::{built, in_repository, is_simulated, is_thorough, nvcc, ptxe};
-
-fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
-    let mut command = ptxe();
-    command.args(["exec", "--device", device, "--"]).arg(program);
-    command
-}
+use ptxe_tests::{built, exec, in_repository, is_simulated, is_thorough, nvcc};
 
 /// The devices for whole programs, each with the number of elements that suits its speed.
 fn devices_and_sizes() -> Vec<(String, &'static str)> {

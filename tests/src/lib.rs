@@ -2,6 +2,7 @@
 
 mod braces;
 mod build;
+pub mod llama;
 pub mod loader;
 mod packages;
 mod program;
@@ -15,8 +16,8 @@ use ptxe_tools::cache::Key;
 
 pub use braces::expand_braces;
 pub use build::{gxx, nvcc};
-pub use packages::{conda_packages, frameworks, python_in, python_packages};
-pub use program::{Output, Run, USER_SETTINGS, built, ptxe};
+pub use packages::{conda_packages, frameworks, git_checkout, python_in, python_packages};
+pub use program::{Output, Run, USER_SETTINGS, built, exec, ptxe};
 pub use ptxe_lab::level_zero;
 pub use ptxe_lab::random::Random;
 pub use rows::assert_all_rows_reached;

@@ -43,3 +43,22 @@ pub fn python_in(folder: &Path, packages: &Path) -> PathBuf {
     linked.expect("the folder can be written");
     python
 }
+
+/// One commit of a repository on GitHub.
+pub fn git_checkout(repository: &str, commit: &str) -> PathBuf {
+    let folder = in_repository("target/test-inputs").join(commit);
+    if !folder.exists() {
+        let draft =
+            tempfile::tempdir_in(in_repository("target")).expect("the folder can be written");
+        let address = format!("https://github.com/{repository}");
+        for words in
+            [&["init"][..], &["fetch", "--depth=1", &address, commit], &["checkout", "FETCH_HEAD"]]
+        {
+            Command::new("git").args(words).current_dir(&draft).run().success();
+        }
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::rename(draft.path(), &folder))
+            .expect("it can be moved");
+    }
+    folder
+}

@@ -1,6 +1,7 @@
 //! Runs the built `ptxe`, and other programs, as a user would.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -8,7 +9,10 @@ use std::time::Duration;
 use ptxe_tools::child;
 
 /// Ends a hung test. Generous, because test machines are often overloaded.
-const TIME_LIMIT: Duration = Duration::from_secs(900);
+/// In a full run, one application may compile hundreds of kernels.
+fn time_limit() -> Duration {
+    Duration::from_secs(if crate::is_full_run() { 3600 } else { 900 })
+}
 
 /// The variables that would change what a test sees.
 pub const USER_SETTINGS: [&str; 10] = [
@@ -43,6 +47,13 @@ pub fn ptxe() -> Command {
     command
 }
 
+/// A program under `ptxe exec`.
+pub fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
+    let mut command = ptxe();
+    command.args(["exec", "--device", device, "--"]).arg(program);
+    command
+}
+
 /// What a program did.
 #[derive(Debug)]
 pub struct Output {
@@ -66,7 +77,7 @@ impl Run for Command {
     fn run_with_input(&mut self, input: &[u8]) -> Output {
         let words = [self.get_program()].into_iter().chain(self.get_args());
         let command = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        let finished = child::run(self, input, TIME_LIMIT)
+        let finished = child::run(self, input, time_limit())
             .unwrap_or_else(|error| panic!("cannot start {command}: {error}"));
         Output {
             code: finished.status.and_then(|status| status.code()),

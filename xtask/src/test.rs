@@ -10,8 +10,17 @@ use crate::workspace::{Profile, all_succeeded, cargo, execute, execute_and_log, 
 use crate::{lint, report};
 
 /// The test programs that run on the devices which `ptxe_tests::devices` names.
-const DEVICE_SUITES: [&str; 8] =
-    ["cases", "clients", "instructions", "matrix", "programs", "runtime", "sweeps", "textures"];
+const DEVICE_SUITES: [&str; 9] = [
+    "cases",
+    "clients",
+    "instructions",
+    "maths",
+    "matrix",
+    "programs",
+    "runtime",
+    "sweeps",
+    "textures",
+];
 
 /// The emulated cards, each with the tests that docs/emulator.md says it cannot pass.
 const EMULATED: [(&str, &[&str]); 3] = [
@@ -81,7 +90,8 @@ pub fn bless() -> Result<()> {
     if goldens.exists() {
         std::fs::remove_dir_all(goldens)?;
     }
-    tests.args(["--lib", "--test", "cases", "--test", "referee", "--", "golden"]);
+    tests
+        .args(["--lib", "--test", "cases", "--test", "maths", "--test", "referee", "--", "golden"]);
     execute(tests.env("INSTA_UPDATE", "always"))
 }
 

@@ -70,21 +70,21 @@ impl Real {
         }
     }
 
-    /// Consecutive ones, in pieces of 16 bytes that are aligned to those.
+    /// Consecutive ones that fill words, at an address that is aligned to their size or to 16 bytes.
     pub(crate) fn load_run(self, address: Reg, count: i64) -> Vec<Reg> {
-        let (word, bits) = (self.word(), self.bytes() * 8);
+        let (word, bits, bytes) = (self.word(), self.bytes() * 8, count * self.bytes());
         let piece =
-            |at: i64| ptx::load_vector(word, address + at * 16, (16 / word.bytes()) as usize);
+            |at: i64| ptx::load_vector(word, address + at, (bytes.min(16) / word.bytes()) as usize);
         let split = |word: Reg| match bits {
             8 | 16 => {
                 (0..32 / bits).map(|at| (word >> (at * bits)) & ((1_i64 << bits) - 1)).collect()
             }
             _ => vec![word],
         };
-        (0..count * self.bytes() / 16).flat_map(piece).flat_map(split).collect()
+        (0..bytes).step_by(16).flat_map(piece).flat_map(split).collect()
     }
 
-    /// Consecutive ones that fill words, at an address that is aligned to their size or to 16 bytes.
+    /// As for [`Self::load_run`].
     pub(crate) fn store_run(self, address: Reg, values: &[Reg]) {
         let (word, bits) = (self.word(), self.bytes() * 8);
         let join = |parts: &[Reg]| {

@@ -195,6 +195,8 @@ pub enum Scalar {
 
 #[derive(Clone, Copy)]
 pub enum Factor {
+    /// With the type of the arithmetic.
+    One(Type),
     Value(Number),
     InMemory(Views),
 }
@@ -223,6 +225,9 @@ impl Argument for Scalar {
             Self::InMemory(matrix) => return Factor::InMemory(matrix.bind(call)),
         };
         let ty = element.real.register();
+        if call.fix(self.is(1.0)) {
+            return Factor::One(ty);
+        }
         let mut part = |value: f64| match ty {
             Type::F32 => call.word(ty, (value as f32).to_bits().into()),
             Type::F64 => call.word(ty, value.to_bits()),
@@ -235,6 +240,7 @@ impl Argument for Scalar {
 impl Factor {
     pub fn at(self, row: impl Operand, column: impl Operand) -> Number {
         match self {
+            Self::One(ty) => 1.as_a(ty).into(),
             Self::Value(value) => value,
             Self::InMemory(views) => views.own().at(row, column).get(),
         }
@@ -253,12 +259,14 @@ impl Factor {
         other: impl FnOnce() -> Number,
     ) -> Number {
         let factor = self.at(place[0], place[1]);
-        let product = || factor * other().map(|part| part.to(factor.re.ty));
-        if let Self::Value(_) = self {
-            return product();
+        let other = || other().map(|part| part.to(factor.re.ty));
+        match self {
+            Self::One(_) => return other(),
+            Self::Value(_) => return factor * other(),
+            Self::InMemory(_) => {}
         }
         let result = Number::zero(factor.re.ty, is_complex);
-        when(!factor.is_zero(), || result.set(product()));
+        when(!factor.is_zero(), || result.set(factor * other()));
         result
     }
 }

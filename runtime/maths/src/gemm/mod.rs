@@ -4,7 +4,7 @@ mod direct;
 mod output;
 mod pack;
 mod registers;
-mod systolic;
+mod teams;
 
 use cuda_abi::driver::CUDA_ERROR_OUT_OF_MEMORY;
 pub use output::{Activation, Kept, Output};
@@ -61,7 +61,7 @@ impl Product {
             return direct::by_slices(queue, &self);
         }
         let hardware = queue.hardware()?;
-        match systolic::Plan::of(&self, hardware) {
+        match teams::Plan::of(&self, hardware) {
             Some(plan) => self.run_tiled(queue, &plan),
             None => self.run_tiled(queue, &registers::Plan::of(&self, hardware)),
         }

@@ -2,15 +2,16 @@
 
 use crate::launch::{Fixed, Grid};
 use crate::matrix::{Batch, View};
-use crate::ptx::{Number, Reg, either_way, position_below};
+use crate::ptx::{Number, Reg, Type, either_way, position_below};
 use crate::queue::ALIGNMENT;
 use crate::{Element, Matrix, Queue, Real, Result, pieces};
 
-/// What one thread writes.
+/// What one thread writes of a row.
 const RUN_BYTES: i64 = 32;
+const GROUP: i64 = 4;
 
 /// The copy is panels of some rows each. A panel has a piece of each of its rows in turn, then their next pieces.
-/// Rows end in zeros, and further rows repeat the last.
+/// Rows end in zeros, and further rows repeat earlier ones.
 #[derive(Clone, Copy, Hash)]
 pub struct Packing {
     pub element: Element,
@@ -19,6 +20,22 @@ pub struct Packing {
     /// The copy's rows, and the bytes of each, are multiples of these.
     pub row_multiple: i64,
     pub byte_multiple: i64,
+}
+
+/// How a thread reads.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Reading {
+    Singly,
+    /// Many elements of its row at once.
+    Along,
+    /// One element of each of its [`GROUP`] rows at once.
+    Across,
+}
+
+impl Reading {
+    fn rows(self) -> i64 {
+        if self == Self::Across { GROUP } else { 1 }
+    }
 }
 
 impl Packing {
@@ -62,56 +79,85 @@ impl Packing {
             from = Matrix::new(element, from.address, [from.steps[0] / each, 1]).strided(step);
             (self.element, depth) = (element, depth / each);
         }
-        let size = [self.rows(rows), row_bytes / RUN_BYTES];
-        let is_wide = from.has_aligned_rows(16)
-            && RUN_BYTES / self.element.bytes() * from.element.bytes() >= 16;
-        let arguments = (size, [rows, depth], from, to, Fixed((self, is_wide)));
+        let reading = self.reading(from, rows);
+        let size = [self.rows(rows) / reading.rows(), row_bytes / RUN_BYTES];
+        let arguments = (size, [rows, depth], [from, to], Fixed((self, reading)));
         let grid = Grid::covering([size[0], size[1], count], [32, 4]);
         queue.launch(
             "gemm_pack",
             grid,
             arguments,
-            |(size, [rows, depth], from, to, (packing, is_wide))| {
-                let ([row, run], length) =
-                    (position_below(size), RUN_BYTES / packing.element.bytes());
-                let (from, left) = (from.own().at(row.min(rows - 1), 0), depth - run * length);
-                let Packing { panel_rows, piece_bytes, .. } = packing;
-                let within = (row.to(crate::ptx::Type::U32) % panel_rows).to(row.ty);
+            |(size, [rows, depth], [from, to], (packing, reading))| {
+                let Packing { element, panel_rows, piece_bytes, .. } = packing;
+                let ([group, run], length) = (position_below(size), RUN_BYTES / element.bytes());
+                let (row, first) = (group * reading.rows(), run * length);
+                let (from, left) =
+                    (from.own().at(row.min(rows - reading.rows()), first), depth - first);
+                let within = (row.to(Type::U32) % panel_rows).to(row.ty);
                 let to = to.own().at(row - within, 0).address
                     + run * (RUN_BYTES * panel_rows)
                     + within * piece_bytes;
                 either_way(left.ge(length), |is_whole| {
-                    let bits: Vec<Reg> = match (is_whole, is_wide) {
-                        (true, true) => from
-                            .at(0, run * length)
-                            .get_run(length)
-                            .into_iter()
-                            .flat_map(|it| packing.encode(it))
-                            .collect(),
-                        (true, false) => (0..length)
-                            .scan(from.at(0, run * length), |next, _| {
-                                Some(std::mem::replace(next, next.at(0, 1)))
-                            })
-                            .flat_map(|it| packing.fetch(it))
-                            .collect(),
-                        (false, _) => (0..length)
-                            .flat_map(|at| {
-                                let bits =
-                                    packing.fetch(from.at(0, (run * length + at).min(depth - 1)));
-                                bits.into_iter().map(move |it| left.gt(at).select(it, 0))
-                            })
-                            .collect(),
-                    };
-                    let real = packing.element.real;
-                    for (at, piece) in
-                        (0_i64..).zip(bits.chunks((piece_bytes / real.bytes()) as usize))
+                    for (row, bits) in
+                        (0_i64..).zip(packing.read(from, reading, (!is_whole).then_some(left)))
                     {
-                        real.store_run(to + at * piece_bytes * panel_rows, piece);
+                        for (at, piece) in (0_i64..)
+                            .zip(bits.chunks((piece_bytes / element.real.bytes()) as usize))
+                        {
+                            element
+                                .real
+                                .store_run(to + (at * panel_rows + row) * piece_bytes, piece);
+                        }
                     }
                 });
             },
         )?;
         Ok(to)
+    }
+
+    fn reading(self, from: Matrix, rows: i64) -> Reading {
+        let stays =
+            from.element == self.element && self.element.bytes() <= 4 && !self.element.is_complex;
+        let has_groups = rows % GROUP == 0
+            && self.piece_bytes >= 16
+            && (self.panel_rows == 1 || self.panel_rows % GROUP == 0);
+        if from.has_aligned_rows(16)
+            && RUN_BYTES / self.element.bytes() * from.element.bytes() >= 16
+        {
+            Reading::Along
+        } else if stays
+            && has_groups
+            && from.transposed().has_aligned_rows(GROUP * from.element.bytes())
+        {
+            Reading::Across
+        } else {
+            Reading::Singly
+        }
+    }
+
+    /// The bits of a run of each of a thread's rows. Only so many elements are left, if that is less than a run.
+    fn read(self, mut from: View, reading: Reading, left: Option<Reg>) -> Vec<Vec<Reg>> {
+        let length = RUN_BYTES / self.element.bytes();
+        if reading == Reading::Along && left.is_none() {
+            return vec![from.get_run(length).into_iter().flat_map(|it| self.encode(it)).collect()];
+        }
+        let mut rows = vec![Vec::new(); reading.rows() as usize];
+        for at in 0..length {
+            let place = left.map_or(from, |left| from.at(0, (left - 1).min(at)));
+            let bits = match reading {
+                Reading::Across => self.element.real.load_run(place.address, GROUP),
+                _ => self.fetch(place),
+            };
+            for (row, bits) in rows.iter_mut().zip(bits.chunks(self.element.parts() as usize)) {
+                row.extend(
+                    bits.iter().map(|&it| left.map_or(it, |left| left.gt(at).select(it, 0))),
+                );
+            }
+            if left.is_none() {
+                from = from.at(0, 1);
+            }
+        }
+        rows
     }
 
     fn encode(self, value: Number) -> Vec<Reg> {

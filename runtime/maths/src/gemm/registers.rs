@@ -85,14 +85,19 @@ impl Tiling for Plan {
             |(writer, [a, b], turns, plan)| {
                 let ([height, width], piece) = (plan.panel_rows(), plan.piece_bytes());
                 let corner = [ptx::block(1) * height, ptx::block(0) * width];
-                let a = (a.own().at(corner[0], 0).address + thread(0) * piece).variable();
+                // The CPU runtime gathers through an address that a loop carries for each thread.
+                let a = a.own().at(corner[0], 0).address.variable();
                 let b = b.own().at(corner[1], 0).address.variable();
                 let sums: Vec<Number> =
                     (0..plan.rows * width).map(|_| plan.element.zero()).collect();
                 repeat(|| {
                     for run in 0..plan.runs {
                         let left: Vec<_> = (0..plan.rows)
-                            .map(|i| plan.load(a + (run * height + i * plan.threads) * piece))
+                            .map(|i| {
+                                plan.load(
+                                    a + (thread(0) + (run * height + i * plan.threads)) * piece,
+                                )
+                            })
                             .collect();
                         for (j, sums) in (0_i64..).zip(sums.chunks(left.len())) {
                             let right = plan.load(b + (run * width + j) * piece);

@@ -67,7 +67,8 @@ fn fresh_name() -> usize {
 }
 
 fn special(name: &str, axis: usize) -> Reg {
-    Reg::computed(Type::U32, "mov.u32", format_args!("%{name}.{}", ["x", "y", "z"][axis]))
+    // The CPU runtime sees that neighbours have neighbouring addresses only through a signed index.
+    Reg::computed(Type::S32, "mov.u32", format_args!("%{name}.{}", ["x", "y", "z"][axis]))
         .to(Type::S64)
 }
 

@@ -98,7 +98,7 @@ macro_rules! comparisons {
 impl Reg {
     pub fn new(ty: Type) -> Self {
         let register = Self { ty, name: fresh_name() };
-        emit!(".reg .{} {register}", ty.untyped());
+        emit!(".reg .{ty} {register}");
         register
     }
 
@@ -152,7 +152,7 @@ impl Reg {
 
     /// The same bits.
     pub fn bits_as(self, ty: Type) -> Self {
-        Self { ty, ..self }
+        Self::computed(ty, &format!("mov.{}", ty.untyped()), self)
     }
 
     comparisons!(eq lt le gt ge);

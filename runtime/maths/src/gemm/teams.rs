@@ -1,4 +1,4 @@
-//! Products on XMX. The loop of each is a function of the routing table: see `intrinsics/routines/tiles.ptx`.
+//! Products in which a team of threads has a tile, mostly on XMX. The loop is a function of the routing table: see `intrinsics/routines/tiles.ptx`.
 
 use cuda_abi::Hardware;
 
@@ -39,6 +39,8 @@ impl Plan {
             _ if element.is_complex || width == 0 => return None,
             Real::F16 | Real::Bf16 | Real::S8 => element.real,
             Real::F32 if product.allows_tf32 && width == 16 => Real::Tf32,
+            // IGC spends a third of a plain loop on 64-bit addresses there.
+            Real::F32 if width == 8 => Real::F32,
             _ => return None,
         };
         if rows.max(columns).max(depth * factor.bytes() + 64) > MOST_EXTENT {
@@ -59,20 +61,16 @@ impl Plan {
             byte_multiple: 64,
         };
         if width == 8 {
-            let a = Packing {
-                panel_rows: 8,
-                piece_bytes: 4,
-                row_multiple: shape.rows(),
+            let panels = |rows| Packing {
+                panel_rows: rows,
+                row_multiple: rows,
                 byte_multiple: STEP_BYTES,
                 ..plain
             };
-            let b = Packing {
-                panel_rows: COLUMNS,
-                row_multiple: COLUMNS,
-                byte_multiple: STEP_BYTES,
-                ..plain
-            };
-            return Some(Self { shape, packings: [Some(a), Some(b)] });
+            return Some(Self {
+                shape,
+                packings: [shape.rows(), COLUMNS].map(|rows| Some(panels(rows))),
+            });
         }
         // `dpas` would cut an f32 short, where the copy rounds it.
         let fits =
@@ -127,7 +125,7 @@ impl Tiling for Plan {
             (product, [a, b], sizes, (TEAMS / across).ilog2(), Fixed((shape, by_columns)));
         let grid = Grid { blocks, threads: [TEAMS * 2 * shape.width, 1] };
         queue.launch(
-            "gemm_on_xmx",
+            "gemm_in_teams",
             grid,
             arguments,
             |(writer, factors, sizes, down, (shape, by_columns))| {
@@ -177,12 +175,13 @@ impl Tiling for Plan {
                     .flat_map(|column| results[column..].iter().step_by(16))
                     .map(|&it| it.into())
                     .collect();
-                let first = [corner[0] + own % width, corner[1] + own / width % 2]
+                let (lanes_apart, rows_apart) = if width == 8 { (stack, 1) } else { (1, width) };
+                let first = [corner[0] + own % width * lanes_apart, corner[1] + own / width % 2]
                     .map(|it| it.to(Type::S64));
                 let is_inside =
                     (corner[0] + extent[0]).le(size[0]) & (corner[1] + extent[1]).le(size[1]);
                 writer.write(
-                    Tile { first, steps: [width, 2], rows: stack as usize, sums: &sums },
+                    Tile { first, steps: [rows_apart, 2], rows: stack as usize, sums: &sums },
                     Some(is_inside),
                 );
             },

@@ -1,4 +1,4 @@
-"""Fetches SmolLM2-135M-Instruct, and writes it for llama.cpp with 8-bit weights."""
+"""Fetches SmolLM2-135M-Instruct, and writes it for llama.cpp with f16 weights."""
 
 import json
 import os
@@ -53,7 +53,7 @@ for name, values in tensors(fetched("model.safetensors")):
     # llama.cpp rotates neighbouring pairs of a head, and the model the two halves.
     if count := heads.get(name.split(".")[-2]):
         values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-    kind = gguf.GGMLQuantizationType.Q8_0 if values.ndim == 2 else gguf.GGMLQuantizationType.F32
+    kind = gguf.GGMLQuantizationType.F16 if values.ndim == 2 else gguf.GGMLQuantizationType.F32
     writer.add_tensor(names.get_name(name, [".weight"]), gguf.quantize(values, kind), raw_dtype=kind)
 writer.write_header_to_file()
 writer.write_kv_data_to_file()
