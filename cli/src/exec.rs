@@ -58,6 +58,12 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
     prepend(&mut command, "PYTHONPATH", ":", lib.join("python"));
     command.env("JAX_SKIP_CUDA_CONSTRAINTS_CHECK", "1");
 
+    // Until April 2026, a fused kernel of ggml's could write over an input that its later blocks read.
+    // Only a card that holds all those blocks at once gets away with that.
+    if env::var_os("GGML_CUDA_DISABLE_FUSION").is_none() {
+        command.env("GGML_CUDA_DISABLE_FUSION", "1");
+    }
+
     // LeakSanitizer misreads a small block of thread-locals that lies 16 bytes into a page, and
     // crashes at exit. A library that is opened late, as a driver is, gets its blocks from `malloc`.
     prepend(&mut command, "LSAN_OPTIONS", ":", "intercept_tls_get_addr=0");

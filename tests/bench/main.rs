@@ -7,12 +7,14 @@ mod gemm;
 mod ggml;
 mod growth;
 mod launch;
+mod onednn;
 mod released;
 mod remedies;
 mod report;
 mod routes;
 mod shipped;
 mod simulator;
+mod throughput;
 mod tiles;
 mod timing;
 mod translation;
@@ -76,6 +78,8 @@ enum Part {
     Routes,
     /// A matrix product through dpas, beside shuffles and OpenCL C
     Gemm,
+    /// The time of cuBLAS's products, beside OpenBLAS's
+    Blas,
     /// cuLaunchKernel beside bare Level Zero
     Launch,
     /// Jobs at ten times their size
@@ -92,6 +96,10 @@ enum Part {
     LargeKernels,
     /// `ptxe check` of llama.cpp, and `import cupy` under `ptxe exec`; only if named
     Shipped,
+    /// cuBLAS's products beside oneDNN's, on the emulated cards; only if named
+    Onednn,
+    /// llama.cpp's tokens a second; only if named
+    Tokens,
 }
 
 fn main() -> Result<()> {
@@ -151,6 +159,10 @@ fn main() -> Result<()> {
     if wants(Part::Gemm) {
         gemm::run(&mut targets)?;
     }
+    let timed_device = options.device.as_deref().unwrap_or("cpu");
+    if wants(Part::Blas) {
+        throughput::time_products(timed_device, &mut targets)?;
+    }
     if wants(Part::Launch) {
         targets.timed(launch::run)?;
     }
@@ -174,6 +186,12 @@ fn main() -> Result<()> {
     }
     if wants(Part::Shipped) {
         targets.timed(shipped::run)?;
+    }
+    if wants(Part::Onednn) {
+        onednn::run(&mut targets)?;
+    }
+    if wants(Part::Tokens) {
+        throughput::count_tokens(timed_device)?;
     }
     targets.conclude()
 }

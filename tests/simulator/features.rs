@@ -244,3 +244,10 @@ fn two_dimensional_blocks() {
         );
     }
 }
+
+#[test]
+fn two_fused_threads_share_the_rows_of_a_product() {
+    let output =
+        run_with(DG2, include_str!("kernels/matrices.cl"), "split_product", 16, &[], Vec::new());
+    assert_eq!(output.unwrap(), Vec::from_iter((0..128).map(|at| 8 * (at / 16 + 1) * (at % 16))));
+}

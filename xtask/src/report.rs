@@ -10,6 +10,7 @@ use anyhow::Result;
 use crate::workspace::{Profile, command, output_of, target_dir};
 
 pub const TESTS: &str = "Tests";
+pub const SPEED: &str = "Speed";
 pub const BENCHMARKS: &str = "Benchmarks";
 
 /// Runs `task`, and puts what it logs in the report, whether it passes or not.

@@ -7,7 +7,7 @@ use ptxe_setup::Existing;
 use ptxe_tools::Package;
 
 use crate::workspace::{Profile, all_succeeded, cargo, execute, execute_and_log, root};
-use crate::{lint, report};
+use crate::{bench, lint, report};
 
 /// The test programs that run on the devices which `ptxe_tests::devices` names.
 const DEVICE_SUITES: [&str; 9] = [
@@ -49,7 +49,15 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if let Some(device) = &options.device {
         choose_device(&mut tests, device).args(&options.filter);
-        return report::record(report::TESTS, device, Profile::Dev, |log| run_some(tests, log));
+        let mut has_launched = false;
+        let outcome = report::record(report::TESTS, device, Profile::Dev, |log| {
+            has_launched = true;
+            run_some(tests, log)
+        });
+        let is_timed = has_launched && device.starts_with("gpu") && options.filter.is_none();
+        return all_succeeded(
+            [outcome].into_iter().chain(is_timed.then(|| bench::report_speed(device))),
+        );
     }
     if let Some(filter) = &options.filter {
         tests.args(["--", filter]);

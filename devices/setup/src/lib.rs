@@ -117,6 +117,15 @@ pub fn pinned_python_packages(name: &str, requirements: &str) -> Result<PathBuf>
     Ok(folder)
 }
 
+/// As [`pinned_python_packages`], for wheels that hold native libraries and headers.
+pub fn pinned_libraries(name: &str, requirements: &str) -> Result<PathBuf> {
+    let folder = ptxe_tools::home().join(name);
+    let unpack = |stage: &staging::Stage| wheels::data(stage, requirements);
+    staging::install(&folder, &Key::of([requirements]).to_hex(), Existing::Keep, unpack)
+        .with_context(|| format!("cannot fetch {name}"))?;
+    Ok(folder)
+}
+
 /// Unpacks Debian packages for tests, once, and returns their root. They suit this system, and
 /// what it has installed of them and their dependencies is left out.
 pub fn system_packages(name: &str, packages: &[&str]) -> Result<PathBuf> {

@@ -46,6 +46,11 @@ pub fn linters(stage: &Stage) -> Result<()> {
     })
 }
 
+/// What wheels would put beside Python, such as `lib`, which `pip install --target` drops.
+pub fn data(stage: &Stage, pins: &str) -> Result<()> {
+    unpack(stage, pins, |path| Some(path.to_str()?.split_once(".data/data/")?.1.into()))
+}
+
 /// Downloads the wheels, and extracts their licences and each file to which `place` gives a path.
 fn unpack(stage: &Stage, pins: &str, place: impl Fn(&Path) -> Option<PathBuf>) -> Result<()> {
     for wheel in pip::download(stage, pins)? {

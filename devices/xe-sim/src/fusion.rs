@@ -5,7 +5,9 @@
 
 use std::cmp::Reverse;
 
+use crate::alu::dpas;
 use crate::fault::LaneFault;
+use crate::isa::Operation;
 use crate::schedule::{Device, Group};
 use crate::thread::{Status, Thread};
 
@@ -21,6 +23,14 @@ pub fn run_pair(
     while device.statistics.instructions < end {
         let places = [place(&pair[0]), place(&pair[1])];
         let Some(hindmost) = places.into_iter().flatten().min() else { break };
+        if let Some(Operation::Dpas(product)) =
+            device.kernel.code.get(hindmost.1 as usize).map(|it| &it.operation)
+            && product.shares_rows
+            && places[0] == places[1]
+        {
+            let registers = [&pair[0].state.registers, &pair[1].state.registers];
+            group.joined_rows = [Some(dpas::rows_of(registers, product)); 2];
+        }
         let before = device.statistics.instructions;
         for side in [first, 1 - first] {
             if places[side] != Some(hindmost) {

@@ -44,6 +44,9 @@ pub enum Combine {
     No,
     Any(u8),
     All(u8),
+    /// The same lane of both flag registers.
+    EitherRegister,
+    BothRegisters,
 }
 
 pub enum Operation {
@@ -90,6 +93,10 @@ pub enum Branch {
     Forward {
         join: u32,
         target: u32,
+    },
+    /// The active lanes leave for `end`, and those that wait at the next instruction go on.
+    Else {
+        end: u32,
     },
     /// Lanes go round again, while the others wait at the next instruction.
     Backward {
@@ -347,6 +354,8 @@ pub struct Dpas {
     pub c: Option<(u16, Type)>,
     pub b: (u16, Precision),
     pub a: (u16, Precision),
+    /// It is `dpasw`, for which each of two fused threads has half of A's rows.
+    pub shares_rows: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

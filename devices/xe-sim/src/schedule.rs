@@ -63,6 +63,8 @@ pub struct Group {
     pub latest_arrival: u64,
     /// What that was when a barrier last opened. A thread may reach the next before others have left.
     pub released_at: u64,
+    /// The A of a `dpasw`, for each thread of the pair that is about to run it.
+    pub joined_rows: [Option<crate::alu::dpas::Rows>; 2],
 }
 
 pub struct Seat {
@@ -245,6 +247,7 @@ impl Device<'_, '_> {
                 hindmost: 0,
                 latest_arrival: 0,
                 released_at: 0,
+                joined_rows: [None; 2],
             },
             threads: (0..thread_count).map(thread).collect(),
             order: (0..thread_count).step_by(1 + usize::from(is_fused)).collect(),

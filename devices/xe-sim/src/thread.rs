@@ -189,7 +189,15 @@ impl Thread {
                 }
                 state.execute_with_live_registers(device, alu, enabled, chosen)?
             }
-            Operation::Dpas(product) => dpas::execute(&mut state.registers, product, written),
+            Operation::Dpas(product) => {
+                let rows = match product.shares_rows {
+                    true => group.joined_rows.get_mut(self.index % 2).and_then(Option::take),
+                    false => Some(dpas::rows_of([&state.registers; 2], product)),
+                };
+                let rule =
+                    || Cause::Illegal("two fused threads must run `dpasw` together".to_owned());
+                dpas::execute(&mut state.registers, product, &rows.ok_or_else(rule)?, written)
+            }
             Operation::Unknown(what) => return Err(Cause::Unknown(what.to_string()).into()),
             _ if written == 0 => {}
             Operation::Access(access) => {
@@ -269,6 +277,8 @@ fn evaluate(predicate: Predicate, registers: &Registers) -> Mask {
     };
     let mask = match predicate.combine {
         Combine::No => flags,
+        Combine::EitherRegister => flags | registers.flags(predicate.flag ^ 32),
+        Combine::BothRegisters => flags & registers.flags(predicate.flag ^ 32),
         Combine::Any(width) => in_groups(width, |set, _| set != 0),
         Combine::All(width) => in_groups(width, |set, group| set == group),
     };
@@ -312,6 +322,11 @@ impl State {
             Branch::Backward { target } if taken != 0 => {
                 flow.park(flow.active & !taken, after);
                 target
+            }
+            Branch::Else { end } => {
+                flow.park(flow.active, end);
+                flow.wake(after);
+                if flow.active == 0 { end } else { after }
             }
             Branch::Join { next } => {
                 flow.wake(here);

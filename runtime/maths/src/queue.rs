@@ -9,7 +9,7 @@ use crate::driver::*;
 use crate::{Error, Result};
 
 /// What the fastest kernels need of their scratch memory.
-pub const ALIGNMENT: i64 = 1024;
+pub const ALIGNMENT: i64 = 2048;
 /// A product that would need more is split.
 const MOST_SCRATCH_BYTES: i64 = 512 << 20;
 

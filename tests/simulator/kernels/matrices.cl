@@ -50,6 +50,16 @@ kernel void repeated_products(global int *o, global int *turns) {
     for (int i = 0; i < 2; i++) o[i * N + l] = sums[i][7];
 }
 
+#ifdef DG2
+// Each of two subgroups has four of A's rows. Every word of row r is r + 1.
+__attribute__((intel_reqd_sub_group_size(N)))
+kernel void split_product(global int *o) {
+    int4 rows = (int4)(1, 2, 3, 4) + 4 * (int)get_sub_group_id();
+    int8 sums = intel_sub_group_i8_i8_split_matrix_mad_k32(rows, (int8)(l), 0);
+    for (int j = 0; j < 8; j++) o[j * 2 * N + l] = sums[j];
+}
+#endif
+
 #ifdef BMG
 // The matrix has 12 rows of 64 bytes, 80 bytes apart. Each block reaches over its lower right corner.
 #define MATRIX a, 64, 12, 80

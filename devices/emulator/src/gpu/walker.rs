@@ -146,7 +146,15 @@ impl ComputeState {
                  scratch page, so the driver sees no fault"
             );
         }
-        outcome.map(drop).map_err(|cause| Stop::Fault(cause.to_string()))
+        let statistics = outcome.map_err(|cause| Stop::Fault(cause.to_string()))?;
+        if settings.print_reports {
+            let (instructions, spills) = (statistics.instructions, statistics.scratch_messages);
+            let text = format!(
+                "kernel `{code:#x}`:\n  executed instructions: {instructions}\n  private messages: {spills}\n"
+            );
+            ptxe_host::signals::write_to_stderr(&text);
+        }
+        Ok(())
     }
 }
 

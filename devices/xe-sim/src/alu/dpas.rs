@@ -9,10 +9,27 @@ const MAX_ROWS: usize = 8;
 const MAX_COLUMNS: usize = 16;
 const MAX_K: usize = 64;
 
-pub fn execute(registers: &mut Registers, dpas: &Dpas, enabled: Mask) {
+/// A's bytes, and room to read a word at the last.
+pub type Rows = [u8; MAX_ROWS * 32 + 4];
+
+/// For `dpasw`, the first thread has the first half of the registers, rounded up, and the second the rest.
+pub fn rows_of(pair: [&Registers; 2], dpas: &Dpas) -> Rows {
+    let bytes = dpas.rows as usize * DEPTH * per_stage(dpas) * bits(dpas.a.1) / 8;
+    let own = if dpas.shares_rows { (bytes.div_ceil(64) * 32).min(bytes) } else { bytes };
+    let (mut rows, at) = ([0; size_of::<Rows>()], dpas.a.0 as usize);
+    rows[..own].copy_from_slice(&pair[0].bytes[at..at + own]);
+    rows[own..bytes].copy_from_slice(&pair[1].bytes[at..at + bytes - own]);
+    rows
+}
+
+fn per_stage(dpas: &Dpas) -> usize {
+    (32 / bits(dpas.a.1).max(bits(dpas.b.1))).min(8)
+}
+
+pub fn execute(registers: &mut Registers, dpas: &Dpas, a_bytes: &Rows, enabled: Mask) {
     let (rows, columns) = (dpas.rows as usize, dpas.columns as usize);
     let (a_bits, b_bits) = (bits(dpas.a.1), bits(dpas.b.1));
-    let per_stage = (32 / a_bits.max(b_bits)).min(8);
+    let per_stage = per_stage(dpas);
     let k_count = DEPTH * per_stage;
 
     // A is row-major. Each dword of B holds consecutive elements of one column.
@@ -20,11 +37,11 @@ pub fn execute(registers: &mut Registers, dpas: &Dpas, enabled: Mask) {
     let mut b = [[0.0; MAX_K]; MAX_COLUMNS];
     for k in 0..k_count {
         for (row, a) in a.iter_mut().enumerate().take(rows) {
-            a[k] = element(registers, dpas.a, (row * k_count + k) * a_bits);
+            a[k] = element(a_bytes, (0, dpas.a.1), (row * k_count + k) * a_bits);
         }
         for (column, b) in b.iter_mut().enumerate().take(columns) {
             let (register, bit) = (k * b_bits / 32, k * b_bits % 32);
-            b[k] = element(registers, dpas.b, (register * columns + column) * 32 + bit);
+            b[k] = element(&registers.bytes[..], dpas.b, (register * columns + column) * 32 + bit);
         }
     }
 
@@ -64,8 +81,9 @@ fn bits(precision: Precision) -> usize {
     }
 }
 
-fn element(registers: &Registers, (at, precision): (u16, Precision), bit: usize) -> f64 {
-    let word = registers.word(at as usize + bit / 8) >> (bit % 8);
+fn element(bytes: &[u8], (at, precision): (u16, Precision), bit: usize) -> f64 {
+    let word = bytes[at as usize + bit / 8..].first_chunk().map_or(0, |it| u32::from_le_bytes(*it))
+        >> (bit % 8);
     match precision {
         Precision::Integer { bits, signed } => {
             let (raised, unused) = ((word << (32 - bits)) as i32, 32 - u32::from(bits));

@@ -120,9 +120,9 @@ impl Decoder<'_> {
             ("sync", "bar", ["null"]) => Operation::WaitForBarrier { id: Operand::NULL },
             ("sync", "bar", [id]) => Operation::WaitForBarrier { id: self.barrier_id(id)? },
             ("send" | "sendc", ..) => self.message(parts)?,
-            ("dpas", ..) if self.is_overwritten(parts) => Operation::Nothing,
-            ("dpas", ..) => Operation::Dpas(self.dpas(parts)?),
-            ("jmpi" | "goto" | "join" | "call" | "calla" | "ret", ..) => {
+            ("dpas" | "dpasw", ..) if self.is_overwritten(parts) => Operation::Nothing,
+            ("dpas" | "dpasw", ..) => Operation::Dpas(self.dpas(parts)?),
+            ("jmpi" | "goto" | "join" | "if" | "else" | "endif" | "call" | "calla" | "ret", ..) => {
                 Operation::Branch(self.branch(parts)?)
             }
             _ => {
@@ -137,7 +137,7 @@ impl Decoder<'_> {
     /// take its sums from there, and so must read them before the dummy's leave the pipeline.
     fn is_overwritten(&self, parts: &Parts) -> bool {
         let has_same_destination = |next: &Line| {
-            let mut words = next.text.split(' ').skip_while(|word| !word.starts_with("dpas."));
+            let mut words = next.text.split(' ').skip_while(|word| !word.starts_with("dpas"));
             words.nth(2).is_some_and(|destination| parts.operands.first() == Some(&destination))
         };
         self.platform == Platform::Dg2
@@ -164,7 +164,10 @@ impl Decoder<'_> {
                 target if target as usize <= parts.index => Branch::Backward { target },
                 target => Branch::Forward { join: label(join)?, target },
             },
-            ("join", "", [next]) => Branch::Join { next: label(next)? },
+            // Its predicate is turned round, to choose the lanes that leave.
+            ("if", "", [to, _]) => Branch::Forward { join: label(to)?, target: label(to)? },
+            ("else", "", [_, end]) => Branch::Else { end: label(end)? },
+            ("join" | "endif", "", [next]) => Branch::Join { next: label(next)? },
             ("call" | "calla", "", [link, to]) => {
                 Branch::Call { link: self.scalar_register(link)?, target: target(to)? }
             }
@@ -186,6 +189,7 @@ impl Decoder<'_> {
             c: (!c.starts_with("null")).then(|| self.matrix(c)).transpose()?,
             b: self.factor(b)?,
             a: self.factor(a)?,
+            shares_rows: parts.mnemonic == "dpasw",
         })
     }
 
@@ -366,13 +370,15 @@ fn predicate(text: &str, parts: &Parts) -> Decoded<Predicate> {
     };
     let combine = match control.split_at_checked(4) {
         _ if control.is_empty() => Combine::No,
+        Some((".any", "v")) => Combine::EitherRegister,
+        Some((".all", "v")) => Combine::BothRegisters,
         Some((".any", suffix)) => Combine::Any(width(suffix).ok_or_else(unknown)?),
         Some((".all", suffix)) => Combine::All(width(suffix).ok_or_else(unknown)?),
         _ => return Err(unknown()),
     };
     Ok(Predicate {
         flag: flag_bit(flag, parts.first_lane)?,
-        inverted: text.starts_with('~'),
+        inverted: text.starts_with('~') != (parts.mnemonic == "if"),
         combine,
     })
 }

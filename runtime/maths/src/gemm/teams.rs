@@ -5,6 +5,7 @@ use cuda_abi::Hardware;
 use super::output::Tile;
 use super::{Packing, Product, Tiling};
 use crate::launch::{Fixed, Grid};
+use crate::matrix::View;
 use crate::ptx::{self, Number, Reg, Type, thread};
 use crate::{Matrix, Queue, Real, Result, pieces};
 
@@ -39,8 +40,7 @@ impl Plan {
             _ if element.is_complex || width == 0 => return None,
             Real::F16 | Real::Bf16 | Real::S8 => element.real,
             Real::F32 if product.allows_tf32 && width == 16 => Real::Tf32,
-            // IGC spends a third of a plain loop on 64-bit addresses there.
-            Real::F32 if width == 8 => Real::F32,
+            Real::F32 => Real::F32,
             _ => return None,
         };
         if rows.max(columns).max(depth * factor.bytes() + 64) > MOST_EXTENT {
@@ -51,7 +51,8 @@ impl Plan {
         let is_large = hardware.has_large_register_file
             && rows > 2 * width
             && large_tiles >= TILES_PER_CORE * i64::from(hardware.cores);
-        let shape = Shape { factor, width, stack: if is_large { 4 } else { 1 } };
+        let least = if factor == Real::F32 { 2 } else { 1 };
+        let shape = Shape { factor, width, stack: if is_large { 4 } else { least } };
 
         let plain = Packing {
             element: factor.alone(),
@@ -60,16 +61,18 @@ impl Plan {
             row_multiple: 1,
             byte_multiple: 64,
         };
-        if width == 8 {
+        if width == 8 || factor == Real::F32 {
             let panels = |rows| Packing {
                 panel_rows: rows,
                 row_multiple: rows,
                 byte_multiple: STEP_BYTES,
                 ..plain
             };
+            let piece_bytes = if factor == Real::F32 { 4 } else { STEP_BYTES };
             return Some(Self {
                 shape,
-                packings: [shape.rows(), COLUMNS].map(|rows| Some(panels(rows))),
+                packings: [Packing { piece_bytes, ..panels(shape.rows()) }, panels(COLUMNS)]
+                    .map(Some),
             });
         }
         // `dpas` would cut an f32 short, where the copy rounds it.
@@ -94,6 +97,43 @@ fn suits_blocks(matrix: Matrix, length: i64) -> bool {
 impl Shape {
     fn rows(self) -> i64 {
         self.stack * self.width
+    }
+
+    /// The tile at this row and column. Each size is the bytes of a line, and the number of lines.
+    fn multiply(
+        self,
+        [a, b]: [View; 2],
+        sizes: [[Reg; 2]; 2],
+        [row, column]: [Reg; 2],
+        by_columns: bool,
+    ) -> Vec<Reg> {
+        let (Self { factor, width, stack }, name) = (self, self.factor.name());
+        let panels =
+            || vec![a.at(row, 0).address, b.at(column, 0).address, sizes[1][0] / STEP_BYTES];
+        let (function, arguments) = match (factor, width) {
+            (Real::F32, _) => (format!("of_floats_x{stack}_w{width}"), panels()),
+            (_, 8) => (format!("from_panels_x{stack}_{name}"), panels()),
+            _ => {
+                let surface = |(view, [width, height]): (View, [Reg; 2])| {
+                    [view.address, width, height, view.step(0).to(Type::U32)]
+                };
+                let arguments =
+                    [a, b].into_iter().zip(sizes).flat_map(surface).chain([row, column]);
+                (
+                    format!(
+                        "from_blocks_x{stack}_{name}_{}",
+                        if by_columns { "columns" } else { "rows" }
+                    ),
+                    arguments.collect(),
+                )
+            }
+        };
+        ptx::call(
+            &format!("__ptxe_tile_{function}"),
+            &arguments,
+            factor.register(),
+            16 * stack as usize,
+        )
     }
 }
 
@@ -129,8 +169,7 @@ impl Tiling for Plan {
             grid,
             arguments,
             |(writer, factors, sizes, down, (shape, by_columns))| {
-                let Shape { factor, width, stack } = shape;
-                let (own, [a, b]) = (thread(0).to(Type::U32), factors.map(|it| it.own()));
+                let (own, width, stack) = (thread(0).to(Type::U32), shape.width, shape.stack);
                 let (team, [x, y]) =
                     (own / (2 * width), [0, 1].map(|axis| ptx::block(axis).to(Type::U32)));
                 let tile = [
@@ -141,47 +180,24 @@ impl Tiling for Plan {
                     ([shape.rows(), COLUMNS], writer.size.map(|it| it.to(Type::U32)));
                 let corner = [0, 1].map(|axis| tile[axis] * extent[axis]);
                 // A team beyond the edge repeats the last tile and writes nothing, as two that are fused must run alike.
-                let [row, column] =
-                    [0, 1].map(|axis| corner[axis].min((size[axis] - 1) & -extent[axis]));
+                let within = [0, 1].map(|axis| corner[axis].min((size[axis] - 1) & -extent[axis]));
+                let results = shape.multiply(factors.map(|it| it.own()), sizes, within, by_columns);
 
-                let kind = format!("x{stack}_{}", factor.name());
-                let (function, arguments) = if width == 8 {
-                    (
-                        format!("__ptxe_tile_from_panels_{kind}"),
-                        vec![
-                            a.at(row, 0).address,
-                            b.at(column, 0).address,
-                            sizes[1][0] / STEP_BYTES,
-                        ],
-                    )
-                } else {
-                    let surface = |(view, [width, height]): (crate::matrix::View, [Reg; 2])| {
-                        [view.address, width, height, view.step(0).to(Type::U32)]
-                    };
-                    let lines = if by_columns { "columns" } else { "rows" };
-                    (
-                        format!("__ptxe_tile_from_blocks_{kind}_{lines}"),
-                        [a, b]
-                            .into_iter()
-                            .zip(sizes)
-                            .flat_map(surface)
-                            .chain([row, column])
-                            .collect(),
-                    )
+                let (offsets, steps) = match (shape.factor, width) {
+                    (Real::F32, _) => ([own % (2 * width), own & 0], [2 * width, 1]),
+                    (_, 8) => ([own % width * stack, own / width % 2], [1, 2]),
+                    _ => ([own % width, own / width % 2], [width, 2]),
                 };
-                let results =
-                    ptx::call(&function, &arguments, factor.register(), 16 * stack as usize);
-                let sums: Vec<Number> = (0..16)
-                    .flat_map(|column| results[column..].iter().step_by(16))
+                let columns = (COLUMNS / steps[1]) as usize;
+                let sums: Vec<Number> = (0..columns)
+                    .flat_map(|it| results[it..].iter().step_by(columns))
                     .map(|&it| it.into())
                     .collect();
-                let (lanes_apart, rows_apart) = if width == 8 { (stack, 1) } else { (1, width) };
-                let first = [corner[0] + own % width * lanes_apart, corner[1] + own / width % 2]
-                    .map(|it| it.to(Type::S64));
+                let first = [0, 1].map(|axis| (corner[axis] + offsets[axis]).to(Type::S64));
                 let is_inside =
                     (corner[0] + extent[0]).le(size[0]) & (corner[1] + extent[1]).le(size[1]);
                 writer.write(
-                    Tile { first, steps: [rows_apart, 2], rows: stack as usize, sums: &sums },
+                    Tile { first, steps, rows: results.len() / columns, sums: &sums },
                     Some(is_inside),
                 );
             },

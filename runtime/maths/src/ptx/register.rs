@@ -98,7 +98,8 @@ macro_rules! comparisons {
 impl Reg {
     pub fn new(ty: Type) -> Self {
         let register = Self { ty, name: fresh_name() };
-        emit!(".reg .{ty} {register}");
+        // Halves pass through the short ones.
+        emit!(".reg .{} {register}", if ty == Type::U16 { ty.untyped() } else { ty.to_string() });
         register
     }
 
