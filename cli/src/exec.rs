@@ -51,7 +51,9 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<()> {
 
     // The way of each client that needs one to hand over PTX, or a cubin that carries it.
     prepend(&mut command, "PYCUDA_DEFAULT_NVCC_FLAGS", " ", "-lineinfo");
-    prepend(&mut command, "XLA_FLAGS", " ", "--xla_gpu_generate_line_info");
+    // XLA would also compile dozens of Triton's kernels for each product, to time them beside cuBLAS.
+    let for_xla = "--xla_gpu_generate_line_info --xla_gpu_enable_triton_gemm=false";
+    prepend(&mut command, "XLA_FLAGS", " ", for_xla);
     command.env("CUPY_COMPILE_WITH_PTX", "1").env("TRITON_LIBCUDA_PATH", &lib);
     command.env_remove("TRITON_DISABLE_LINE_INFO");
     // JAX looks for NVIDIA's device files, and for each of its libraries.

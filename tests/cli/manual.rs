@@ -14,6 +14,9 @@ const NOT_RUN: [(&str, &str); 3] = [
     ("./x bench --device gpu", "it needs a card; report.rs takes that path on the simulator"),
 ];
 
+/// Its commands install gigabytes in the reader's home. The full run of tests/maths has those programs.
+const PAGE_NOT_RUN: &str = "applications.md";
+
 /// Commands with these words take minutes, or start cargo, so only a full run has them.
 const SLOW: [&str; 3] = ["./x test ", "./x bench ", "verify --update"];
 
@@ -108,7 +111,7 @@ fn add_readers_files(checkout: &Checkout) {
 
 fn follow(page: &Page) {
     let steps: Vec<_> = page.steps().into_iter().filter(Step::is_wanted).collect();
-    if !steps.is_empty() {
+    if !steps.is_empty() && !page.path.ends_with(PAGE_NOT_RUN) {
         let checkout = Checkout::new();
         add_readers_files(&checkout);
         steps.iter().for_each(|step| step.check(&checkout, &page.path));

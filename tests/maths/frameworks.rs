@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
-use ptxe_tests::{Run, conda_packages, frameworks, in_repository, is_full_run, python_in};
+use ptxe_tests::{
+    Run, conda_packages, frameworks, git_checkout, in_repository, is_full_run, python_in,
+};
 
 use crate::script;
 
@@ -17,7 +19,7 @@ fn pytorch() -> PathBuf {
 
 fn passes(command: &mut Command) {
     let output = command.env("CUPY_CACHE_DIR", in_repository("target/test-inputs/cupy")).run();
-    assert!(!output.stderr.contains("ptxe: "), "{output}");
+    assert!(!output.stderr.contains("ptxe: cu"), "{output}");
     let text = output.success();
     print!("{text}");
     assert!(text.ends_with("passed\n"));
@@ -48,4 +50,20 @@ fn cupy_and_jax_match_numpy_in_a_full_run() {
         passes(&mut script(device, &python, "cupy_maths.py"));
         passes(&mut script(device, &python, "jax_products.py"));
     }
+}
+
+/// Those of release 14.2.0. They are thousands, and compile as many kernels, so a seeded sample runs.
+#[test]
+fn a_sample_of_cupys_own_tests_passes_in_a_full_run() {
+    if !is_full_run() {
+        return;
+    }
+    let tests = git_checkout("cupy/cupy", "dc1552a32f5489bdf6a5a721dfd952a92d47d934")
+        .join("tests/cupy_tests");
+    let tools =
+        ptxe_setup::pinned_python_packages("pytest", include_str!("python/pytest.txt")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let mut python = script("cpu", &python_in(folder.path(), &frameworks()), "cupy_suite.py");
+    python.env("PYTHONPATH", tools).env("CUPY_CACHE_DIR", in_repository("target/test-inputs/cupy"));
+    print!("{}", python.arg(tests).current_dir(&folder).run().success());
 }

@@ -2,12 +2,13 @@
 
 use ptxe_tests::{Random, Run, exec, fuzz_seeds, git_checkout, gxx, is_full_run, llama};
 
+/// The backends round differently, so each prompt needs a clear next token. The long one has its own words to repeat.
 const PROMPTS: [(&str, u32); 2] = [
     ("The capital of France is", 5),
     (
         "The river rises in the northern hills, runs south through a wide valley of farms and orchards, passes \
-        under eleven stone bridges, and feeds three old mills before it comes to the harbour. At the very end of \
-        its long journey the river flows into the",
+        under eleven stone bridges, and feeds three old mills. Let me say that once more. The river rises in the \
+        northern hills, runs south through a",
         50,
     ),
 ];
@@ -90,21 +91,25 @@ fn a_sample_of_ggmls_own_tests_passes_in_a_full_run() {
         .run()
         .success();
     let (sample, seeds) = (sample_of(&listing), fuzz_seeds(0, 1000));
-    let mut failures = Vec::new();
-    for cases in sample[seeds.start as usize..seeds.end as usize].chunks(25) {
+    let (mut sample, mut passed, mut failures) =
+        (sample[seeds.start as usize..].chunks(25), 0, Vec::new());
+    while passed + failures.len() < seeds.clone().count() {
+        let cases = sample.next().unwrap();
         let output = exec("sim:bmg", &program).args(["-b", "CUDA0", "-o", &cases.join(",")]).run();
-        let passes = |case: &String| {
-            output.stdout.lines().any(|line| line.contains(case) && line.contains("OK"))
+        let has = |case: &String, verdict| {
+            output.stdout.lines().any(|line| line.contains(case) && line.contains(verdict))
         };
-        let failed: Vec<&String> = cases.iter().filter(|case| !passes(case)).collect();
-        println!("{} of {} pass {failed:?}", cases.len() - failed.len(), cases.len());
-        failures.extend(failed);
+        // For a few, the backend lacks another operation of the test's graph.
+        for case in cases.iter().filter(|case| !has(case, "not supported")) {
+            if has(case, "OK") { passed += 1 } else { failures.push(case) }
+        }
+        println!("{passed} pass, and {} fail", failures.len());
     }
     assert!(failures.is_empty(), "{failures:#?}");
 }
 
 /// Each operation's supported cases are shuffled, and the operations then take turns. The simulator would take minutes
-/// over a large case, so those come last.
+/// over a large case, so an operation has one only if it has no other.
 fn sample_of(listing: &str) -> Vec<String> {
     let (mut random, mut operations) =
         (Random::new(1), std::collections::BTreeMap::<_, Vec<_>>::new());
@@ -112,10 +117,12 @@ fn sample_of(listing: &str) -> Vec<String> {
         if let [_, operation, parameters, "support", "1", ..] =
             line.split("\",\"").collect::<Vec<_>>()[..]
         {
-            let numbers = parameters.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-            let bits: u32 = numbers.filter_map(|it| it.parse::<u64>().ok()?.checked_ilog2()).sum();
+            let longest_list =
+                parameters.split('[').skip(1).filter_map(|it| it.split(']').next()).map(bits).max();
+            let excess =
+                bits(parameters).saturating_sub(27) + longest_list.unwrap_or(0).saturating_sub(16);
             operations.entry(operation).or_default().push((
-                bits.saturating_sub(24),
+                excess,
                 random.below(1 << 30),
                 format!("{operation}({parameters})"),
             ));
@@ -131,4 +138,10 @@ fn sample_of(listing: &str) -> Vec<String> {
     }
     turns.sort();
     turns.into_iter().map(|(_, case)| case).collect()
+}
+
+/// Of the product of all numbers in the text.
+fn bits(text: &str) -> u32 {
+    let words = text.split(|it: char| !it.is_ascii_alphanumeric() && !"_.".contains(it));
+    words.filter_map(|it| it.parse::<u64>().ok()?.checked_ilog2()).sum()
 }

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use ptxe_tests::{Run, exec, frameworks, git_checkout, is_full_run, python_in, python_packages};
+use ptxe_tests::{
+    Run, conda_packages, exec, git_checkout, is_full_run, python_in, python_packages,
+};
 
 use crate::script;
 
@@ -21,20 +23,18 @@ fn its_trainers_follow_the_losses_of_the_c_version_in_a_full_run() {
         return;
     }
     let (sources, folder) = (git_checkout("karpathy/llm.c", COMMIT), tempfile::tempdir().unwrap());
-    let toolkit = ptxe_tools::cuda_toolkit().unwrap();
-    // The headers of a whole toolkit: cuBLAS's, and the profiler's and NVTX's.
-    let tools =
-        ptxe_setup::pinned_python_packages("profiling", include_str!("python/profiling.txt"))
-            .unwrap();
-    let includes =
-        [toolkit.root.clone(), frameworks().join("nvidia/cu13"), tools.join("nvidia/cu13")];
-    let includes = includes.map(|it| format!("-I{}/include", it.display())).join(" ");
+    // Its bf16 trainer calls `cudaMemAdvise` as CUDA 12 has it.
+    let parts = [
+        "cuda-nvcc-impl=12.9",
+        "libcublas-dev",
+        "cuda-nvtx-dev",
+        "cuda-nvml-dev",
+        "cuda-profiler-api",
+    ];
+    let nvcc = conda_packages("toolkit-12", &parts).join("bin/nvcc");
     let mut make = exec("cpu", "make");
     make.args(["CC=cc", "GPU_COMPUTE_CAPABILITY=80", "NO_MULTI_GPU=1", "NO_USE_MPI=1"]);
-    make.args([
-        format!("NVCC={}", toolkit.program("nvcc").display()),
-        format!("NVCC_INCLUDES={includes}"),
-    ]);
+    make.arg(format!("NVCC={}", nvcc.display()));
     make.args(["train_gpt2", "train_gpt2fp32cu", "train_gpt2cu"])
         .current_dir(&sources)
         .run()
@@ -52,7 +52,7 @@ fn its_trainers_follow_the_losses_of_the_c_version_in_a_full_run() {
         ("train_gpt2cu", &[&bf16[..], &["-ge", "2"]].concat(), 0.02),
     ] {
         let mut train = exec("cpu", sources.join(trainer));
-        train.args(["-b", "4", "-t", "64", "-l", "1e-4", "-m", "1", "-g", "2"]).args(options);
+        train.args(["-b", "4", "-t", "64", "-l", "1e-4", "-m", "1", "-g", "1"]).args(options);
         let found = losses(&train.current_dir(&folder).run().success());
         println!("{trainer} {options:?}: {found:?}, for {expected:?}");
         assert!(

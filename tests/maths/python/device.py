@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 
-random = np.random.default_rng(1)
+random = np.random.default_rng(list(sys.argv[1].encode()))
 cuda = ctypes.CDLL("libcuda.so.1")
 # bf16 is kept as its bits.
 TYPES = {"S": np.float32, "D": np.float64, "C": np.complex64, "Z": np.complex128, "H": np.float16}

@@ -1,6 +1,7 @@
 """GEMM in each form, and on each of its kernels, beside NumPy. The values make every sum exact."""
 
 import itertools
+import sys
 
 import numpy as np
 from blas import blas, pointers_on_device, scalar
@@ -56,7 +57,7 @@ for form, operations in share(itertools.product(FORMS, OPERATIONS), 5):
     gemm(form, (80, 48, 144), operations)
     gemm(form, (37, 35, 67), operations, padding=1, offset=1, beta=-1)
 for index, form in enumerate(FORMS):
-    gemm(form, (80, 48, 144), OPERATIONS[index % 2])
+    gemm(form, (80, 48, 144), OPERATIONS[index % 3])
 for form in share(OTHER_FORMS):
     is_complex = form[0] in REAL
     gemm(form, (37, 35, 21), (2, 0), padding=2, alpha=2 - 1j if is_complex else 2, beta=1j if is_complex else 1)
@@ -64,6 +65,13 @@ for form in share(OTHER_FORMS):
 for form, operations in share(itertools.product(FORMS[:3], OPERATIONS[:2]), 2):
     gemm(form, (80, 40, 64), operations, "StridedBatched", count=72)
 gemm(FORMS[0], (20, 18, 40), (1, 0), "Batched", count=3, beta=1)
+
+# Sizes, alignments and forms at random.
+for _ in range(60 if sys.argv[1] == "all" else 4):
+    form, unit = (FORMS + OTHER_FORMS[:2])[random.integers(6)], random.choice([1, 4, 16, 32])
+    size, operations = unit * random.integers(1, 130 // unit, 3), random.integers(2, size=2)
+    kind, (padding, offset) = random.choice(["StridedBatched"] * 3 + ["Batched"]), random.choice([0, 0, 0, 1, 8], 2)
+    gemm(form, size, operations, kind, random.choice([1, 2, 30 if unit > 4 else 3]), padding, offset, beta=random.integers(2))
 
 # Few columns or rows, few terms, and none.
 for form, size, operations in share(

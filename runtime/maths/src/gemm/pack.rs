@@ -2,7 +2,7 @@
 
 use crate::launch::{Fixed, Grid};
 use crate::matrix::{Batch, View};
-use crate::ptx::{Number, Reg, Type, either_way, position_below};
+use crate::ptx::{Number, Operand, Reg, Type, either_way, position_below};
 use crate::queue::ALIGNMENT;
 use crate::{Element, Matrix, Queue, Real, Result, pieces};
 
@@ -94,6 +94,8 @@ impl Packing {
                 let (from, left) =
                     (from.own().at(row.min(rows - reading.rows()), first), depth - first);
                 let within = (row.to(Type::U32) % panel_rows).to(row.ty);
+                let next_row =
+                    if panel_rows == 1 { to.own().step(0) } else { piece_bytes.as_a(row.ty) };
                 let to = to.own().at(row - within, 0).address
                     + run * (RUN_BYTES * panel_rows)
                     + within * piece_bytes;
@@ -104,9 +106,10 @@ impl Packing {
                         for (at, piece) in (0_i64..)
                             .zip(bits.chunks((piece_bytes / element.real.bytes()) as usize))
                         {
-                            element
-                                .real
-                                .store_run(to + (at * panel_rows + row) * piece_bytes, piece);
+                            element.real.store_run(
+                                to + next_row * row + at * panel_rows * piece_bytes,
+                                piece,
+                            );
                         }
                     }
                 });
