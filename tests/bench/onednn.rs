@@ -53,7 +53,7 @@ pub fn run(targets: &mut Targets) -> Result<()> {
                     output.code == Some(0),
                     "the product failed, or is wrong: {output}"
                 );
-                Ok(output.stderr)
+                Ok(output.stderr.rsplit("started\n").next().unwrap_or_default().to_owned())
             };
             let (own, other) = (messages(None)?, messages(Some(&library))?);
             spills += own

@@ -48,9 +48,12 @@ static bool by_cublas() {
     for (void **it : {&a, &b, &c})
         if (cuMemAllocHost_v2(it, 4 * size * size)) return false;
     fill(a, b);
-    int status = cublasGemmEx(handle, 0, 0, size, size, size, scalars, b, type, size, a, type, size, scalars + 4, c,
-                              is_whole ? 10 : 0, size, is_whole ? 72 : 68, -1);
-    return !status && !cuCtxSynchronize() && check(c);
+    auto multiply = [&](int n) {
+        return !cublasGemmEx(handle, 0, 0, n, n, n, scalars, b, type, n, a, type, n, scalars + 4, c, is_whole ? 10 : 0, n,
+                             is_whole ? 72 : 68, -1) && !cuCtxSynchronize();
+    };
+    // A context's first launch comes with a kernel of the driver's, which is no part of a product.
+    return multiply(1) && fputs("started\n", stderr) >= 0 && multiply(size) && check(c);
 }
 
 // SYCL asks for the loader by its usual name, and must get the one over the emulated card.

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-POSITIONS, WORDS, PADDED_WORDS, LAYERS, HEADS, CHANNELS = 64, 500, 512, 2, 2, 128
+# The bf16 classifier needs 8 words for each of its 1,024 threads.
+POSITIONS, WORDS, PADDED_WORDS, LAYERS, HEADS, CHANNELS = 64, 8200, 8320, 2, 2, 128
 random = np.random.default_rng(1)
 
 

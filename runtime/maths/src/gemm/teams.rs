@@ -170,8 +170,16 @@ impl Tiling for Plan {
             arguments,
             |(writer, factors, sizes, down, (shape, by_columns))| {
                 let (own, width, stack) = (thread(0).to(Type::U32), shape.width, shape.stack);
-                let (team, [x, y]) =
+                let (mut team, [x, y]) =
                     (own / (2 * width), [0, 1].map(|axis| ptx::block(axis).to(Type::U32)));
+                // What the compiler knows to be uniform needs no vector register. On dg2 this would widen the subgroup.
+                if width == 16 {
+                    team = Reg::computed(
+                        Type::U32,
+                        "shfl.sync.idx.b32",
+                        format_args!("{team}, 0, 31, -1"),
+                    );
+                }
                 let tile = [
                     (x << down) + team - ((team >> down) << down),
                     ((y * TEAMS) >> down) + (team >> down),

@@ -14,7 +14,7 @@ const TENSOR_OP_MATH: u32 = 1;
 
 static HANDLES: Handles<Modes> = Handles::new();
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Modes {
     stream: Pointer,
     workspace: [u64; 2],
@@ -35,14 +35,15 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn new(handle: u64) -> Result<Self> {
-        let Modes { stream, workspace: [address, bytes], pointers, math, .. } =
-            HANDLES.with(handle, |it| Ok(*it))?;
-        let queue = Queue::new(stream)?.with_workspace(address, bytes);
-        Ok(Self {
-            queue,
-            has_device_pointers: pointers == 1,
-            allows_tf32: matches!(math & 3, TF32_MATH | TENSOR_OP_MATH),
+    /// Threads that share a handle take turns, as they would share its workspace.
+    pub fn with(handle: u64, work: impl FnOnce(&Self) -> Result) -> Result {
+        HANDLES.with(handle, |modes| {
+            work(&Self {
+                queue: Queue::new(modes.stream)?
+                    .with_workspace(modes.workspace[0], modes.workspace[1]),
+                has_device_pointers: modes.pointers == 1,
+                allows_tf32: matches!(modes.math & 3, TF32_MATH | TENSOR_OP_MATH),
+            })
         })
     }
 

@@ -21,8 +21,7 @@ macro_rules! blas {
             extern "C" fn function(handle: u64 $(, $parameter: $type)*) -> i32 {
                 $(let $parameter = $crate::cublas::Widen::widen($parameter);)*
                 $crate::cublas::status($crate::entry::guard($name, || {
-                    let $call = &$crate::cublas::Call::new(handle)?;
-                    $body
+                    $crate::cublas::Call::with(handle, |$call| $body)
                 }))
             }
         };
