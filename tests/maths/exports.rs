@@ -46,7 +46,7 @@ print(*{getattr(library, name)() for name in names if name[0] != "+"})"#;
 
 #[test]
 fn a_program_links_and_runs_with_none_of_nvidias_libraries_and_check_names_what_it_lacks() {
-    let text = r#"echo 'int cublasGetVersion_v2(void *, int *), cublasSsbmv_v2(void), cusparseCreate(void **);
+    let text = r#"printf %s 'int cublasGetVersion_v2(void *, int *), cublasSsbmv_v2(void), cusparseCreate(void **);
         const char *cusparseGetErrorString(int);
         int main(void) {
             int version, status = cusparseCreate(0);

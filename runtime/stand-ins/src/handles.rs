@@ -10,8 +10,10 @@ use crate::entry::{Error, Result};
 /// What a handle gives that is not one of these.
 pub const UNKNOWN: Error = Error::Driver(CUDA_ERROR_NOT_INITIALIZED);
 
+type Objects<T> = BTreeMap<u64, Arc<Mutex<T>>>;
+
 /// The last handle, and the live objects.
-pub struct Handles<T>(Mutex<(u64, BTreeMap<u64, Arc<Mutex<T>>>)>);
+pub struct Handles<T>(Mutex<(u64, Objects<T>)>);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

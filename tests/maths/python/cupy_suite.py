@@ -1,6 +1,7 @@
 """Runs a seeded sample of CuPy's own tests of matmul, einsum, random and fft, from the folder that it is given."""
 
 import collections
+import os
 import random
 import sys
 
@@ -14,6 +15,8 @@ FILES = {
 }
 # These need cuSOLVER, and generators that ptxe lacks.
 LEFT_OUT = ["MultivariateNormal", "test_methods"]
+# CuPy then skips the tests that need two devices.
+os.environ["CUPY_TEST_GPU_LIMIT"] = "1"
 
 
 class Sampler:

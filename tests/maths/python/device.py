@@ -75,7 +75,7 @@ class Array:
         self.whole[self.places] = stored(values, letter)
         self.start = create(cuda, "cuMemAlloc_v2", self.whole.nbytes)
         self.address = self.start + offset * self.whole.itemsize
-        self._as_parameter_ = ctypes.c_void_p(self.address)
+        self._as_parameter_ = ctypes.c_void_p(int(self.address))
         call(cuda, "cuMemcpyHtoD_v2", self.start, self.whole, self.whole.nbytes)
 
     def get(self):

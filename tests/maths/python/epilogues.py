@@ -3,7 +3,17 @@
 import ctypes
 
 import numpy as np
-from device import DATA_TYPES, Array, call, create, integers, matrices, share, stored, tolerance
+from device import (
+    DATA_TYPES,
+    Array,
+    call,
+    create,
+    integers,
+    matrices,
+    share,
+    stored,
+    tolerance,
+)
 
 library = ctypes.CDLL("libcublasLt.so.13")
 handle, preference = create(library, "cublasLtCreate"), create(library, "cublasLtMatmulPreferenceCreate")

@@ -6,7 +6,7 @@ use super::output::Tile;
 use super::{Packing, Product, Tiling};
 use crate::launch::{Fixed, Grid};
 use crate::matrix::View;
-use crate::ptx::{self, Number, Reg, Type, thread};
+use crate::ptx::{self, Number, Operand, Reg, Type, thread};
 use crate::{Matrix, Queue, Real, Result, pieces};
 
 const TEAMS: i64 = 16;
@@ -192,7 +192,7 @@ impl Tiling for Plan {
                 let results = shape.multiply(factors.map(|it| it.own()), sizes, within, by_columns);
 
                 let (offsets, steps) = match (shape.factor, width) {
-                    (Real::F32, _) => ([own % (2 * width), own & 0], [2 * width, 1]),
+                    (Real::F32, _) => ([own % (2 * width), 0.as_a(Type::U32)], [2 * width, 1]),
                     (_, 8) => ([own % width * stack, own / width % 2], [1, 2]),
                     _ => ([own % width, own / width % 2], [width, 2]),
                 };
