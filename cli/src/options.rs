@@ -6,7 +6,7 @@ use anyhow::Result;
 use ptxe_emulator::Machine;
 use ptxe_igc::{Igc, Version};
 use ptxe_runtime::compiler::{Config, Prefer};
-use ptxe_runtime::{Device, ErrorKind, Settings};
+use ptxe_runtime::{Capability, Device, ErrorKind, Settings};
 
 use crate::terminal::warning;
 
@@ -28,6 +28,9 @@ pub struct Options {
     /// Force a catalogue entry on or off
     #[arg(long = "workaround", value_name = "ID=on|off", value_parser = switch, global = true)]
     pub workarounds: Vec<(String, bool)>,
+    /// The compute capability that CUDA programs are told [default: 8.0]
+    #[arg(long, value_name = "X.Y", global = true)]
+    pub capability: Option<Capability>,
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
@@ -43,6 +46,7 @@ impl Options {
             version_prefix(prefix).map_err(|cause| usage!("PTXE_IGC is `{prefix}`; {cause}"))?;
         }
         settings.prefer = self.prefer.or(settings.prefer);
+        settings.capability = self.capability.unwrap_or(settings.capability);
         settings.table = self.table.clone().or(settings.table);
         // Of two switches for one entry, the later counts.
         settings.workarounds.extend(self.workarounds.iter().cloned());

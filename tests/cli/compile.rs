@@ -129,13 +129,13 @@ fn each_trigger_breaks_old_igc_unless_its_entry_routes_round_it() {
 #[test]
 fn check_judges_each_kernel_of_each_file() {
     let folder = Folder::new();
-    let unsupported = kernel("modern", "wgmma.fence.sync.aligned;");
+    let unsupported = kernel("modern", "tcgen05.fence::before_thread_sync;");
     folder.write("k.ptx", [PREAMBLE, &kernel("plain", ""), &unsupported].concat());
     assert!(folder.ptxe("check saxpy.ptx").run().success().contains("saxpy.ptx: ok"));
 
     let output = folder.ptxe("check saxpy.ptx k.ptx").run();
     assert!(output.stdout.contains("1 of 2 kernels"), "{output}");
-    assert!(output.stdout.contains("modern") && output.stdout.contains("wgmma"), "{output}");
+    assert!(output.stdout.contains("modern") && output.stdout.contains("tcgen05"), "{output}");
     output.failure(1, &[]);
 
     let report = json(folder.ptxe("check k.ptx --json").run().stdout);

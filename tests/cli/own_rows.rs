@@ -42,8 +42,14 @@ fn a_users_row_that_does_not_fit_is_named_in_place_of_our_refusal() {
     let folder = folder("accumulate");
     let rows = String::from_utf8(folder.read("table/rows.ron")).unwrap();
     folder.write("table/rows.ron", rows.replace("a:b64,", "c:f32*4, a:b64,"));
-    let causes = ["the row at table/rows.ron:5 does not fit", "takes 9 operands, not 8"];
+    let causes = ["the row at table/rows.ron:3 does not fit", "takes 9 operands, not 8"];
     folder.ptxe("compile accumulate.ptx --table table -o out.spv").run().failure(1, &causes);
+}
+
+#[test]
+fn a_snippet_reaches_the_hardwares_stochastic_rounding() {
+    let launch = "round.ptx --grid 1 --block 4 f32:1.0004,-1.0004,1.0004,-1.0004 --print 0";
+    assert_prints(&folder("srnd"), launch, "1.0 -1.0 1.0009766 -1.0009766");
 }
 
 #[test]

@@ -1,29 +1,21 @@
-//! What Intel's hardware cannot do is refused at its line, by the feature's name.
+//! What ptxe lacks is refused at its line, by the feature's name.
 
 use ptxe_compiler::{Config, Module, Tables, Variant, compile};
 
 const REFUSED: &[(&str, &str)] = &[
     ("barrier.cluster.arrive.aligned", "clusters"),
-    ("mapa.shared::cluster.u32 %x, %x, 1", "clusters"),
-    ("getctarank.u64 %x, %a", "clusters"),
-    ("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%x], 1, [%x]", "clusters"),
+    ("st.async.release.gpu.global.u32 [%a], 1", "global memory"),
     (
-        "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%x], 1, [%x]",
-        "clusters",
+        "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%a, {%x, %x, %x}], [%x]",
+        "im2col",
     ),
-    ("fence.release.sync_restrict::shared::cta.cluster", "clusters"),
-    ("mov.u32 %x, %clusterid.x", "clusters"),
-    ("mov.u32 %x, %cluster_ctarank", "clusters"),
-    ("cp.async.bulk.commit_group", "TMA"),
-    ("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%a, {%x}], [%x]", "TMA"),
-    ("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [%a], [%x], 16", "TMA"),
-    ("prefetch.tensormap [%a]", "TMA"),
     ("fma.rn.oob.f16x2 %x, %x, %x, %x", "TMA"),
-    ("wgmma.fence.sync.aligned", "sm_90a"),
+    (
+        "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {%x, %x}, %a, %a, %x, 0, 1, 1, 1, 0, 0",
+        "sparse",
+    ),
     ("tcgen05.fence::before_thread_sync", "sm_100a"),
-    ("multimem.st.relaxed.sys.global.u32 [%a], %x", "NVLink"),
-    ("cvt.rs.f16x2.f32 %x, %x, %x, %x", "stochastic rounding"),
-    ("atom.global.exch.b128 %quad, [%a], %quad", "128-bit atomic"),
+    ("multimem.st.relaxed.sys.global.e4m3x4 [%a], %x", "8-bit floats"),
     ("cp.async.cg.shared.global [%x], [%a], 8", "copies 16"),
     ("call (%x), cudaLaunchDeviceV2, (%a, %a)", "dynamic parallelism"),
 ];
@@ -35,7 +27,7 @@ fn later_hardware_is_refused_by_name() {
         let before = format!(
             "{}.extern .func (.param .b32 status) cudaLaunchDeviceV2(.param .b64 buffer, .param .b64 stream);
             .visible .entry harmless() {{ ret; }}
-            .visible .entry k() {{ .reg .b32 %x; .reg .b64 %a; .reg .b128 %quad;\n",
+            .visible .entry k() {{ .reg .b32 %x; .reg .b64 %a;\n",
             crate::HEADER
         );
         let module =
@@ -52,4 +44,14 @@ fn later_hardware_is_refused_by_name() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_kernel_that_needs_several_blocks_in_a_cluster_is_refused_alone() {
+    let config = Config::new(Tables::builtin(), "bmg").unwrap();
+    let kernels = ".entry one() .reqnctapercluster 1, 1 { ret; } .entry two() .reqnctapercluster 1, 2 { ret; }";
+    let module = Module::parse("k.ptx", [crate::HEADER, kernels].concat().as_bytes()).unwrap();
+    compile(&module, &["one"], &config, Variant::default()).unwrap();
+    let errors = compile(&module, &["two"], &config, Variant::default()).err().unwrap();
+    assert!(errors.0[0].is_unsupported && errors.0[0].message.contains("clusters"));
 }

@@ -89,10 +89,16 @@ pub fn mma() -> Vec<Form> {
     mma_forms(products(&[
         ("{m16n8k8,m16n8k16} {f16 f16 f16 f16,f32 f16 f16 f32,f32 bf16 bf16 f32}", 1),
         ("{m16n8k4,m16n8k8} f32 tf32 tf32 f32", 1),
+        (
+            "{m16n8k16,m16n8k32} {f32 {e4m3,e5m2} {e4m3,e5m2} f32,f16 {e4m3,e5m2} {e4m3,e5m2} f16}",
+            5,
+        ),
+        ("m16n8k32 f32 {e4m3,e3m2,e2m3,e2m1} {e5m2,e3m2,e2m3,e2m1} f32 .kind::f8f6f4", 5),
         ("{m8n8k16,m16n8k16,m16n8k32} s32 {u8,s8} {u8,s8} s32 {,.satfinite}", 7),
         ("{m8n8k32,m16n8k32,m16n8k64} s32 {u4,s4} {u4,s4} s32 {,.satfinite}", 7),
         ("{m8n8k128,m16n8k128,m16n8k256} s32 b1 b1 s32 {.xor,.and}", 1),
         ("m8n8k4 f64 f64 f64 f64 {,.rn}", 2),
+        ("{m16n8k4,m16n8k8} f64 f64 f64 f64", 1),
     ]))
 }
 

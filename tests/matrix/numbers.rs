@@ -9,11 +9,27 @@ pub struct Type(pub &'static str);
 
 impl Type {
     pub fn bits(self) -> usize {
-        self.0.trim_start_matches(char::is_alphabetic).parse().unwrap()
+        let digits = || self.0.trim_start_matches(char::is_alphabetic).parse().unwrap();
+        if self.is_small_float() { 8 } else { digits() }
+    }
+
+    fn is_small_float(self) -> bool {
+        self.0.starts_with('e')
+    }
+
+    /// The value in a byte of a format such as `e4m3`, without its infinities and NaNs. `e2m1` lies in bits 2 to 5.
+    fn small_float(self, byte: u64) -> f64 {
+        let [exponent_bits, fraction_bits] = [1, 3].map(|at| self.0.as_bytes()[at] - b'0');
+        let bits = if self.0 == "e2m1" { byte >> 2 } else { byte };
+        let fraction = (bits % (1 << fraction_bits)) as f64 / f64::from(1 << fraction_bits);
+        let exponent = (bits >> fraction_bits) as i32 % (1 << exponent_bits);
+        let scale = 2_f64.powi(exponent.max(1) + 1 - (1 << (exponent_bits - 1)));
+        let size = (fraction + f64::from(exponent.min(1))) * scale;
+        if bits >> (exponent_bits + fraction_bits) & 1 == 1 { -size } else { size }
     }
 
     pub fn is_float(self) -> bool {
-        self.0.contains('f')
+        self.0.contains('f') || self.is_small_float()
     }
 
     pub fn read(self, memory: &[u8], bit: usize) -> f64 {
@@ -28,6 +44,7 @@ impl Type {
             "f32" => f32::from_bits(bits as u32).into(),
             "f64" => f64::from_bits(bits),
             "s4" | "s8" | "s32" => ((bits << unused) as i64 >> unused) as f64,
+            _ if self.is_small_float() => self.small_float(bits),
             _ => bits as f64,
         }
     }
@@ -38,6 +55,10 @@ impl Type {
             "bf16" => bf16::from_f64(value).to_bits().into(),
             "tf32" | "f32" => (value as f32).to_bits().into(),
             "f64" => value.to_bits(),
+            _ if self.is_small_float() => {
+                let distance = |byte: &u64| (self.small_float(*byte) - value).abs();
+                (0..256).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap()
+            }
             _ => value as i64 as u64,
         };
         for index in 0..self.bits() {
@@ -142,6 +163,7 @@ impl Product {
             "s32" if self.option == ".satfinite" => ((sum as i32).into(), 0.0),
             "s32" => ((sum as i64 as i32).into(), 0.0),
             "f64" => (pairs.iter().fold(c, |sum, &(a, b)| self.fused(a, b, sum)), 0.0),
+            "f16" if pairs.len() == 32 => (sum, bound + size / 1024.0),
             "f16" => (sum, bound + sum.abs() / 2048.0),
             _ => (sum, bound),
         }

@@ -15,7 +15,8 @@ fn time_limit() -> Duration {
 }
 
 /// The variables that would change what a test sees.
-pub const USER_SETTINGS: [&str; 10] = [
+pub const USER_SETTINGS: [&str; 11] = [
+    "PTXE_CAPABILITY",
     "CUDA_MODULE_LOADING",
     "PTXE_EMU_CARDS",
     "PTXE_MANAGED",

@@ -315,6 +315,8 @@ pub enum Opcode {
     RoundEven,
     Truncate,
     Fraction,
+    /// From f32 to f16: adds 13 random bits to the mantissa, and truncates.
+    RoundRandomly,
     Math(Function),
 }
 

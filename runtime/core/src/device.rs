@@ -103,6 +103,11 @@ impl Device {
         all
     }
 
+    /// What CUDA programs are told.
+    pub fn capability(&self) -> crate::Capability {
+        self.0.settings.capability
+    }
+
     fn gpus(settings: &Settings) -> Result<Vec<Device>> {
         let advise = |cause: &str, has_loader| {
             error!(NoDevice, "no GPU: {}", cards::explain_absence(cause, has_loader))

@@ -20,6 +20,7 @@
 
 mod buffer;
 mod build;
+mod capability;
 mod cards;
 mod clock;
 mod command;
@@ -56,6 +57,7 @@ pub use build::{
     translation_identity,
 };
 pub use bytemuck::Pod;
+pub use capability::Capability;
 pub use command::{Command, Pitched};
 pub use context::{Context, Limit};
 pub use device::Device;

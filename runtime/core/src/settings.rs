@@ -10,6 +10,7 @@ use std::time::Duration;
 use ptxe_compiler::{Config, Prefer, Tables};
 use ptxe_tools::Unreadable;
 
+use crate::Capability;
 use crate::error::{Result, error};
 
 /// Start from [`Settings::from_env`], and change what your own options say.
@@ -31,6 +32,8 @@ pub struct Settings {
     /// `PTXE_MANAGED=device`: a discrete card's driver moves managed memory to the card. Kernels
     /// reach it sooner, but the host must keep off it while any runs, and out of system calls.
     pub migrates_managed: bool,
+    /// `PTXE_CAPABILITY`: the compute capability that CUDA programs are told, by which a JIT chooses its PTX.
+    pub capability: Capability,
     /// `PTXE_CACHE`: where compiled kernels and bug reports are kept. `None` keeps no kernel.
     pub cache: Option<PathBuf>,
     /// `PTXE_COMPILER`: the `ptxe` program in which native compilers run. By default it is looked
@@ -62,6 +65,7 @@ impl Default for Settings {
             table: None,
             workarounds: Vec::new(),
             migrates_managed: false,
+            capability: Capability::default(),
             cache: Some(ptxe_tools::cache_dir()),
             compiler: None,
             compile_timeout: Duration::from_secs(600),
@@ -90,6 +94,11 @@ impl Settings {
             settings.prefer = Some(value.parse().map_err(|_| {
                 error!(InvalidSetting, "PTXE_PREFER is `{value}`; it must be `visa` or `spirv`")
             })?);
+        }
+        if let Some(value) = text("PTXE_CAPABILITY") {
+            settings.capability = value
+                .parse()
+                .map_err(|cause| error!(InvalidSetting, "PTXE_CAPABILITY is `{value}`; {cause}"))?;
         }
         settings.migrates_managed = match text("PTXE_MANAGED").as_deref() {
             None | Some("host") => false,
@@ -152,10 +161,12 @@ impl Settings {
         let prefer =
             self.prefer.map(|prefer| if prefer == Prefer::Visa { "visa" } else { "spirv" });
         let table = self.table.as_ref().and_then(|folder| std::path::absolute(folder).ok());
+        let capability = Some(self.capability).filter(|it| *it != Capability::default());
         let variables = [
             ("PTXE_DEVICE", self.device.clone().map(OsString::from)),
             ("PTXE_IGC", self.igc.clone().map(OsString::from)),
             ("PTXE_PREFER", prefer.map(OsString::from)),
+            ("PTXE_CAPABILITY", capability.map(|it| it.to_string().into())),
             ("PTXE_TABLE", table.map(OsString::from)),
             ("PTXE_WORKAROUNDS", (!switches.is_empty()).then(|| switches.join(",").into())),
         ];

@@ -4,7 +4,7 @@
 
 use std::ffi::c_void;
 use std::io;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use ptxe_host::image::Image;
 
@@ -14,8 +14,8 @@ use crate::error::{Result, ensure};
 /// What any thread is taken to have to spare.
 const SMALL_BYTES: u64 = 64 << 10;
 
-/// How often the runtime has asked for memory in vain.
-static FAILURES: AtomicU64 = AtomicU64::new(0);
+/// Whether the runtime has asked for memory in vain. The thread that did may skip later groups too, without asking.
+static HAS_LACKED_MEMORY: AtomicBool = AtomicBool::new(false);
 
 fn threads(launch: &Launch) -> u64 {
     launch.group_size.iter().product::<u32>().into()
@@ -27,11 +27,11 @@ pub fn is_small(info: &KernelInfo, launch: &Launch) -> bool {
     info.private_memory.saturating_mul(threads(launch)).saturating_add(shared) <= SMALL_BYTES
 }
 
-/// Has the runtime's failed allocations counted.
+/// Has the runtime's failed allocations noted.
 pub fn watch_allocations(runtime: &Image) -> io::Result<()> {
     fn note(memory: *mut c_void) -> *mut c_void {
         if memory.is_null() {
-            FAILURES.fetch_add(1, SeqCst);
+            HAS_LACKED_MEMORY.store(true, SeqCst);
         }
         memory
     }
@@ -45,16 +45,20 @@ pub fn watch_allocations(runtime: &Image) -> io::Result<()> {
     unsafe { runtime.redirect(&[(c"malloc", malloc as _), (c"aligned_alloc", aligned_alloc as _)]) }
 }
 
-/// Runs a launch, which fails if the runtime has lacked memory meanwhile.
+/// Runs a launch, which fails if the runtime has ever lacked memory.
 pub fn unless_skipped(
     info: &KernelInfo,
     launch: &Launch,
     run: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let failures = FAILURES.load(SeqCst);
+    ensure!(
+        !HAS_LACKED_MEMORY.load(SeqCst),
+        ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+        "an earlier kernel could not get its bytes of private memory, and `cpu` runs no more in this process"
+    );
     let outcome = run();
     ensure!(
-        FAILURES.load(SeqCst) == failures,
+        !HAS_LACKED_MEMORY.load(SeqCst),
         ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
         "kernel `{}` needs {} bytes of private memory on each core, which the process cannot get",
         info.name,

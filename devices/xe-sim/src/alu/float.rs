@@ -15,7 +15,8 @@ pub fn executor(alu: &Alu) -> Result<Executor, String> {
     let arithmetic = matches!(alu.opcode, Add | Multiply | MultiplyAdd);
     let known = arithmetic
         || matches!(alu.opcode, Mov | Select | Extreme | SelectByThird | Compare | Math(_))
-        || matches!(alu.opcode, Floor | Ceiling | RoundEven | Truncate | Fraction);
+        || matches!(alu.opcode, Floor | Ceiling | RoundEven | Truncate | Fraction)
+        || (alu.opcode, alu.destination.ty) == (RoundRandomly, Type::Hf);
     if !known || alu.condition == Some(Condition::Overflow) || alu.accumulator.is_some() {
         return Err("this operation on floats".to_owned());
     }
@@ -202,13 +203,17 @@ enum Unrounded {
 #[inline(never)]
 fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
     // Moves and conversions keep denormals in every mode.
-    let may_flush = !matches!(alu.opcode, Opcode::Mov | Opcode::Select | Opcode::SelectByThird);
+    let may_flush = !matches!(
+        alu.opcode,
+        Opcode::Mov | Opcode::Select | Opcode::SelectByThird | Opcode::RoundRandomly
+    );
     let read = |index: usize| Input::read(registers, &alu.sources[index], may_flush);
     let (a, b, c) = (read(0), read(1), read(2));
     let destination = &alu.destination;
     let flush = may_flush && !registers.keeps_denormals(destination.ty);
     let rounding = match (alu.opcode, destination.ty) {
         (Opcode::Math(_), _) | (Opcode::Mov, Type::Bf | Type::Bf8) => Rounding::NearestEven,
+        (Opcode::RoundRandomly, _) => Rounding::TowardZero,
         _ => registers.rounding(),
     };
     let holds = |x: f64, y: f64| alu.condition.is_some_and(|test| compare(test, &[x], &[y]) != 0);
@@ -251,6 +256,11 @@ fn in_software(registers: &mut Registers, alu: &Alu, enables: Enables) -> Step {
             Opcode::Truncate => Unrounded::Double(a.value(lane).trunc()),
             Opcode::Fraction => {
                 Unrounded::Exact(a.exact(lane).plus(Real::from(-a.value(lane).floor()), rounding))
+            }
+            Opcode::RoundRandomly => {
+                let random =
+                    if a.value(lane).is_finite() { b.bits[lane] as u32 & 0x1fff } else { 0 };
+                Unrounded::Double(f32::from_bits(a.bits[lane] as u32 + random).into())
             }
             Opcode::Math(function @ (Function::DivisionSeed | Function::RootSeed)) => {
                 let (seed, is_final) = math::seed(function, a.value(lane), b.value(lane));

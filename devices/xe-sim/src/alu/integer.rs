@@ -10,7 +10,10 @@ use crate::registers::{ACCUMULATOR, ACCUMULATOR_BYTES, ACCUMULATOR_UPPER, Regist
 
 pub fn executor(alu: &Alu) -> Result<Executor, String> {
     use Opcode::*;
-    if matches!(alu.opcode, Floor | Ceiling | RoundEven | Truncate | Fraction | Math(_)) {
+    if matches!(
+        alu.opcode,
+        Floor | Ceiling | RoundEven | Truncate | Fraction | RoundRandomly | Math(_)
+    ) {
         return Err("this operation on integers".to_owned());
     }
     if matches!(alu.condition, Some(Condition::Unordered | Condition::EarlyOut)) {

@@ -296,6 +296,7 @@ impl Decoder<'_> {
             ("rndu", "") => (Ceiling, 1),
             ("rnde", "") => (RoundEven, 1),
             ("rndz", "") => (Truncate, 1),
+            ("srnd", "") => (RoundRandomly, 2),
             ("frc", "") => (Fraction, 1),
             ("math", "inv") => (Math(Function::Reciprocal), 1),
             ("math", "log") => (Math(Function::Log2), 1),

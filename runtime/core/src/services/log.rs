@@ -123,6 +123,9 @@ impl Log {
             2 => (ErrorKind::StackOverflow, "overflowed its stack"),
             3 => (ErrorKind::BadJump, "made an indirect call or branch with no valid target"),
             4 => (ErrorKind::Assertion, "failed an assertion"),
+            5 => {
+                (ErrorKind::Trap, "used a tensor map that is invalid, or unfit for its instruction")
+            }
             _ => (ErrorKind::Trap, "executed a trap"),
         };
         let mut names = self.kernels.iter().filter_map(Weak::upgrade);

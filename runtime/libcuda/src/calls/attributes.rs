@@ -3,7 +3,7 @@
 use ptxe_runtime::Properties;
 
 use crate::calls::texture;
-use crate::objects::device::{self, COMPUTE_CAPABILITY};
+use crate::objects::device;
 use crate::prelude::*;
 
 /// The most that any NVIDIA GPU gives a block. Triton aborts if a device claims much more.
@@ -30,8 +30,8 @@ pub fn cuDeviceGetAttribute(
 fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
     let [domain, bus, slot, _] = device.pci_address.unwrap_or_default();
     match attribute {
-        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => COMPUTE_CAPABILITY[0] as u64,
-        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => COMPUTE_CAPABILITY[1] as u64,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => device::capability()[0] as u64,
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR => device::capability()[1] as u64,
         CU_DEVICE_ATTRIBUTE_WARP_SIZE => 32,
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK => device.max_block_threads.into(),
         CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X => device.max_block[0].into(),

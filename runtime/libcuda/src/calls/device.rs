@@ -7,7 +7,7 @@ use cuda_abi::{DeviceDescription, Hardware};
 use ptxe_runtime::compiler::{Feature, Prefer};
 
 use crate::objects::context::{self, CONTEXTS};
-use crate::objects::device::{self, COMPUTE_CAPABILITY};
+use crate::objects::device;
 use crate::objects::library;
 use crate::prelude::*;
 
@@ -51,7 +51,7 @@ pub fn describe(index: u32, description: &mut MaybeUninit<DeviceDescription>) ->
         uuid: properties.uuid,
         pci_address: properties.pci_address.unwrap_or_default(),
         pci_device_id: properties.pci_device_id,
-        compute_capability: COMPUTE_CAPABILITY,
+        compute_capability: device::capability(),
         clock_mhz: properties.clock_mhz,
         memory_clock_mhz: properties.memory_clock_mhz,
         memory_bus_bits: properties.memory_bus_bits,
@@ -87,8 +87,8 @@ pub fn cuDeviceTotalMem_v2(bytes: Out<usize>, device: CUdevice) -> Result {
 
 pub fn cuDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: CUdevice) -> Result {
     device::get(device)?;
-    major.set(COMPUTE_CAPABILITY[0])?;
-    minor.set(COMPUTE_CAPABILITY[1])
+    major.set(device::capability()[0])?;
+    minor.set(device::capability()[1])
 }
 
 pub fn cuDeviceGetPCIBusId(id: Out<c_char>, room: i32, device: CUdevice) -> Result {

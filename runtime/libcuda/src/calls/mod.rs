@@ -15,4 +15,5 @@ pub mod memory;
 pub mod module;
 pub mod occupancy;
 pub mod stream;
+pub mod tensor_map;
 pub mod texture;

@@ -7,8 +7,6 @@ use ptxe_runtime::{Properties, Settings};
 use crate::objects::visible;
 use crate::prelude::*;
 
-pub const COMPUTE_CAPABILITY: [i32; 2] = [8, 0];
-
 static DEVICES: OnceLock<Result<Vec<Device>>> = OnceLock::new();
 
 pub struct Device {
@@ -67,6 +65,13 @@ pub fn installed() -> Result<&'static [ptxe_runtime::Device]> {
         })
     };
     ptxe_host::loader::get_or_init(&INSTALLED, open).as_deref().map_err(|error| *error)
+}
+
+/// Major and minor, which all devices share.
+pub fn capability() -> [i32; 2] {
+    let first = installed().ok().and_then(<[_]>::first);
+    let capability = first.map(ptxe_runtime::Device::capability).unwrap_or_default();
+    [capability.major.into(), capability.minor.into()]
 }
 
 pub fn name_of(properties: &Properties) -> String {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
 
 use ptxe_runtime::{KernelLimits, Launch, compiler};
 
-use crate::objects::device::COMPUTE_CAPABILITY;
+use crate::objects::device;
 use crate::prelude::*;
 
 pub static FUNCTIONS: Index<Function> = Index::new(CUDA_ERROR_INVALID_HANDLE);
@@ -105,7 +105,9 @@ impl Function {
             CU_FUNC_ATTRIBUTE_NUM_REGS => REGISTERS_PER_THREAD,
             // CUB chooses its tuning by this, so it must be the `.target` of the PTX.
             CU_FUNC_ATTRIBUTE_PTX_VERSION => self.architecture as i32,
-            CU_FUNC_ATTRIBUTE_BINARY_VERSION => COMPUTE_CAPABILITY[0] * 10 + COMPUTE_CAPABILITY[1],
+            CU_FUNC_ATTRIBUTE_BINARY_VERSION => {
+                device::capability()[0] * 10 + device::capability()[1]
+            }
             CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => NO_CARVEOUT,
             _ if attribute < CU_FUNC_ATTRIBUTE_MAX => 0,
             _ => return Err(INVALID_VALUE),
