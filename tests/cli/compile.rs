@@ -187,3 +187,13 @@ fn a_write_that_is_cut_short_leaves_the_old_output_and_no_draft() {
         assert_eq!(folder.list(""), ["out", "saxpy.ptx"]);
     }
 }
+
+#[test]
+fn a_capability_is_passed_on_if_a_card_has_it() {
+    let folder = Folder::new();
+    let passed = folder.ptxe("exec --capability 12.0 -- printenv PTXE_CAPABILITY").run().success();
+    assert_eq!(passed, "12.0\n");
+    folder.ptxe("exec --capability 9 -- true").run().failure(2, &["must be one of", "9.0"]);
+    let output = folder.ptxe("exec -- true").env("PTXE_CAPABILITY", "9.9").run();
+    output.failure(2, &["PTXE_CAPABILITY is `9.9`"]);
+}
