@@ -159,9 +159,9 @@ def clusters_of_one_block():
         mov.u32 r1, %clusterid.x; mov.u32 r2, %nclusterid.x; mov.u32 r3, %cluster_nctaid.y; getctarank.shared::cluster.u32 r4, r0;"""
     complete = "shared::cluster.mbarrier::complete_tx::bytes"
     body += awaited(f"st.async.weak.{complete}.v4.u32 [r0], {{r1, r2, r3, r4}}, [arrivals]", 16)
-    body += awaited(f"red.async.relaxed.cluster.{complete}.add.u32 [r0 + 8], 6, [arrivals]", 4)
+    body += awaited(f"red.async.relaxed.cluster.{complete}.add.u32 [r0 + 8], r2, [arrivals]", 4)
     body += "mad.wide.u32 b, r1, 16, b; ld.shared.b128 q0, [tile]; st.global.b128 [b], q0;"
-    assert run(body, np.zeros(1), np.ones((2, 4), np.int32), blocks=2)[1].tolist() == [[0, 2, 7, 0], [1, 2, 7, 0]]
+    assert run(body, np.zeros(1), np.ones((2, 4), np.int32), blocks=2)[1].tolist() == [[0, 2, 3, 0], [1, 2, 3, 0]]
 
 
 def stochastic_rounding():

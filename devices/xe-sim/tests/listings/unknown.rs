@@ -16,7 +16,7 @@ fn unknown_opcodes_messages_and_fields_stop_the_launch() {
         (Platform::Bmg, "mov (16|M0) r2.0<1>:ud 0x0:ud {Breakpoint}"),
         (Platform::Bmg, "(f0.0.x) mov (16|M0) r2.0<1>:ud 0x0:ud"),
         (Platform::Bmg, "send.smpl (16|M0) r2 r4 null:0 0x0 0x04440001"),
-        (Platform::Bmg, "send.ugm (1|M0) r2 r4 null:0 0x0 0x02100403"),
+        (Platform::Bmg, "send.ugm (1|M0) r2 r4 null:0 0x0 0x0210043C"),
         (Platform::Bmg, "send.dc1 (16|M0) r2 r4 null:0 0x0 0x082411FF"),
         (Platform::Dg2, "add (8|M0) r2.0<1>:q r4.0<1;1,0>:q 1:w"),
         (Platform::Dg2, "illegal"),
