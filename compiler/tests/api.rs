@@ -64,12 +64,12 @@ fn mistakes_in_one_long_line_have_their_columns() {
 
 #[test]
 fn an_unsupported_instruction_costs_only_the_kernels_that_reach_it() {
-    let text = ".func hopper() { wgmma.fence.sync.aligned; }\n.entry k() { ret; }\n.entry other() { call hopper; }";
+    let text = ".func blackwell() { tcgen05.fence::before_thread_sync; }\n.entry k() { ret; }\n.entry other() { call blackwell; }";
     let module = module(text).unwrap();
     assert!(info(&module, "bmg").is_ok());
     let errors = compile(&module, &["other"], &config("bmg"), Variant::default()).unwrap_err().0;
     assert!(errors[0].is_unsupported && errors[0].line == 4, "{errors:?}");
-    assert!(errors[0].message.contains("wgmma.fence.sync.aligned"), "{errors:?}");
+    assert!(errors[0].message.contains("tcgen05.fence::before_thread_sync"), "{errors:?}");
 }
 
 #[test]
@@ -205,6 +205,6 @@ fn a_kernel_is_the_same_beside_others() {
     for (name, info) in ["a", "b", "c"].into_iter().zip(&together.kernels) {
         assert_eq!(*info, build(&[name]).kernels[0]);
     }
-    // The barriers take 128 bytes.
-    assert_eq!(together.kernels[1].static_shared_bytes, 400 + 128);
+    // The barriers take 192 bytes.
+    assert_eq!(together.kernels[1].static_shared_bytes, 400 + 192);
 }

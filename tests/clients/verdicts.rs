@@ -24,8 +24,8 @@ fn many_refusals_are_summed_up_and_remembered_for_that_file_and_target() {
     let first = check(&file, &cache, "bmg");
     for text in [
         "10 of 12 kernels will not run",
-        "9 kernels: Intel GPUs have no thread block",
-        "1 kernel: multimem",
+        "9 kernels: the barriers of clusters",
+        "1 kernel: a launch does not tell",
     ] {
         assert!(first.code == Some(1) && first.stdout.contains(text), "{first}");
     }

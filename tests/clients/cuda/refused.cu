@@ -1,4 +1,4 @@
-// COUNT kernels that need clusters, one that needs multicast memory, and two that run on a B580.
+// COUNT kernels that need clusters, one that asks about its launch, and two that run on a B580.
 #include <utility>
 
 template <int N>
@@ -13,7 +13,7 @@ void launch_all(std::integer_sequence<int, N...>) {
 
 void launch() { launch_all(std::make_integer_sequence<int, COUNT>()); }
 
-__global__ void multicast(int* word) { asm volatile("multimem.st.relaxed.sys.global.u32 [%0], 1;" ::"l"(word)); }
+__global__ void curious(int* word) { *word = __clusterDimIsSpecified(); }
 
 __global__ void plain(int* word) { *word = 1; }
 

@@ -113,7 +113,7 @@ fn a_kernel_that_is_unsupported_or_passes_a_limit_costs_no_other() {
     let nested = format!("mov.u32 r, {}1{};", "(".repeat(100), ")".repeat(100));
     for body in [
         "barrier.cluster.arrive;",
-        "mov.u32 r, %clusterid.x;",
+        "mov.u32 r, %reserved_smem_offset_cap;",
         ".shared .b8 large[1000000]; mov.u32 r, large;",
         ".local .b8 large[1000000]; mov.u32 r, large;",
         &nested,
