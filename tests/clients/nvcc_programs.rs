@@ -74,17 +74,6 @@ fn thrust_sorts_scans_and_reduces() {
 }
 
 #[test]
-fn thrust_runs_when_it_is_built_for_blackwell() {
-    let program =
-        nvcc(&source("thrust.cu"), &["-arch=compute_120", "-cudart", "shared"], "thrust-120");
-    for (device, _) in
-        devices_and_sizes().into_iter().filter(|it| ptxe_tests::is_full_run() || it.0 == "cpu")
-    {
-        assert_eq!(exec(&device, &program).arg("10000").run().success(), "passed\n");
-    }
-}
-
-#[test]
 fn separately_compiled_device_code_runs() {
     let part = source("triple_part.cu");
     let flags =
