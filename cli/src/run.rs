@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = parse_count::<u32>)]
     shared: u32,
+    /// Blocks in a cluster
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = parse_extents, allow_negative_numbers = true)]
+    cluster: Option<[u32; 3]>,
     /// Run all blocks at once, so that they can wait for each other
     #[arg(long)]
     cooperative: bool,
@@ -87,8 +90,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         context.capture_output();
     }
     let kernel = context.instantiate(selection.module.clone())?.kernel(name)?;
-    let mut launch = Launch::new(arguments.grid, arguments.block);
-    (launch.shared_bytes, launch.cooperative) = (arguments.shared, arguments.cooperative);
+    let &Arguments { grid, block, shared, cooperative, cluster, .. } = arguments;
+    let launch = Launch { grid, block, shared_bytes: shared, cooperative, cluster };
     let outcome = execute(&kernel, &launch, &mut values, &wanted);
     let output = context.take_output();
     terminal::remark(&String::from_utf8_lossy(&output.stderr));

@@ -173,10 +173,20 @@ pub struct Variant {
     pub stack_bytes: u32,
     /// The launch gives shared memory, although the kernel declares no array for it.
     pub dynamic_shared: bool,
+    /// The blocks of a cluster along each axis, if the launch says so.
+    pub cluster: Option<[u32; 3]>,
+    /// The launch gives more shared memory than the device has, so it is kept in global memory.
+    pub shared_in_global: bool,
 }
 
 impl Default for Variant {
     fn default() -> Self {
-        Self { flattened: false, stack_bytes: 8192, dynamic_shared: false }
+        Self {
+            flattened: false,
+            stack_bytes: 8192,
+            dynamic_shared: false,
+            cluster: None,
+            shared_in_global: false,
+        }
     }
 }

@@ -29,6 +29,8 @@ pub struct Modes {
     pub flushes: bool,
     /// No other kernel shares its build flags.
     pub is_alone: bool,
+    pub shared_in_global: bool,
+    pub pool_units: u32,
 }
 
 pub fn describe(
@@ -79,6 +81,9 @@ pub fn describe(
         snippets: snippets.into_iter().collect(),
         needs_residency: config.has_bug(Bug::VisaAccessNotResident)
             && functions().any(|function| function.contains(touches_memory)),
+        cluster: unit.cluster(),
+        shared_in_global: modes.shared_in_global,
+        pool_units: modes.pool_units,
     };
     let block = (unit.kernel.required_block)
         .map(|shape| if info.is_flattened { [shape.iter().product(), 1, 1] } else { shape });

@@ -46,6 +46,16 @@ fn state_facts(module: &Module, kernel: &Finished, log: &RouteLog) -> Vec<Fact> 
         let text = |_| "is built to flush subnormals, because all its arithmetic does".to_owned();
         stated.push(fact("flushes_subnormals", None, &text));
     }
+    if kernel.lowered.info.shared_in_global {
+        let text = |_| {
+            let cause = match kernel.lowered.info.cluster.is_some_and(|it| it != [1; 3]) {
+                true => "the blocks of its cluster reach each other's",
+                false => "the target has too little",
+            };
+            format!("keeps shared memory in global memory, which is slower, because {cause}")
+        };
+        stated.push(fact("shared_in_global", None, &text));
+    }
     let mut reasons = BTreeSet::new();
     for (location, reason) in log.matrix_notes.iter().filter(|it| reasons.insert(&it.1)) {
         let text = |line| match reason {

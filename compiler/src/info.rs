@@ -14,6 +14,26 @@ pub struct KernelSignature {
     pub max_block: Option<[u32; 3]>,
     /// `.reqntid`
     pub required_block: Option<[u32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cluster_rules: ClusterRules,
+}
+
+/// What a kernel's directives say of clusters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClusterRules {
+    /// `.reqnctapercluster`
+    pub required: Option<[u32; 3]>,
+    /// `.maxclusterrank`
+    pub max_blocks: Option<u32>,
+    /// `.explicitcluster`: the launch must give a shape, unless one is required.
+    pub is_explicit: bool,
+    /// `.blocksareclusters`: the launch's grid counts clusters.
+    pub grid_counts_clusters: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +92,15 @@ pub struct KernelInfo {
     pub snippets: Vec<String>,
     /// vISA touches memory, which IGC does not see: the launcher must make allocations resident.
     pub needs_residency: bool,
+    /// The shape of a cluster, if it has one. Launch one work-group, as large as a block, for each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cluster: Option<[u32; 3]>,
+    /// Shared memory lies in [`Argument::BlockPool`], and takes none of the device's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shared_in_global: bool,
+    /// The units of [`Argument::BlockPool`] that each work-group holds while it runs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pool_units: u32,
 }
 
 impl KernelInfo {
@@ -124,6 +153,8 @@ pub enum Argument {
     DynamicSharedBytes,
     /// u32: the block's true extent along an axis, in the flattened variant.
     BlockExtent { axis: u8 },
+    /// u64: the address of the [pool](crate::block_pool) that lends blocks their memory.
+    BlockPool,
     /// A Workgroup pointer. Give it no value, and the static plus the dynamic size (at least 1).
     SharedMemory,
 }
@@ -207,7 +238,7 @@ pub struct Explanation {
 #[non_exhaustive]
 pub struct Fact {
     /// `in_rounds`, `keeps_exited`, `spins`, `observes_warp`, `mixed_barriers`, `mixed_subnormals`,
-    /// `flushes_subnormals`, `xmx` or `no_xmx`.
+    /// `flushes_subnormals`, `shared_in_global`, `xmx` or `no_xmx`.
     pub name: &'static str,
     /// A sentence about the kernel, without its subject.
     pub text: String,

@@ -44,7 +44,9 @@ pub use config::{Config, Prefer, Variant};
 use describe::Finished;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use info::*;
+pub use limits::{MAX_CLUSTER_BLOCKS, MAX_SHARED_BYTES, MAX_SHARED_BYTES_IN_ALL};
 pub use module::Module;
+pub use passes::block_pool;
 pub use ptxe_intrinsics::{Feature, Target};
 pub use ptxe_workarounds::is_compiler_variable;
 pub use tables::Tables;
@@ -108,7 +110,17 @@ pub fn print_ir(
 
 /// A kernel's facts, and the route of each instruction that it reaches.
 pub fn explain(module: &Module, kernel: &str, config: &Config) -> Result<Explanation, Diagnostics> {
-    let (finished, log) = lower_alone(module, kernel, config, Variant::default(), true)?;
+    explain_variant(module, kernel, config, Variant::default())
+}
+
+/// As [`explain`], for a launch that asks for this variant.
+pub fn explain_variant(
+    module: &Module,
+    kernel: &str,
+    config: &Config,
+    variant: Variant,
+) -> Result<Explanation, Diagnostics> {
+    let (finished, log) = lower_alone(module, kernel, config, variant, true)?;
     Ok(explanation::of(module, &finished, log))
 }
 

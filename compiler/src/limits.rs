@@ -52,3 +52,17 @@ pub fn check_loop_depth(function: &Function) -> Result<(), Problem> {
 pub fn loops_too_deep() -> Fault {
     format!("loops nest more than {MAX_LOOP_DEPTH} deep").into()
 }
+
+/// What Hopper gives a block's variables and its launch together.
+pub const MAX_SHARED_BYTES: u32 = 227 << 10;
+/// With room for ptxe's own words and padding.
+pub const MAX_SHARED_BYTES_IN_ALL: u32 = MAX_SHARED_BYTES + 2048;
+/// As on Hopper.
+pub const MAX_CLUSTER_BLOCKS: u32 = 16;
+
+pub fn check_cluster(blocks: u32) -> Result<(), Fault> {
+    match blocks {
+        1..=MAX_CLUSTER_BLOCKS => Ok(()),
+        _ => Err(format!("a cluster has 1 to {MAX_CLUSTER_BLOCKS} blocks, not {blocks}").into()),
+    }
+}

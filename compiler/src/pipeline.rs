@@ -5,8 +5,9 @@ use ptxe_intrinsics::Feature;
 use crate::analysis::analyse;
 use crate::describe::{Finished, Modes, describe};
 use crate::diagnostic::{Fault, Problem};
-use crate::facts::KernelFacts;
+use crate::facts::{Cause, KernelFacts};
 use crate::ir::{Function, Location, Op, Space};
+use crate::limits::check_cluster;
 use crate::passes::*;
 use crate::ssa::simplify;
 use crate::translate::Router;
@@ -17,8 +18,9 @@ use crate::{Config, Prefer};
 pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Problem>> {
     let unit @ Unit { config, .. } = router.unit;
     let may_flush_all = is_alone && config.prefer != Some(Prefer::Visa);
-    let (function, has_subroutines) = inline_calls(router)?;
     let at = unit.module.function(unit.function).location;
+    check_cluster(unit.cluster_blocks()).map_err(|fault| fault.at(at))?;
+    let (function, has_subroutines) = inline_calls(router)?;
     let mut ir = Stages { function, config, at, gone: Vec::new() };
     ir.run("inlining", |op| matches!(op, Op::Call(_)), |_| Ok(()))?;
     ir.try_run("placing routines", nothing, |ir| place_routines(router, ir, true))?;
@@ -28,10 +30,15 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
 
     let mut facts = analyse(
         &ir.function,
-        config.has(Feature::IndependentWarps),
+        unit.switches_warps(),
         was_irreducible || has_subroutines,
         mixed_subnormals(config, &ir.function, may_flush_all),
     );
+    if unit.cluster_blocks() > 1 {
+        let detail = "whose blocks take turns";
+        facts.in_rounds = Some(Cause { what: "the cluster", location: at, detail });
+        facts.partial_barrier = None;
+    }
     if config.has(Feature::SerialWarps) {
         ir.try_run("keeping abreast", nothing, |ir| keep_abreast(&router.shared, ir, &facts))?;
     }
@@ -42,22 +49,43 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     }
     let facts = &facts;
 
+    let errands = ir.run("recruiting", nothing, |ir| Ok(recruit_warps(ir, facts)))?;
     ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
     let flushes =
         ir.try_run("flushing", is_flush, |ir| lower_flushes(router, ir, may_flush_all))?;
     ir.run("keeping layouts", nothing, |ir| keep_layouts(router, ir, facts))?;
-    ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts))?;
+    let errands = errands.into_iter().map(|errand| lower_errand(router, errand, facts));
+    let errands = errands.collect::<Result<Vec<_>, _>>()?;
+    ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts, &errands))?;
     ir.apply("sharing shuffles", nothing, share_shuffles)?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;
     ir.run("holding ids", nothing, |ir| hold_residence(router, ir, facts))?;
+    let shared_in_global = router.keeps_shared_in_global();
+    let pool_units =
+        ir.run("borrowing memory", nothing, |ir| borrow_block_memory(router, ir, facts))?;
     let footprint = finish(router, &mut ir, facts)?;
     let mut routines = Vec::new();
     for name in routine_calls::call_counts(&ir.function).into_keys() {
         let routine = lower_routine(router, &mut ir.function, &name, facts)?;
         routines.push((name, routine));
     }
-    let modes = Modes { flushes, is_alone };
+    let modes = Modes { flushes, is_alone, shared_in_global, pool_units };
     Ok(describe(unit, &router.shared, ir.function, routines, facts, footprint, modes))
+}
+
+/// Brings an errand as far as the kernel has come before it is scheduled.
+fn lower_errand(
+    router: &mut Router,
+    function: Function,
+    facts: &KernelFacts,
+) -> Result<Function, Problem> {
+    let (config, at) = (router.unit.config, function.location);
+    let facts = &KernelFacts { in_rounds: None, is_tangled: false, ..*facts };
+    let mut ir = Stages { function, config, at, gone: Vec::new() };
+    ir.run("routing", Op::is_deferred, |ir| route_deferred(router, ir, facts))?;
+    ir.try_run("flushing", is_flush, |ir| lower_flushes(router, ir, false))?;
+    ir.run("keeping layouts", nothing, |ir| keep_layouts(router, ir, facts))?;
+    Ok(ir.function)
 }
 
 /// Makes the function behind a finished kernel's calls of a routine.
@@ -119,6 +147,7 @@ fn is_flush(op: &Op) -> bool {
 
 fn is_wait(op: &Op) -> bool {
     matches!(op, Op::Arrive | Op::Yield | Op::CountedBarrier | Op::Converge)
+        || matches!(op, Op::ClusterArrive | Op::ClusterWait | Op::Recruit(_))
 }
 
 /// A kernel on its way, which is verified after each pass if the configuration asks for that.

@@ -43,7 +43,7 @@ impl<Key: Eq + Hash> Area<Key> {
         let needed = end + u64::from(taken);
         if needed > limit.into() {
             return Err(Fault::unsupported(format!(
-                "the kernel needs {needed} bytes of shared memory, and the target has {limit}"
+                "the kernel needs {needed} bytes of shared memory, and a block may have {limit}"
             )));
         }
         (self.end, self.align) = (end as u32, self.align.max(align as u32));

@@ -44,6 +44,12 @@ fn problems_in<'a>(
         parameter_bytes: 0,
         max_block: None,
         required_block: None,
+        cluster_rules: crate::ClusterRules {
+            required: None,
+            max_blocks: None,
+            is_explicit: false,
+            grid_counts_clusters: false,
+        },
     };
     let header = module.function(id);
     let kernel = match module.kernel_function(&header.name) {

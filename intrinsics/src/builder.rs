@@ -36,6 +36,8 @@ pub enum Builder {
     CountedBarrier,
     Arrive,
     BlockSum,
+    ClusterArrive,
+    ClusterWait,
     Yield,
 }
 
@@ -70,6 +72,8 @@ const SPELLINGS: &[(&str, Builder)] = &[
     ("counted_barrier", Builder::CountedBarrier),
     ("arrive", Builder::Arrive),
     ("block_sum", Builder::BlockSum),
+    ("cluster_arrive", Builder::ClusterArrive),
+    ("cluster_wait", Builder::ClusterWait),
     ("yield", Builder::Yield),
 ];
 

@@ -14,6 +14,8 @@ pub enum Effect {
     /// The same, for all lanes of the warp.
     WaitsForWarp,
     WaitsForBlock,
+    /// One thread asks for it, and the lanes of its warp may all run it, with that thread's operands.
+    Recruits,
     /// It changes the rounding or the subnormal mode, if only for a moment.
     SetsFloatMode,
 }

@@ -16,6 +16,8 @@ pub struct Path {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Property {
     Digits,
+    /// The digits behind this letter, as in a matrix's shape.
+    Extent(char),
     Bits,
     Bytes,
     Signed,
@@ -30,6 +32,8 @@ const PROPERTIES: &[(&str, Property)] = &[
     ("bits", Property::Bits),
     ("kind", Property::Kind),
     ("digits", Property::Digits),
+    ("n", Property::Extent('n')),
+    ("k", Property::Extent('k')),
     ("bytes", Property::Bytes),
     ("signed", Property::Signed),
     ("b", Property::AsKind('b')),
@@ -101,6 +105,9 @@ impl Property {
         let ty = || PtxType::named(value);
         Some(match self {
             Self::Digits => value.chars().filter(char::is_ascii_digit).collect(),
+            Self::Extent(letter) => {
+                value.split_once(letter)?.1.chars().take_while(char::is_ascii_digit).collect()
+            }
             Self::Bits => ty()?.bits.to_string().into(),
             Self::Bytes => ty()?.bytes().to_string().into(),
             Self::Signed => if ty()?.kind == TypeKind::Signed { "1" } else { "0" }.into(),

@@ -45,7 +45,8 @@ const TYPES: &[PtxType] = {
         ty("e2m3", Encoded, 8), ty("e2m3x2", Encoded, 16), ty("e2m3x4", Encoded, 32),
         ty("e3m2", Encoded, 8), ty("e3m2x2", Encoded, 16), ty("e3m2x4", Encoded, 32),
         ty("e2m1", Encoded, 4), ty("e2m1x2", Encoded, 8), ty("e2m1x4", Encoded, 16),
-        ty("ue8m0", Encoded, 8), ty("ue8m0x2", Encoded, 16),
+        ty("ue8m0", Encoded, 8), ty("ue8m0x2", Encoded, 16), ty("ue4m3", Encoded, 8),
+        ty("s2f6x2", Encoded, 16),
         ty("texref", Opaque, 64), ty("samplerref", Opaque, 64), ty("surfref", Opaque, 64),
     ]
 };

@@ -13,6 +13,9 @@ use crate::ir::{Block, Effects, Function, Input, Op, Space, Spv, Value};
 pub enum Group {
     /// The lanes of one warp, in a launch whose rows are whole warps or whose block is 1-D.
     Warp,
+    /// The same, but lanes that poll one word of shared memory count as seeing one value. If they
+    /// do not, the others see it a moment later.
+    SpinningWarp,
     Block,
 }
 
@@ -186,20 +189,21 @@ impl Divergence {
             Op::Load(access) => {
                 any_varies
                     || access.scope.is_some()
+                        && !(group == Group::SpinningWarp && access.space == Space::Shared)
                     || !matches!(access.space, Space::Global | Space::Shared | Space::Param)
             }
-            Op::Ballot if group == Group::Warp => self.varies(inst.args[0]),
-            Op::Shuffle if group == Group::Warp => {
+            Op::Ballot if group != Group::Block => self.varies(inst.args[0]),
+            Op::Shuffle if group != Group::Block => {
                 self.varies(inst.args[1]) && self.varies(inst.args[2])
             }
             Op::ActiveMask | Op::Reduce(_) => group == Group::Block,
             op if op.is_pure() => {
-                any_varies && !(group == Group::Warp && ignores_lane(function, value))
+                any_varies && !(group != Group::Block && ignores_lane(function, value))
             }
             op @ (Op::Visa(_) | Op::Deferred(_)) => {
                 let has_inputs = inst.args.len() > usize::from(op.is_deferred());
                 let is_its_own = op.does(Effects::MEMORY | Effects::USES_WARP) || !has_inputs;
-                (any_varies || is_its_own) && !(group == Group::Warp && op.does(Effects::UNIFORM))
+                (any_varies || is_its_own) && !(group != Group::Block && op.does(Effects::UNIFORM))
             }
             _ => true,
         }

@@ -21,7 +21,7 @@ impl SpinLoops {
             return found;
         }
         let dominators = Dominators::new(function);
-        let divergence = Divergence::new(function, &dominators, Group::Warp);
+        let divergence = Divergence::new(function, &dominators, Group::SpinningWarp);
         for candidate in natural_loops(&dominators) {
             match poll_of(function, &dominators, &candidate) {
                 Some(poll) if switches_warps && !divergence.is_partial(candidate.header) => {
@@ -179,7 +179,7 @@ pub fn waiting_warp_operations(function: &Function, is_tangled: bool) -> FxHashS
             (entered_apart[block.index()], may_lack_lanes[block.index()]);
         for &value in &function[block].insts {
             let inst = &function[value];
-            if inst.op == Op::Yield {
+            if matches!(inst.op, Op::Yield | Op::Recruit(_)) {
                 are_apart = true;
             } else if inst.op.syncs_block() {
                 are_apart = lacks_lanes;

@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const FLUSHES = 1 << 9;
         /// Its results are the same in all lanes.
         const UNIFORM = 1 << 10;
+        /// Other lanes may run it too, with the same operands, and then share its work.
+        const RECRUITS = 1 << 11;
     }
 }
 
@@ -45,6 +47,7 @@ impl Effects {
                 Self::USES_WARP | Self::WAITS_FOR_LANES
             }
             Effect::WaitsForBlock => Self::WAITS_FOR_BLOCK,
+            Effect::Recruits => Self::RECRUITS | Self::USES_WARP | Self::MUST_STAY,
             Effect::SetsFloatMode => Self::SETS_FLOAT_MODE,
         });
         each.collect()
@@ -91,7 +94,8 @@ impl Op {
             Self::Spirv(_) if self.crosses_lanes() => Effects::USES_WARP,
             Self::Barrier { .. } | Self::BlockSum => Effects::WAITS_FOR_BLOCK,
             Self::Arrive => Effects::USES_WARP | Effects::NEEDS_ROUNDS,
-            Self::Yield => Effects::NEEDS_ROUNDS,
+            Self::Yield | Self::ClusterArrive | Self::ClusterWait => Effects::NEEDS_ROUNDS,
+            Self::Recruit(_) => Effects::USES_WARP | Effects::NEEDS_ROUNDS | Effects::MEMORY,
             _ => Effects::empty(),
         };
         own | Effects::OPAQUE

@@ -82,6 +82,11 @@ pub enum Op {
     BlockSum,
     /// Lets other threads of the block run.
     Yield,
+    /// The two halves of the barrier of a cluster.
+    ClusterArrive,
+    ClusterWait,
+    /// Asks the warp to run the errand with this number at its next meeting. Takes its operands.
+    Recruit(u32),
 
     /// The pointer to the start of a slot's memory, which is an array of this type.
     SlotPointer(Slot, Type),
@@ -113,6 +118,8 @@ pub enum Input {
     BlockId(u8),
     GridSize(u8),
     Lane,
+    /// The block's place in its cluster, if that has several.
+    ClusterRank,
     Hidden(Argument),
     /// Part of the kernel's parameter with this index: all of it, or one word of a struct.
     Parameter {
@@ -129,6 +136,8 @@ pub enum Input {
     DynamicShared,
     /// Where the shared variables of routines start, which is behind the dynamic part.
     RoutineShared,
+    /// The address of the tensor memory of the cluster's first block.
+    TensorMemory,
     /// What turns a device's address into one in the constant space: minus that of the module's data.
     ConstantOrigin,
     /// The local addresses of the stack for recursion and `alloca`, and of its 32-bit depth.
@@ -143,7 +152,8 @@ impl Input {
             | Self::BlockSize(_)
             | Self::BlockId(_)
             | Self::GridSize(_)
-            | Self::Lane => Type::I32,
+            | Self::Lane
+            | Self::ClusterRank => Type::I32,
             Self::Hidden(
                 Argument::DynamicSharedBytes
                 | Argument::Multiprocessors

@@ -213,6 +213,7 @@ fn own_operations(text: &str) -> impl Iterator<Item = Op> {
         .chain([Op::Copy(number), Op::CopyWords(number)])
         .chain([Op::Shuffle, Op::Ballot, Op::SyncWarp, Op::Converge, Op::ActiveMask])
         .chain([Op::CountedBarrier, Op::Arrive, Op::BlockSum, Op::Yield])
+        .chain([Op::ClusterArrive, Op::ClusterWait, Op::Recruit(number)])
         .chain(barriers)
         .chain(fences)
         .chain(spaces(number).map(Op::InSpace))
@@ -227,13 +228,13 @@ fn leaves(text: &str) -> impl Iterator<Item = (Op, Type)> {
     let (axis, slot) = (first as u8, Slot(first));
     let hidden = [ParameterBuffer, ModuleData, Services, Heap, RoutineData, GridWorkspace, GridId]
         .into_iter()
-        .chain([ManagedData, WarpSlots, ClockMhz, LaunchTime])
+        .chain([ManagedData, WarpSlots, ClockMhz, LaunchTime, BlockPool])
         .chain([KernelId, Multiprocessors, DynamicSharedBytes, BlockExtent { axis }]);
     let parameter = Input::Parameter { index: first as u16, word: word as u16, bytes: bytes as u8 };
     let inputs = [ThreadId(axis), BlockSize(axis), BlockId(axis), GridSize(axis), Lane, parameter]
         .into_iter()
         .chain([SharedWindow, LocalWindow, SharedPointer, DynamicShared, RoutineShared])
-        .chain([ConstantOrigin, Stack, StackDepth])
+        .chain([ConstantOrigin, Stack, StackDepth, ClusterRank, TensorMemory])
         .chain(hidden.map(Hidden));
     let pointers =
         types().map(move |ty| (Op::SlotPointer(slot, ty), Type::Pointer(Storage::Private)));

@@ -268,15 +268,11 @@ impl Indexer<'_> {
             self.module.kernels.push(kernel);
         }
         let (is_kernel, body) = (function.is_kernel, function.body);
-        let needs_clusters = (function.directives.iter()).any(|(word, extents)| {
-            word.text == "reqnctapercluster" && extents.iter().any(|&extent| extent > 1)
-        });
         self.module.functions.push(FunctionHeader {
             name: name.to_owned(),
             location,
             source: self.index,
             is_kernel,
-            needs_clusters,
             signature: signature.into(),
             body,
         });

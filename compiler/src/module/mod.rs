@@ -74,8 +74,6 @@ pub(crate) struct FunctionHeader {
     pub location: Location,
     pub source: usize,
     pub is_kernel: bool,
-    /// Whether `.reqnctapercluster` asks for more than one block.
-    pub needs_clusters: bool,
     pub signature: Arc<Signature>,
     pub body: Option<Span>,
 }

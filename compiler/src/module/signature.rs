@@ -6,7 +6,7 @@ use super::{Shape, declared_names};
 use crate::diagnostic::{Fault, Problem};
 use crate::ir::Location;
 use crate::limits::{MAX_PARAMETER_BYTES, MAX_SIGNATURE_REGISTERS};
-use crate::{KernelSignature, Parameter};
+use crate::{ClusterRules, KernelSignature, Parameter};
 
 #[derive(Clone, Debug, Default)]
 pub struct Signature {
@@ -92,8 +92,11 @@ pub fn kernel_signature(
             align,
         });
     }
+    let numbers_of = |directive: &str| {
+        function.directives.iter().find(|(word, _)| word.text == directive).map(|it| &it.1)
+    };
     let extents = |directive: &str| {
-        let (_, numbers) = function.directives.iter().find(|(word, _)| word.text == directive)?;
+        let numbers = numbers_of(directive)?;
         Some(
             [0, 1, 2]
                 .map(|axis| numbers.get(axis).map_or(1, |&extent| extent.clamp(1, 1024) as u32)),
@@ -105,5 +108,11 @@ pub fn kernel_signature(
         parameter_bytes: end as u32,
         max_block: extents("maxntid"),
         required_block: extents("reqntid"),
+        cluster_rules: ClusterRules {
+            required: extents("reqnctapercluster"),
+            max_blocks: extents("maxclusterrank").map(|[blocks, ..]| blocks),
+            is_explicit: numbers_of("explicitcluster").is_some(),
+            grid_counts_clusters: numbers_of("blocksareclusters").is_some(),
+        },
     })
 }

@@ -22,7 +22,9 @@ pub fn route_deferred(
     let (values, blocks, slots) =
         (function.insts.len(), function.blocks.len(), function.slots.len());
     router.route_deferred(function, facts)?;
-    let may_call = may_call(router.unit.config, function, facts);
+    // A called routine could not reach shared memory that has moved.
+    let may_call =
+        may_call(router.unit.config, function, facts) && !router.keeps_shared_in_global();
     place_routines(router, function, may_call).map_err(|fault| fault.at(function.location))?;
     let new = &function.insts[values..];
     let contradicts = |op: &Op| {

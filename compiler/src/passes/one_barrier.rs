@@ -36,7 +36,7 @@ pub fn merge_barriers(router: &mut Router, function: &mut Function) -> Result<()
     ssa::demote_to_variables(function);
     let kept = share_variables(function, first_kept, &resume_points);
     if kept.len() > MOST_REGISTERS {
-        park_variables(router, function, &kept, resume_points.len());
+        park_variables(router, function, &kept);
     }
 
     let [dispatcher, waiting, adding] = [(); 3].map(|()| function.new_block());

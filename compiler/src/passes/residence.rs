@@ -7,7 +7,7 @@ use ptxe_intrinsics::Groups;
 use super::{make_reducible, simplify};
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
-use crate::ir::{Block, Flow, Function};
+use crate::ir::{Block, Flow, Function, Values};
 use crate::translate::Router;
 
 /// The shared variable from which routines read the ids.
@@ -22,18 +22,30 @@ pub fn hold_residence(
         return Ok(());
     }
     let at = function.location;
-    surround(router, function).map_err(|fault| fault.at(at))?;
+    if router.unit.cluster_blocks() > 1 {
+        let cause = "`%smid` and `%warpid` are not supported in a cluster of several blocks, \
+            which take turns in one place";
+        return Err(Fault::unsupported(cause).at(at));
+    }
+    let routines = ["take_residence", "leave_residence"];
+    surround(router, function, routines, &Groups::default()).map_err(|fault| fault.at(at))?;
     router.route_deferred(function, facts)?;
     simplify(function);
     Ok(())
 }
 
-fn surround(router: &mut Router, function: &mut Function) -> Result<(), Fault> {
+/// Calls one routine at the kernel's start, and another, with its results, once all threads have ended.
+pub fn surround(
+    router: &mut Router,
+    function: &mut Function,
+    [first, last]: [&str; 2],
+    groups: &Groups,
+) -> Result<Values, Fault> {
     make_reducible(function)?;
     let body = function.open_prologue();
     let exits: Vec<Block> =
         function.block_ids().skip(1).filter(|&it| function[it].end.flow == Flow::Exit).collect();
-    router.call_routine(function, "take_residence", &Groups::default(), &[])?;
+    let results = router.call_routine(function, first, groups, &[])?;
     function.jump(body);
     let end = function.new_block();
     for exit in exits {
@@ -41,7 +53,7 @@ fn surround(router: &mut Router, function: &mut Function) -> Result<(), Fault> {
         function.jump(end);
     }
     function.cursor = end;
-    router.call_routine(function, "leave_residence", &Groups::default(), &[])?;
+    router.call_routine(function, last, groups, &results)?;
     function.end_with(Flow::Exit, &[]);
-    Ok(())
+    Ok(results)
 }

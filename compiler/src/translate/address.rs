@@ -12,6 +12,7 @@ use crate::Argument;
 use crate::diagnostic::Fault;
 use crate::ir::{Function, FunctionId, Input, Space, Spv, Type, Value};
 use crate::module::{Shape, Symbol, literal_bits};
+use crate::passes::in_own_block;
 
 /// The address of something, in its own space; in none, if it came from a register.
 struct Place {
@@ -244,9 +245,13 @@ impl<'a> Translator<'_, 'a, '_> {
             let start = self.function.input(Input::RoutineShared);
             self.function.binary_constant(Spv::IAdd, start, offset.into())
         } else {
-            match self.router.shared.place(key, &shape)? {
+            let offset = match self.router.shared.place(key, &shape)? {
                 Some(offset) => self.function.constant(Type::I64, offset.into()),
                 None => self.function.input(Input::DynamicShared),
+            };
+            match self.router.unit.cluster_blocks() {
+                1 => offset,
+                _ => in_own_block(&mut self.function, offset),
             }
         };
         Ok(Place::variable(address, Space::Shared, false, shape))

@@ -52,12 +52,6 @@ impl Router<'_> {
     pub fn translate(&mut self, id: FunctionId) -> Result<Function, Vec<Problem>> {
         let module = self.unit.module;
         let header = module.function(id);
-        if header.needs_clusters {
-            let reason = "clusters of more than one block are not implemented";
-            return Err(vec![
-                super::route::refusal(".reqnctapercluster", reason).at(header.location),
-            ]);
-        }
         let (statements, mut problems) = module.body(header);
         let mut translator = Translator::new(self, Origin::User(header.source));
         translator.function.location = header.location;

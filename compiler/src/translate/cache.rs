@@ -44,4 +44,10 @@ impl<'a> Router<'a> {
         self.asked.shape = true;
         self.unit.kernel.required_block
     }
+
+    /// The same for a cluster's.
+    pub(super) fn depend_on_cluster(&mut self) -> Option<[u32; 3]> {
+        self.asked.shape = true;
+        self.unit.cluster()
+    }
 }

@@ -125,6 +125,10 @@ impl<'a> Router<'a> {
         {
             behaviour.add_code(&cautious, Effects::MEMORY | Effects::WAITS_FOR_LANES);
         }
+        // Only at a meeting is a warp sure to be whole.
+        if behaviour.effects.contains(Effects::RECRUITS | Effects::WAITS_FOR_LANES) {
+            behaviour.effects = (behaviour.effects - Effects::WAITS) | Effects::NEEDS_ROUNDS;
+        }
         if behaviour.effects.contains(Effects::WAITS_FOR_LANES) {
             behaviour.effects |= Effects::USES_WARP;
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ptxe_intrinsics::{Groups, Pattern, Route, Subject, Wrapper};
+use ptxe_intrinsics::{Effect, Groups, Pattern, Route, Subject, Wrapper};
 
 use super::Router;
 use super::body::Translator;
@@ -160,7 +160,8 @@ impl<'a> Router<'a> {
                 return Err(pass_on(&self.passed_over(instance, row.routes.len(), Some(seen))));
             }
         };
-        if facts.is_none() && self.obstacles(instance, index).depends_on_kernel() {
+        let recruits = row.routes[index].effects().is_some_and(|it| it.contains(&Effect::Recruits));
+        if facts.is_none() && (recruits || self.obstacles(instance, index).depends_on_kernel()) {
             return Ok(self.defer(function, instance, inputs, request));
         }
         match row.routes[index].action() {

@@ -7,7 +7,7 @@ use super::routines::Asked;
 use crate::RouteChoice;
 use crate::diagnostic::Fault;
 use crate::ir::Location;
-use crate::limits::check_weight;
+use crate::limits::{MAX_SHARED_BYTES_IN_ALL, check_weight};
 use crate::shared::SharedLayout;
 use crate::unit::Unit;
 
@@ -43,9 +43,10 @@ pub struct RouteLog {
 impl<'a> Router<'a> {
     pub fn new(unit: Unit<'a>, mut cache: RouteCache<'a>) -> Self {
         cache.kernels += 1;
+        let shared_limit = unit.config.target().max_shared_bytes.max(MAX_SHARED_BYTES_IN_ALL);
         Self {
             unit,
-            shared: SharedLayout::new(unit.variant, unit.config.target().max_shared_bytes),
+            shared: SharedLayout::new(unit.variant, shared_limit),
             log: RouteLog::default(),
             only_validates: false,
             weight: 0,
@@ -58,6 +59,13 @@ impl<'a> Router<'a> {
     /// Gives what outlasts the kernel.
     pub fn finish(self) -> (RouteLog, RouteCache<'a>) {
         (self.log, self.cache)
+    }
+
+    /// Whether the shared memory that is known so far needs the room of global memory.
+    pub fn keeps_shared_in_global(&self) -> bool {
+        self.unit.variant.shared_in_global
+            || self.unit.cluster_blocks() > 1
+            || self.shared.static_bytes() > self.unit.config.target().max_shared_bytes
     }
 
     /// Counts more IR against the kernel's limit.

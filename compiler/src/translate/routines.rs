@@ -50,7 +50,8 @@ pub struct Asked {
 struct Compiled {
     body: Body,
     asked: Asked,
-    shape: Option<[u32; 3]>,
+    /// Of a block, and of a cluster.
+    shape: [Option<[u32; 3]>; 2],
     kernel: u32,
 }
 
@@ -151,7 +152,8 @@ impl Router<'_> {
     }
 
     fn compile_routine(&mut self, routine: &Routine, constants: Constants) -> (Body, Asked) {
-        let (shape, kernel) = (self.unit.kernel.required_block, self.cache.kernels);
+        let shape = [self.unit.kernel.required_block, self.unit.cluster()];
+        let kernel = self.cache.kernels;
         if let Some(found) = routine.bodies.borrow().get(&constants)
             && (!found.asked.shape || found.shape == shape)
             && (!found.asked.kernel || found.kernel == kernel)

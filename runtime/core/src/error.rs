@@ -37,6 +37,8 @@ pub enum ErrorKind {
     /// not fit.
     OutOfResources,
     CooperativeLaunchTooLarge,
+    /// A cluster's shape does not suit the grid or the kernel.
+    InvalidCluster,
     /// A thread executed `trap` or `brkpt`.
     Trap,
     Assertion,

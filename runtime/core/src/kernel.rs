@@ -5,7 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use ptxe_compiler::{Argument, KernelInfo, KernelSignature, Variant};
+use ptxe_compiler::{
+    Argument, KernelInfo, KernelSignature, MAX_SHARED_BYTES, MAX_SHARED_BYTES_IN_ALL, Variant,
+    block_pool,
+};
 use smallvec::SmallVec;
 
 use crate::build::{Binary, Build, Job, Native, Notice, Translation, in_parallel, on_large_stack};
@@ -15,6 +18,7 @@ use crate::error::{ErrorKind, Result, ensure, error};
 use crate::footprint::Footprint;
 use crate::launch::threads;
 use crate::queue::Queue;
+use crate::shape::Shape;
 use crate::{Buffer, Context, Device, Error, Launch, clock, context, module, services, ze};
 
 /// A module's entry point. It keeps the module's variables alive.
@@ -46,28 +50,6 @@ struct Pending {
     variant: Variant,
     translation: Translation,
     binary: Option<Binary>,
-}
-
-/// What of a launch chooses the variant.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    block: [u32; 3],
-    gives_shared: bool,
-}
-
-impl Shape {
-    pub fn of(launch: &Launch) -> Self {
-        Self { block: launch.block, gives_shared: launch.shared_bytes > 0 }
-    }
-
-    fn fits(self, info: &KernelInfo) -> bool {
-        let block @ [x, y, z] = self.block;
-        let block_fits = match info.is_flattened {
-            true => !x.is_multiple_of(32) && (y > 1 || z > 1),
-            false => !info.needs_flattening(block),
-        };
-        block_fits && !(self.gives_shared && info.has_fixed_shared_memory)
-    }
 }
 
 impl State {
@@ -149,7 +131,7 @@ impl Kernel {
     /// Compiles and loads the kernel for a block shape now, rather than at its first launch.
     /// Different kernels can be prepared on several threads at once.
     pub fn prepare(&self, block: [u32; 3]) -> Result<()> {
-        self.load(&mut self.0.state.lock(), Shape { block, gives_shared: false }).map(drop)
+        self.load(&mut self.0.state.lock(), self.shape_of(&Launch::new([1; 3], block))).map(drop)
     }
 
     /// Compiles the kernel if need be.
@@ -162,18 +144,32 @@ impl Kernel {
     /// The largest grid of a cooperative launch with this block and shared memory.
     pub fn max_cooperative_blocks(&self, block: [u32; 3], shared_bytes: u32) -> Result<u32> {
         let launch = Launch { shared_bytes, ..Launch::new([1; 3], block) };
+        let cluster = self.signature().cluster_rules.required;
+        Ok(self.max_active_clusters(&launch)? * cluster.map_or(1, threads) as u32)
+    }
+
+    /// How many clusters of such a launch run at once, whatever its grid. Without any, a block is one.
+    pub fn max_active_clusters(&self, launch: &Launch) -> Result<u32> {
+        let rules = self.signature().cluster_rules;
+        let cluster = launch.cluster.or(rules.required).or(rules.is_explicit.then_some([1; 3]));
+        let grid = cluster.filter(|it| !it.contains(&0)).unwrap_or([1; 3]);
+        let launch = Launch { grid, cluster, cooperative: false, ..*launch };
         let mut state = self.0.state.lock();
         let index = self.select(&mut state, &launch)?;
         self.cooperative_limit(&mut state.variants[index], &launch)
     }
 
     pub(crate) fn usual_shape(&self) -> Shape {
-        Shape { block: self.signature().required_block.unwrap_or([1; 3]), gives_shared: false }
+        self.shape_of(&Launch::new([1; 3], self.signature().required_block.unwrap_or([1; 3])))
+    }
+
+    pub(crate) fn shape_of(&self, launch: &Launch) -> Shape {
+        Shape::of(launch, self.context().device())
     }
 
     /// Checks as much of a launch as needs no native compiler.
     pub(crate) fn check_early(&self, launch: &Launch, parameters: &[u8]) -> Result<()> {
-        let (demands, shape) = (self.context().0.demands(), Shape::of(launch));
+        let (demands, shape) = (self.context().0.demands(), self.shape_of(launch));
         let mut state = self.0.state.lock();
         // Only the binary tells how many blocks run at once, and programs ask by trying.
         if launch.cooperative || state.loaded(demands, shape).is_some() {
@@ -223,15 +219,16 @@ impl Kernel {
     }
 
     fn check_shared(&self, static_bytes: u32, launch: &Launch) -> Result<()> {
-        let (device, name) = (self.context().device(), &self.signature().name);
-        let most = device.properties().max_shared_bytes;
+        let (own, name) =
+            (self.context().device().properties().max_shared_bytes, &self.signature().name);
+        let most = own.max(MAX_SHARED_BYTES);
         ensure!(
-            u64::from(static_bytes) + u64::from(launch.shared_bytes) <= u64::from(most),
+            launch.shared_bytes <= most
+                && static_bytes + launch.shared_bytes <= own.max(MAX_SHARED_BYTES_IN_ALL),
             InvalidArgument,
             "too much shared memory: `{name}` needs {static_bytes} static and {} dynamic bytes, \
-             and {} has {most}",
-            launch.shared_bytes,
-            device.name()
+             and a block may have {most}",
+            launch.shared_bytes
         );
         Ok(())
     }
@@ -268,7 +265,15 @@ impl Kernel {
     fn select(&self, state: &mut State, launch: &Launch) -> Result<usize> {
         let (device, name) = (self.context().device(), &self.signature().name);
         launch.check(device, self.signature())?;
-        let index = self.load(state, Shape::of(launch))?;
+        let shape = self.shape_of(launch);
+        let mut index = self.load(state, shape)?;
+        // Only the binary tells what the device's compiler has taken for itself.
+        let first = &state.variants[index];
+        if !first.info.shared_in_global
+            && !shape.has_room_for(self.limits_of(first).static_shared_bytes)
+        {
+            index = self.load(state, shape.without_room())?;
+        }
         let loaded = &mut state.variants[index];
         let limits = self.limits_of(loaded);
         ensure!(
@@ -281,9 +286,11 @@ impl Kernel {
         );
         self.check_shared(limits.static_shared_bytes, launch)?;
         if launch.cooperative {
-            let (blocks, most) = (threads(launch.grid), self.cooperative_limit(loaded, launch)?);
+            let each = loaded.info.cluster.map_or(1, threads);
+            let blocks = threads(launch.groups(&loaded.info)).saturating_mul(each);
+            let most = u64::from(self.cooperative_limit(loaded, launch)?) * each;
             ensure!(
-                blocks <= u64::from(most),
+                blocks <= most,
                 CooperativeLaunchTooLarge,
                 "a cooperative launch of `{name}` has {blocks} blocks, but {} runs {most} at once",
                 device.name()
@@ -292,9 +299,10 @@ impl Kernel {
         Ok(index)
     }
 
+    /// In work-groups.
     fn cooperative_limit(&self, loaded: &mut Loaded, launch: &Launch) -> Result<u32> {
         let device = self.context().device();
-        Ok(match (loaded.max_cooperative_blocks(launch)?, loaded.footprint) {
+        let groups = match (loaded.max_cooperative_blocks(launch)?, loaded.footprint) {
             // Up to dg2, Intel's driver says 1 for any kernel. It holds only its own grid barrier,
             // which we do not use, to that.
             (1, Some(footprint)) => {
@@ -303,7 +311,8 @@ impl Kernel {
                     * device.properties().cores
             }
             (blocks, _) => blocks,
-        })
+        };
+        Ok(groups.min(block_pool::UNITS.checked_div(loaded.info.pool_units).unwrap_or(groups)))
     }
 
     fn limits_of(&self, loaded: &Loaded) -> KernelLimits {
@@ -313,7 +322,9 @@ impl Kernel {
         let (declared_bytes, own_bytes) =
             (loaded.info.static_shared_bytes, loaded.properties.own_shared_bytes);
         // Shared memory that is no argument is part of the binary, whose own size then counts it.
-        let static_shared_bytes = if loaded.info.arguments.contains(&Argument::SharedMemory) {
+        let static_shared_bytes = if loaded.info.shared_in_global {
+            declared_bytes
+        } else if loaded.info.arguments.contains(&Argument::SharedMemory) {
             declared_bytes.saturating_add(own_bytes)
         } else {
             declared_bytes.max(own_bytes)
@@ -364,13 +375,14 @@ impl Kernel {
             return Ok(index);
         }
         let mut job = self.job(demands);
-        let mut translation = job.translate()?;
-        job.variant.flattened = translation.info.needs_flattening(shape.block);
-        job.variant.dynamic_shared = shape.gives_shared && translation.info.has_fixed_shared_memory;
-        let variant = job.variant;
-        if variant.flattened || variant.dynamic_shared {
-            translation = job.translate()?;
-        }
+        job.variant = shape.adapt(job.variant, None);
+        let (variant, translation) = loop {
+            let translation = job.translate()?;
+            let variant = shape.adapt(job.variant, Some(&translation.info));
+            if std::mem::replace(&mut job.variant, variant) == variant {
+                break (variant, translation);
+            }
+        };
         state.pending.push(Pending { demands, variant, translation, binary: None });
         Ok(state.pending.len() - 1)
     }
@@ -498,6 +510,7 @@ impl Loaded {
                 Argument::KernelId => services::kernel_id(&self.name),
                 Argument::Heap => self.services.heap,
                 Argument::RoutineData => self.services.routine_data,
+                Argument::BlockPool => self.services.block_pool,
                 Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
                 Argument::GridWorkspace => 0,
                 Argument::LaunchTime => clock::now(),
@@ -507,7 +520,7 @@ impl Loaded {
             self.set(index, &word.to_le_bytes(), 8)?;
         }
         encoder.can_fail |= self.can_fail();
-        encoder.list.launch(&self.raw, launch.grid, launch.cooperative)
+        encoder.list.launch(&self.raw, launch.groups(&self.info), launch.cooperative)
     }
 
     fn set_block(&mut self, block @ [x, y, z]: [u32; 3]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A launch's shape and arguments, and the checks on them that need no compiled kernel.
 
-use ptxe_compiler::KernelSignature;
+use ptxe_compiler::{KernelInfo, KernelSignature, MAX_CLUSTER_BLOCKS};
 use smallvec::SmallVec;
 
 use crate::error::{Result, ensure};
@@ -16,11 +16,14 @@ pub struct Launch {
     pub shared_bytes: u32,
     /// All blocks run at once, so that they can wait for each other.
     pub cooperative: bool,
+    /// Blocks of a cluster along x, y and z. The grid is a multiple of it.
+    #[serde(default)]
+    pub cluster: Option<[u32; 3]>,
 }
 
 impl Launch {
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
-        Self { grid, block, shared_bytes: 0, cooperative: false }
+        Self { grid, block, shared_bytes: 0, cooperative: false, cluster: None }
     }
 
     pub fn linear(blocks: u32, threads: u32) -> Self {
@@ -71,7 +74,53 @@ impl Launch {
                 kernel.name
             );
         }
+        self.check_cluster(kernel)
+    }
+
+    fn check_cluster(&self, kernel: &KernelSignature) -> Result<()> {
+        let (rules, name) = (kernel.cluster_rules, &kernel.name);
+        let Some(cluster) = self.cluster.or(rules.required) else {
+            ensure!(
+                !rules.is_explicit,
+                InvalidCluster,
+                "`{name}` must be launched with a cluster (.explicitcluster)"
+            );
+            return Ok(());
+        };
+        let required = rules.required.unwrap_or(cluster);
+        ensure!(
+            cluster == required,
+            InvalidCluster,
+            "`{name}` requires the cluster {} (.reqnctapercluster), not {}",
+            shape(required),
+            shape(cluster)
+        );
+        let most = rules.max_blocks.unwrap_or(u32::MAX).min(MAX_CLUSTER_BLOCKS);
+        ensure!(
+            (1..=u64::from(most)).contains(&threads(cluster)),
+            InvalidCluster,
+            "the cluster {} has {} blocks, and `{name}` allows 1 to {most}",
+            shape(cluster),
+            threads(cluster)
+        );
+        ensure!(
+            rules.grid_counts_clusters
+                || (0..3).all(|axis| self.grid[axis].is_multiple_of(cluster[axis])),
+            InvalidCluster,
+            "the grid {} is no multiple of the cluster {}",
+            shape(self.grid),
+            shape(cluster)
+        );
         Ok(())
+    }
+
+    /// The work-groups of a launch that has been checked: one for each cluster.
+    #[inline]
+    pub(crate) fn groups(&self, kernel: &KernelInfo) -> [u32; 3] {
+        match kernel.cluster.filter(|_| !kernel.signature.cluster_rules.grid_counts_clusters) {
+            Some(cluster) => [0, 1, 2].map(|axis| self.grid[axis] / cluster[axis]),
+            None => self.grid,
+        }
     }
 }
 

@@ -41,6 +41,7 @@ mod queue;
 mod recording;
 mod services;
 mod settings;
+mod shape;
 mod signal;
 mod staging;
 mod stream;

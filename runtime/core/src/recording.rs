@@ -9,7 +9,6 @@ use crate::command::Operation;
 use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::Result;
-use crate::kernel::Shape;
 use crate::queue::{Mark, Queue};
 use crate::timeline::call_now;
 use crate::{Command, Context, Kernel, Stream, ze};
@@ -55,7 +54,7 @@ impl Context {
     pub fn prepare(&self, commands: &[Command]) -> Result<()> {
         commands.iter().try_for_each(|command| command.check_context(self))?;
         let launches = commands.iter().filter_map(|command| match &command.operation {
-            Operation::Launch { kernel, launch, .. } => Some((kernel, Shape::of(launch))),
+            Operation::Launch { kernel, launch, .. } => Some((kernel, kernel.shape_of(launch))),
             _ => None,
         });
         Kernel::compile_together(self.device(), launches);

@@ -105,8 +105,6 @@ macro_rules! for_each_unsupported_runtime_symbol {
             cudaMemPoolImportPointer
             cudaMipmappedArrayGetMemoryRequirements
             cudaMipmappedArrayGetSparseProperties
-            cudaOccupancyMaxActiveClusters
-            cudaOccupancyMaxPotentialClusterSize
             cudaSignalExternalSemaphoresAsync
             cudaSignalExternalSemaphoresAsync_ptsz
             cudaSignalExternalSemaphoresAsync_v2

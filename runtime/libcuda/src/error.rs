@@ -48,6 +48,7 @@ impl From<ptxe_runtime::Error> for Error {
             ErrorKind::InvalidArgument => (CUDA_ERROR_INVALID_VALUE, false),
             ErrorKind::OutOfMemory => (CUDA_ERROR_OUT_OF_MEMORY, false),
             ErrorKind::NotFound => (CUDA_ERROR_NOT_FOUND, false),
+            ErrorKind::InvalidCluster => (CUDA_ERROR_INVALID_CLUSTER_SIZE, false),
             ErrorKind::CooperativeLaunchTooLarge => {
                 (CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, false)
             }

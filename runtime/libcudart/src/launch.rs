@@ -52,8 +52,16 @@ unsafe fn launch(
     host: *const c_void,
     arguments: *mut *mut c_void,
 ) -> Result {
+    let (grid, block, config) = (config.gridDim, config.blockDim, for_driver(config)?);
+    // Given a kernel, the driver takes the stream's context, which may not be the current one.
+    // SAFETY: the caller's pointers are null or valid.
+    unsafe { cuLaunchKernelEx(&config, any_kernel(host)?, arguments, null_mut()) }
+        .map_err(|error| explain_shape(error, grid, block))
+}
+
+fn for_driver(config: cudaLaunchConfig_t) -> Result<CUlaunchConfig> {
     let (grid, block) = (config.gridDim, config.blockDim);
-    let config = CUlaunchConfig {
+    Ok(CUlaunchConfig {
         gridDimX: grid.x,
         gridDimY: grid.y,
         gridDimZ: grid.z,
@@ -64,11 +72,7 @@ unsafe fn launch(
         hStream: config.stream,
         attrs: config.attrs.cast(),
         numAttrs: config.numAttrs,
-    };
-    // Given a kernel, the driver takes the stream's context, which may not be the current one.
-    // SAFETY: the caller's pointers are null or valid.
-    unsafe { cuLaunchKernelEx(&config, any_kernel(host)?, arguments, null_mut()) }
-        .map_err(|error| explain_shape(error, grid, block))
+    })
 }
 
 fn plain(
@@ -103,6 +107,14 @@ fn attributes(function: CUfunction) -> Result<cudaFuncAttributes> {
         cacheModeCA: get(CU_FUNC_ATTRIBUTE_CACHE_MODE_CA)?,
         maxDynamicSharedSizeBytes: get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?,
         preferredShmemCarveout: get(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)?,
+        clusterDimMustBeSet: get(CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET)?,
+        requiredClusterWidth: get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)?,
+        requiredClusterHeight: get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT)?,
+        requiredClusterDepth: get(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)?,
+        clusterSchedulingPolicyPreference: get(
+            CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+        )?,
+        nonPortableClusterSizeAllowed: get(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)?,
         ..Default::default()
     })
 }
@@ -203,6 +215,18 @@ api! {
     ) {
         let function = function(host)?;
         cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, flags)
+    }
+
+    context fn cudaOccupancyMaxPotentialClusterSize(
+        blocks: *mut i32, host: *const c_void, config: *const cudaLaunchConfig_t,
+    ) {
+        cuOccupancyMaxPotentialClusterSize(blocks, function(host)?, &for_driver(read(config)?)?)
+    }
+
+    context fn cudaOccupancyMaxActiveClusters(
+        clusters: *mut i32, host: *const c_void, config: *const cudaLaunchConfig_t,
+    ) {
+        cuOccupancyMaxActiveClusters(clusters, function(host)?, &for_driver(read(config)?)?)
     }
 
     context fn cudaOccupancyAvailableDynamicSMemPerBlock(

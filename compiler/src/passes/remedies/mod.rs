@@ -29,7 +29,7 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
         loop_exits::hide_exit_conditions(function);
     }
     if config.has_bug(Bug::LoopVariablesMerged) {
-        phis::hide_shared_inputs(function);
+        phis::hide_starts_of_kept_variables(function);
     }
     if config.has_bug(Bug::HalvesMeetInAPhi) {
         phis::hide_crossed_halves(function);

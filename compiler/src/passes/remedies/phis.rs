@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Dominators, Loop, natural_loops};
-use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value, values_of};
+use crate::ir::{Block, Cl, Function, Op, Spv, Type, Value};
 
 const MAX_DEPTH: u32 = 5;
 /// Beyond the factors of the masks that patterns use.
@@ -12,48 +12,55 @@ const FIRST_MARK: u64 = 1025;
 /// An edge, by its block and its index there.
 pub type Link = (Block, usize);
 
-/// IGC joins two variables of a loop if one takes nothing but phis and values that the other takes
-/// on the same edge.
-pub fn hide_shared_inputs(function: &mut Function) {
+/// IGC joins two variables of a loop if the first, wherever it takes more than a phi, takes what the
+/// second does. Only IGC knows which values it will find equal, so the first gets a start of its own.
+pub fn hide_starts_of_kept_variables(function: &mut Function) {
     let dominators = Dominators::new(function);
     let loops: Vec<Loop> = natural_loops(&dominators).collect();
     if loops.is_empty() {
         return;
     }
-    let innermost: FxHashMap<Block, &Loop> =
-        loops.iter().flat_map(|it| it.blocks.iter().map(move |&block| (block, it))).collect();
-    let (numbers, homes) =
-        (value_numbers(function, dominators.order()), function.defining_blocks());
+    let links: FxHashMap<Block, Vec<Link>> =
+        links_by_target(function, dominators.order()).into_iter().collect();
     let mut places = Vec::new();
-    for (target, links) in links_by_target(function, dominators.order()) {
-        let Some(own_loop) = innermost.get(&target) else { continue };
-        // Two values from before the loop may prove equal once earlier loops are unrolled.
-        let is_invariant =
-            |value: Value| homes[value.index()].is_none_or(|home| !own_loop.contains(home));
-        let repeats_on = |link| {
-            let values = arguments(function, link);
-            let is_unsure = values.iter().any(|&it| is_invariant(it) && !function[it].op.is_leaf());
-            repeats(values.iter().map(|&value| {
-                let number = numbers[value.index()];
-                (function.ty(value), (!is_unsure || !is_invariant(value)).then_some(number))
-            }))
-        };
-        // A loop's first values are often equal, and harmless by themselves.
-        let goes_back = |link: &Link| dominators.dominates(target, link.0);
-        let is_header = links.iter().any(goes_back);
-        let links: Vec<(Link, Vec<bool>)> = (links.iter().copied())
-            .filter(|link| !is_header || goes_back(link))
-            .map(|link| (link, repeats_on(link)))
-            .collect();
-        for position in 0..function[target].params.len() {
-            let is_phi = |link| function[arguments(function, link)[position]].op == Op::Param;
-            if links.iter().all(|(link, is_repeated)| is_repeated[position] || is_phi(*link)) {
-                let shared = links.iter().filter(|(_, is_repeated)| is_repeated[position]);
-                places.extend(shared.map(|(link, _)| (*link, position)));
+    for own_loop in &loops {
+        let Some(into_header) = links.get(&own_loop.header) else { continue };
+        let (back, entries): (Vec<Link>, Vec<Link>) =
+            into_header.iter().partition(|link| own_loop.contains(link.0));
+        let (kept, variables) =
+            (kept_values(function, own_loop, &links), &function[own_loop.header].params);
+        let has_peer = repeats(variables.iter().map(|&variable| function.ty(variable)));
+        for position in (0..variables.len()).filter(|&position| has_peer[position]) {
+            if back.iter().any(|&link| kept.contains(&arguments(function, link)[position])) {
+                places.extend(entries.iter().map(|&link| (link, position)));
             }
         }
     }
     hide_arguments(function, &places);
+}
+
+/// A loop's variables, and the phis in it that may hold one of them unchanged.
+fn kept_values(
+    function: &Function,
+    own_loop: &Loop,
+    links: &FxHashMap<Block, Vec<Link>>,
+) -> FxHashSet<Value> {
+    let mut kept: FxHashSet<Value> = function[own_loop.header].params.iter().copied().collect();
+    let mut known = 0;
+    while std::mem::replace(&mut known, kept.len()) != known {
+        for block in &own_loop.blocks {
+            for &link in links.get(block).into_iter().flatten() {
+                for (&phi, argument) in
+                    function[*block].params.iter().zip(arguments(function, link))
+                {
+                    if kept.contains(argument) {
+                        kept.insert(phi);
+                    }
+                }
+            }
+        }
+    }
+    kept
 }
 
 /// IGC takes the two halves of a 64-bit result for equal where they meet in a phi, and likewise
@@ -131,23 +138,8 @@ fn links_by_target(function: &Function, blocks: &[Block]) -> Vec<(Block, Vec<Lin
     function.block_ids().zip(links).filter(|(_, links)| !links.is_empty()).collect()
 }
 
-/// For each instruction, the first that applies its operation to equal operands.
-fn value_numbers(function: &Function, order: &[Block]) -> Vec<Value> {
-    let mut numbers: Vec<Value> = (0..function.insts.len() as u32).map(Value).collect();
-    let mut firsts = FxHashMap::default();
-    firsts.reserve(order.iter().map(|&block| function[block].insts.len()).sum());
-    for &value in order.iter().flat_map(|&block| &function[block].insts) {
-        let inst = &function[value];
-        let mut operands = values_of(&inst.args);
-        operands.iter_mut().for_each(|operand| *operand = numbers[operand.index()]);
-        operands.sort_unstable();
-        numbers[value.index()] = *firsts.entry((&inst.op, inst.ty, operands)).or_insert(value);
-    }
-    numbers
-}
-
 /// For each key, whether another is equal to it.
-fn repeats(keys: impl Iterator<Item = (Type, Option<Value>)> + Clone) -> Vec<bool> {
+fn repeats(keys: impl Iterator<Item = Type> + Clone) -> Vec<bool> {
     let mut counts: FxHashMap<_, u32> = FxHashMap::default();
     keys.clone().for_each(|key| *counts.entry(key).or_default() += 1);
     keys.map(|key| counts[&key] > 1).collect()

@@ -56,6 +56,8 @@ pub fn code_of(builder: Builder) -> Option<Build> {
         Builder::CountedBarrier => |site| site.plain(Op::CountedBarrier, &[Type::I32]),
         Builder::Arrive => |site| site.plain(Op::Arrive, &[Type::I32; 4]),
         Builder::BlockSum => |site| site.plain(Op::BlockSum, &[Type::I32]),
+        Builder::ClusterArrive => |site| site.plain(Op::ClusterArrive, &[]),
+        Builder::ClusterWait => |site| site.plain(Op::ClusterWait, &[]),
         Builder::Yield => |site| site.plain(Op::Yield, &[]),
         Builder::Branch
         | Builder::IndexedBranch

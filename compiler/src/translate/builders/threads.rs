@@ -15,8 +15,26 @@ pub fn launch_value(site: &mut Site) -> Built {
                 .function
                 .constant(Type::I64, site.router.unit.variant.stack_bytes.into()));
         }
-        "block_id" => Input::BlockId(axis),
-        "grid_size" => Input::GridSize(axis),
+        "block_id" => return one(block_id(site, axis)),
+        "grid_size" => {
+            let (clusters, extent) = (site.function.input(Input::GridSize(axis)), cluster(site));
+            let extent = extent[usize::from(axis)].into();
+            return one(site.function.binary_constant(Spv::IMul, clusters, extent));
+        }
+        "cluster_id" => Input::BlockId(axis),
+        "cluster_count" => Input::GridSize(axis),
+        "cluster_rank" => return one(cluster_rank(site)),
+        "block_in_cluster" => return one(block_in_cluster(site, axis)),
+        "cluster_size" => {
+            let extent = cluster(site)[usize::from(axis)];
+            return one(site.function.constant(Type::I32, extent.into()));
+        }
+        "has_cluster" => {
+            let is_given = site.router.depend_on_cluster().is_some();
+            return one(site.function.constant(Type::Bool, is_given.into()));
+        }
+        "tensor_memory" => Input::TensorMemory,
+        "block_pool" => Input::Hidden(Argument::BlockPool),
         "lane" => Input::Lane,
         "stack" => Input::Stack,
         "stack_depth" => Input::StackDepth,
@@ -35,6 +53,35 @@ pub fn launch_value(site: &mut Site) -> Built {
     };
     let value = site.function.input(input);
     one(site.function.resize(value, site.outputs.first().copied().unwrap_or(Type::I32), false))
+}
+
+fn cluster(site: &mut Site) -> [u32; 3] {
+    site.router.depend_on_cluster().unwrap_or([1; 3])
+}
+
+fn cluster_rank(site: &mut Site) -> Value {
+    match cluster(site) {
+        [1, 1, 1] => site.function.constant(Type::I32, 0),
+        _ => site.function.input(Input::ClusterRank),
+    }
+}
+
+fn block_in_cluster(site: &mut Site, axis: u8) -> Value {
+    let (extents, rank, axis) = (cluster(site), cluster_rank(site), usize::from(axis));
+    if extents[axis] == 1 {
+        return site.function.constant(Type::I32, 0);
+    }
+    let inner: u32 = extents[..axis].iter().product();
+    let line = site.function.binary_constant(Spv::UDiv, rank, inner.into());
+    site.function.binary_constant(Spv::UMod, line, extents[axis].into())
+}
+
+/// A work-group runs a whole cluster.
+fn block_id(site: &mut Site, axis: u8) -> Value {
+    let (group, extent) = (site.function.input(Input::BlockId(axis)), cluster(site));
+    let first = site.function.binary_constant(Spv::IMul, group, extent[usize::from(axis)].into());
+    let own = block_in_cluster(site, axis);
+    site.function.binary(Spv::IAdd, first, own)
 }
 
 fn block_size(site: &mut Site, axis: u8) -> Value {

@@ -126,6 +126,7 @@ impl Log {
             5 => {
                 (ErrorKind::Trap, "used a tensor map that is invalid, or unfit for its instruction")
             }
+            6 => (ErrorKind::Trap, "gave `tcgen05` an invalid descriptor or count of columns"),
             _ => (ErrorKind::Trap, "executed a trap"),
         };
         let mut names = self.kernels.iter().filter_map(Weak::upgrade);

@@ -12,7 +12,7 @@ mod zeroed;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use ptxe_compiler::{Argument, KernelInfo};
+use ptxe_compiler::{Argument, KernelInfo, block_pool};
 
 pub(crate) use self::log::kernel_id;
 use self::zeroed::Zeroed;
@@ -32,14 +32,16 @@ pub(crate) struct Services {
     pub heap: heap::Heap,
     /// The log's counters, then the global variables of the table's routines, such as locks.
     variables: Zeroed,
+    block_pool: Zeroed,
     pub captured: Mutex<Option<Output>>,
 }
 
-/// A kernel's `Services`, `Heap` and `RoutineData` arguments.
+/// A kernel's arguments that lead to them.
 pub(crate) struct Addresses {
     pub log: u64,
     pub heap: u64,
     pub routine_data: u64,
+    pub block_pool: u64,
 }
 
 impl Services {
@@ -49,6 +51,7 @@ impl Services {
             resizing: Mutex::default(),
             heap: heap::Heap::new(),
             variables: Zeroed::default(),
+            block_pool: Zeroed::default(),
             captured: Mutex::default(),
         }
     }
@@ -73,12 +76,17 @@ impl Services {
         let routine_bytes = context.device.config()?.tables().routine_data_bytes() as usize;
         let counters = self.variables.address(context, log::COUNTERS_BYTES + routine_bytes)?;
         let routine_data = counters + log::COUNTERS_BYTES as u64;
-        let mut addresses = Addresses { log: 0, heap: 0, routine_data };
+        let mut addresses = Addresses { log: 0, heap: 0, routine_data, block_pool: 0 };
         for argument in &info.arguments {
             match argument {
                 Argument::Services => addresses.log = self.log.lock().address(context, counters)?,
                 Argument::KernelId => self.log.lock().add_kernel(name),
                 Argument::Heap => addresses.heap = self.heap.address(context)?,
+                Argument::BlockPool => {
+                    let units = (block_pool::UNITS * block_pool::UNIT_BYTES) as usize;
+                    let header = block_pool::HEADER_BYTES as usize;
+                    addresses.block_pool = self.block_pool.address_with(context, header, units)?;
+                }
                 _ => {}
             }
         }

@@ -1,13 +1,11 @@
 //! What a device says of itself, in CUDA's terms.
 
 use ptxe_runtime::Properties;
+use ptxe_runtime::compiler::MAX_SHARED_BYTES;
 
 use crate::calls::texture;
 use crate::objects::device;
 use crate::prelude::*;
-
-/// The most that any NVIDIA GPU gives a block. Triton aborts if a device claims much more.
-const MOST_SHARED_BYTES: u32 = 227 * 1024;
 
 /// Intel's compiler fits a kernel to its block, so registers never limit a launch. These are the
 /// figures of compute capability 8.0, under which programs' own arithmetic comes to the same end.
@@ -40,10 +38,18 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X => device.max_grid[0].into(),
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y => device.max_grid[1].into(),
         CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z => device.max_grid[2].into(),
+        // Code for later cards counts on their room. Otherwise a program should keep to what is fast.
+        CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+        | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
+            if device::capability()[0] >= 9 =>
+        {
+            MAX_SHARED_BYTES.into()
+        }
+        // Triton aborts if a device claims much more than any of NVIDIA's.
         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
         | CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR => {
-            device.max_shared_bytes.min(MOST_SHARED_BYTES).into()
+            device.max_shared_bytes.min(MAX_SHARED_BYTES).into()
         }
         CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR => REGISTERS_PER_BLOCK,
@@ -77,6 +83,7 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         | CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
         | CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM
         | CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR
+        | CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH
         | CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS
         | CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_GPU_OVERLAP
@@ -88,6 +95,7 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
         | CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT
         | CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED
+        | CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING
         | CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => 1,
         // Every other feature is absent.

@@ -77,8 +77,8 @@ fn start(
     attributes: &[CUlaunchAttribute],
     parameters: &[u8],
 ) -> Result {
-    function.check(&launch)?;
     attributes.iter().try_for_each(|one| apply_attribute(&mut launch, one.id, &one.value))?;
+    function.complete(&mut launch)?;
     if target.stream.capture.is_active() {
         let mut hints = target.stream.hints.lock().clone();
         attributes.iter().for_each(|one| hints.set(one.id, one.value));
@@ -137,12 +137,8 @@ pub unsafe fn cuLaunchCooperativeKernel(
     stream: Handle,
     values: *mut *mut c_void,
 ) -> Result {
-    let launch = Launch {
-        grid: [grid_x, grid_y, grid_z],
-        block: [x, y, z],
-        shared_bytes,
-        cooperative: true,
-    };
+    let plain = Launch::new([grid_x, grid_y, grid_z], [x, y, z]);
+    let launch = Launch { shared_bytes, cooperative: true, ..plain };
     unsafe { launch_with(function, launch, &[], stream, values, null_mut()) }
 }
 
@@ -156,8 +152,8 @@ pub fn apply_attribute(
     let (number, cluster) = unsafe { (value.cooperative, value.clusterDim) };
     match id {
         CU_LAUNCH_ATTRIBUTE_COOPERATIVE => launch.cooperative = number != 0,
-        CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION if cluster.x.max(cluster.y).max(cluster.z) > 1 => {
-            return fail(CUDA_ERROR_INVALID_CLUSTER_SIZE);
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+            launch.cluster = Some([cluster.x, cluster.y, cluster.z]).filter(|&it| it != [0; 3]);
         }
         CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE if number == 0 => {}
         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
@@ -170,6 +166,13 @@ pub fn apply_attribute(
     Ok(())
 }
 
+/// Without its attributes.
+pub fn plain_launch(config: &CUlaunchConfig) -> Launch {
+    let grid = [config.gridDimX, config.gridDimY, config.gridDimZ];
+    let block = [config.blockDimX, config.blockDimY, config.blockDimZ];
+    Launch { shared_bytes: config.sharedMemBytes, ..Launch::new(grid, block) }
+}
+
 pub unsafe fn cuLaunchKernelEx(
     config: In<CUlaunchConfig>,
     function: Handle,
@@ -177,10 +180,7 @@ pub unsafe fn cuLaunchKernelEx(
     extra: *mut *mut c_void,
 ) -> Result {
     let config = config.get()?;
-    let grid = [config.gridDimX, config.gridDimY, config.gridDimZ];
-    let block = [config.blockDimX, config.blockDimY, config.blockDimZ];
-    let launch = Launch { shared_bytes: config.sharedMemBytes, ..Launch::new(grid, block) };
-    let attributes = In::from(config.attrs);
+    let (launch, attributes) = (plain_launch(&config), In::from(config.attrs));
     let attributes = attributes.items(config.numAttrs as usize)?;
     unsafe { launch_with(function, launch, attributes, config.hStream.into(), values, extra) }
 }

@@ -1,14 +1,19 @@
-//! How many blocks a core holds at once.
+//! How many blocks and clusters run at once.
+
+use ptxe_runtime::Launch;
+use ptxe_runtime::compiler::MAX_SHARED_BYTES;
 
 use crate::calls::attributes::MAX_BLOCKS_PER_CORE;
+use crate::calls::launch::{apply_attribute, plain_launch};
 use crate::objects::function::Function;
 use crate::prelude::*;
 
 /// Programs size cooperative grids by this, so it keeps within what such a launch may have.
 fn blocks_per_core(function: &Function, threads: u32, dynamic_shared: usize) -> Result<u32> {
     let (limits, device) = (function.limits()?, function.core.context().device().properties());
+    let in_global = MAX_SHARED_BYTES.saturating_sub(limits.static_shared_bytes);
     if threads > limits.max_block_threads
-        || dynamic_shared > limits.max_dynamic_shared_bytes as usize
+        || dynamic_shared > limits.max_dynamic_shared_bytes.max(in_global) as usize
     {
         return Ok(0);
     }
@@ -105,4 +110,34 @@ pub fn cuOccupancyAvailableDynamicSMemPerBlock(
     ensure(blocks > 0 && threads > 0)?;
     let each = function.core.context().device().properties().max_shared_bytes / blocks as u32;
     bytes.set(each.saturating_sub(function.limits()?.static_shared_bytes) as usize)
+}
+
+pub fn cuOccupancyMaxPotentialClusterSize(
+    blocks: Out<i32>,
+    function: Handle,
+    config: In<CUlaunchConfig>,
+) -> Result {
+    let (function, config) = (Function::of(function)?, config.get()?);
+    let mut launch = plain_launch(&config);
+    function.complete(&mut launch)?;
+    function.core.max_active_clusters(&launch)?;
+    let fixed = launch.cluster.or(function.core.signature().cluster_rules.required);
+    blocks.set(fixed.map_or(function.max_cluster_blocks(), |it| it.iter().product()) as i32)
+}
+
+pub fn cuOccupancyMaxActiveClusters(
+    clusters: Out<i32>,
+    function: Handle,
+    config: In<CUlaunchConfig>,
+) -> Result {
+    let (function, config) = (Function::of(function)?, config.get()?);
+    let (mut launch, attributes): (Launch, In<_>) = (plain_launch(&config), config.attrs.into());
+    for attribute in attributes.items(config.numAttrs as usize)? {
+        apply_attribute(&mut launch, attribute.id, &attribute.value)?;
+    }
+    function.complete(&mut launch)?;
+    if launch.cluster.or(function.core.signature().cluster_rules.required).is_none() {
+        return fail(CUDA_ERROR_INVALID_CLUSTER_SIZE);
+    }
+    clusters.set(function.core.max_active_clusters(&launch)? as i32)
 }

@@ -60,8 +60,8 @@ fn kernel_of(node: Handle) -> Result<Arc<KernelWork>> {
     if let Work::Kernel(kernel) = work_of(node)? { Ok(kernel) } else { Err(INVALID_VALUE) }
 }
 
-fn set_attributes(node: Handle, cooperative: bool, hints: Hints) -> Result {
-    let work = kernel_of(node)?.with_attributes(cooperative, hints)?;
+fn set_attributes(node: Handle, like: &Launch, hints: Hints) -> Result {
+    let work = kernel_of(node)?.with_attributes(like, hints)?;
     with_node(node, |node| Ok(std::mem::replace(&mut node.work, work))).map(drop)
 }
 
@@ -103,7 +103,7 @@ pub fn cuGraphKernelNodeSetAttribute(
     let (mut launch, mut hints, value) = (kernel.launch, kernel.hints.clone(), value.get()?);
     apply_attribute(&mut launch, id, &value)?;
     hints.set(id, value);
-    set_attributes(node, launch.cooperative, hints)
+    set_attributes(node, &launch, hints)
 }
 
 pub fn cuGraphKernelNodeGetAttribute(
@@ -175,5 +175,5 @@ pub unsafe fn cuGraphExecKernelNodeSetParams_v2(
 
 pub fn cuGraphKernelNodeCopyAttributes(to: Handle, from: Handle) -> Result {
     let from = kernel_of(from)?;
-    set_attributes(to, from.launch.cooperative, from.hints.clone())
+    set_attributes(to, &from.launch, from.hints.clone())
 }

@@ -91,10 +91,12 @@ pub struct Parameters {
 }
 
 impl KernelWork {
-    /// The same launch with other attributes.
-    pub fn with_attributes(&self, cooperative: bool, hints: Hints) -> Result<Work> {
+    /// The same launch, with the attributes of another.
+    pub fn with_attributes(&self, like: &Launch, hints: Hints) -> Result<Work> {
         let (function, parameters) = (self.function.clone(), self.parameters.clone());
-        let launch = Launch { cooperative, ..self.launch };
+        let mut launch =
+            Launch { cooperative: like.cooperative, cluster: like.cluster, ..self.launch };
+        function.complete(&mut launch)?;
         let command = Command::launch_packed(&function.core, &launch, &parameters.bytes)?;
         Ok(Work::Kernel(Arc::new(Self { function, launch, hints, parameters, command })))
     }
@@ -103,11 +105,11 @@ impl KernelWork {
 impl Work {
     pub fn kernel(
         function: Arc<Function>,
-        launch: Launch,
+        mut launch: Launch,
         hints: Hints,
         parameters: &[u8],
     ) -> Result<Self> {
-        function.check(&launch)?;
+        function.complete(&mut launch)?;
         let command = Command::launch_packed(&function.core, &launch, parameters)?;
         let bytes = parameters.to_vec();
         let layout = &function.core.signature().parameters;
@@ -166,7 +168,7 @@ impl Work {
                 refuse("changing a node that allocates or frees")
             }
             (Self::Kernel(new), Self::Kernel(old)) => {
-                new.with_attributes(old.launch.cooperative, old.hints.clone())
+                new.with_attributes(&old.launch, old.hints.clone())
             }
             _ => Ok(self),
         }
