@@ -1,6 +1,7 @@
 //! Real CUDA programs and clients under `ptxe exec`, and the images that they hand over.
 
 mod compare;
+mod cutlass;
 mod exec;
 mod frameworks;
 mod host_state;

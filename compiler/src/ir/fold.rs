@@ -150,6 +150,7 @@ impl Function {
                     u64::MAX.checked_shr(self.upper_bound(left).leading_zeros()).unwrap_or(0);
                 (possible & !constant == 0).then_some(left)
             }
+            (ShiftRightLogical, _) => self.bits_above(left, constant).map(|it| self.constant(ty, it)),
             (BitwiseOr, _) if constant == all => Some(self.constant(ty, all)),
             // Compilers write an offset from an aligned address like this.
             (BitwiseOr, _) if ty.bits() >= 32 && constant.ilog2() < self.trailing_zeros(left) => {
@@ -213,6 +214,9 @@ impl Function {
     }
 
     fn fold_part(&mut self, index: u8, ty: Type, whole: Value) -> Option<Value> {
+        if let Some(bits) = self.bits_above(whole, u64::from(index) * u64::from(ty.bits())) {
+            return Some(self.constant(ty, bits));
+        }
         let offset = u32::from(index) * ty.bytes();
         match self[whole].op {
             _ if self.ty(whole) == ty => Some(whole),

@@ -42,6 +42,34 @@ impl Function {
         bound.map_or(all, |bound| bound.min(all))
     }
 
+    /// The bits from `shift` on, if a constant alone decides them, as in a matrix descriptor.
+    pub fn bits_above(&self, value: Value, shift: u64) -> Option<u64> {
+        let (least, most) = self.range_within(value, MAX_DEPTH)?;
+        let high = least.checked_shr(shift.try_into().ok()?)?;
+        (high == most >> shift).then_some(high)
+    }
+
+    /// None unless a constant has been joined to the value.
+    fn range_within(&self, value: Value, depth: u32) -> Option<(u64, u64)> {
+        let (inst, depth) = (&self[value], depth.checked_sub(1)?);
+        match (&inst.op, &inst.args[..]) {
+            (Op::Spirv(Spv::BitwiseOr), &[rest, constant]) => {
+                let least = self.constant_of(constant)?;
+                Some((least, least | u64::MAX.checked_shr(self.upper_bound(rest).leading_zeros())?))
+            }
+            (Op::Spirv(Spv::IAdd), &[left, right]) => {
+                let (least, most) = self.range_within(left, depth)?;
+                let most = most.checked_add(self.upper_bound(right))?;
+                (most <= inst.ty.mask()).then_some((least, most))
+            }
+            (Op::Spirv(Spv::UConvert) | Op::Part(0), &[whole]) => {
+                let ((least, most), kept) = (self.range_within(whole, depth)?, inst.ty.mask());
+                ((least ^ most) & !kept == 0).then_some((least & kept, most & kept))
+            }
+            _ => None,
+        }
+    }
+
     /// What a condition is about: the same for its negation, and for other comparisons of its operands.
     pub fn subject_of(&self, mut condition: Value) -> Values {
         while let Some(&[inner]) = self.operands_of(condition, Spv::LogicalNot) {

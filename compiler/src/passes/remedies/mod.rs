@@ -2,6 +2,7 @@
 //!
 //! Assumes that spaces are resolved, that waits are scheduled, and that addresses are still integers.
 
+mod flags;
 mod loop_exits;
 mod negations;
 mod packed_bytes;
@@ -27,6 +28,9 @@ pub fn apply_remedies(config: &Config, function: &mut Function) {
     }
     if config.has_bug(Bug::LoopExitDropsSelect) {
         loop_exits::hide_exit_conditions(function);
+    }
+    if config.has_bug(Bug::NegatedFlagLeavesLoop) {
+        flags::hide_negated_flags(function);
     }
     if config.has_bug(Bug::LoopVariablesMerged) {
         phis::hide_starts_of_kept_variables(function);

@@ -125,7 +125,20 @@ pub fn cuTensorMapEncodeTiled(
     };
     let mut words = tensor.encode(box_sizes[0])?;
     words[18..][..box_sizes.len()].copy_from_slice(box_sizes);
+    words[9] = plan(&words, data_type).unwrap_or(0);
     map.set(as_map(words))
+}
+
+/// What spares the copy of a usual box most of its work.
+fn plan(words: &[u32; 32], data_type: CUtensorMapDataType) -> Option<u32> {
+    let element = TYPES[data_type as usize].1 / 8;
+    let (rank, line, span) = (words[2] + 1, words[18] * element, 16 << words[29]);
+    let is_usual = data_type < CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B
+        && line.is_power_of_two()
+        && (span..=512).contains(&line)
+        && words[20..23].iter().all(|&size| size <= 1)
+        && (words[24], words[31]) == (1, 0);
+    is_usual.then(|| rank << 24 | (span - 16) << 16 | element.ilog2() << 8 | (line / 16).ilog2())
 }
 
 #[allow(clippy::too_many_arguments)]
