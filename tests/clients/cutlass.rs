@@ -17,7 +17,8 @@ const KERNELS: [(&str, [u32; 5], &str); 7] = [
 
 #[test]
 fn cutlass_multiplies_as_the_host_does() {
-    let packages = ptxe_setup::pinned_python_packages("cutlass", include_str!("python/cutlass.txt"));
+    let packages =
+        ptxe_setup::pinned_python_packages("cutlass", include_str!("python/cutlass.txt"));
     let headers = packages.expect("they can be fetched").join("cutlass_library/source");
     let count = if is_full_run() { KERNELS.len() } else { 1 };
     for (arch, shapes, kind) in &KERNELS[..count] {
@@ -25,7 +26,7 @@ fn cutlass_multiplies_as_the_host_does() {
         let mut flags = vec![
             format!("-gencode=arch=compute_{arch},code=compute_{arch}"),
             format!("-DARCH=Sm{}", arch.trim_end_matches('a')),
-            format!("-D{kind}"),
+            format!("-DIS_{kind}"),
         ];
         flags.extend(names.iter().zip(shapes).map(|(name, size)| format!("-D{name}={size}")));
         let folders = ["include", "tools/util/include"].map(|it| headers.join(it));

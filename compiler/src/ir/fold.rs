@@ -150,7 +150,9 @@ impl Function {
                     u64::MAX.checked_shr(self.upper_bound(left).leading_zeros()).unwrap_or(0);
                 (possible & !constant == 0).then_some(left)
             }
-            (ShiftRightLogical, _) => self.bits_above(left, constant).map(|it| self.constant(ty, it)),
+            (ShiftRightLogical, _) => {
+                self.bits_above(left, constant).map(|it| self.constant(ty, it))
+            }
             (BitwiseOr, _) if constant == all => Some(self.constant(ty, all)),
             // Compilers write an offset from an aligned address like this.
             (BitwiseOr, _) if ty.bits() >= 32 && constant.ilog2() < self.trailing_zeros(left) => {

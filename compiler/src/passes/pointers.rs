@@ -125,7 +125,8 @@ impl Recovery<'_> {
     }
 
     /// The CPU runtime may load from a local array where no thread does. It must not see the limit,
-    /// or a guard of the kernel's own would make the clamp seem needless.
+    /// or a guard of the kernel's own would make the clamp seem needless. Nor may it see a minimum,
+    /// which is a call to it, and which it skips in such a place.
     fn clamp_local_index(&self, function: &mut Function, load: Value) {
         let pointer = &function[function[load].args[0]];
         let (&Op::Index(element), &[base, index]) = (&pointer.op, &pointer.args[..]) else {
@@ -138,10 +139,10 @@ impl Recovery<'_> {
         {
             return;
         }
-        let last = function.constant(Type::I32, count.saturating_sub(1));
-        let last = function.opaque(last);
-        let is_inside = function.push(Op::Spirv(Spv::ULessThan), Type::Bool, &[index, last]);
-        let clamped = function.select(is_inside, index, last);
+        let [first, limit] = [0, count].map(|it| function.constant(Type::I32, it));
+        let limit = function.opaque(limit);
+        let is_inside = function.push(Op::Spirv(Spv::ULessThan), Type::Bool, &[index, limit]);
+        let clamped = function.select(is_inside, index, first);
         function[load].args[0] = function.indexed(base, clamped, element);
     }
 

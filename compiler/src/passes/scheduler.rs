@@ -66,7 +66,8 @@ fn schedule(
     errands: &[Function],
 ) -> Result<(), Fault> {
     let (switches_warps, blocks) = (router.unit.switches_warps(), router.unit.cluster_blocks());
-    for (spinning, _) in SpinLoops::of(function, switches_warps).yielding {
+    // In rounds a whole warp yields too: some of its lanes may be waiting at the meeting.
+    for (spinning, _) in SpinLoops::of(function, false).yielding {
         yield_in(function, &spinning);
     }
     // Each wait is a place to resume at, and native compilers choke on hundreds of them.

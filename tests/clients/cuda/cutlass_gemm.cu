@@ -1,5 +1,5 @@
 // The kernel that CUTLASS chooses for a product, beside the host's. The build defines the card's ARCH, the TILE, the CLUSTER,
-// and at most one of SPARSE and SCALED. CuTe's layouts are the second witness of ours.
+// and at most one of IS_SPARSE and IS_SCALED. CuTe's layouts are the second witness of ours.
 #include <cutlass/epilogue/collective/collective_builder.hpp>
 #include <cutlass/gemm/collective/collective_builder.hpp>
 #include <cutlass/gemm/device/gemm_universal_adapter.h>
@@ -18,10 +18,10 @@ using TileShape = Shape<Int<TILE_M>, Int<TILE_N>, Int<TILE_K>>;
 using Cluster = Shape<Int<CLUSTER_M>, Int<CLUSTER_N>, _1>;
 using Problem = Shape<int, int, int, int>;
 
-#if defined(SCALED)
+#if defined(IS_SCALED)
 using Factor = cutlass::nv_float4_t<cutlass::float_e2m1_t>;
 using Unit = cutlass::arch::OpClassBlockScaledTensorOp;
-#elif defined(SPARSE)
+#elif defined(IS_SPARSE)
 using Factor = cutlass::half_t;
 using Unit = cutlass::arch::OpClassSparseTensorOp;
 #else
@@ -79,14 +79,14 @@ int main() {
     const auto stride_a = cutlass::make_cute_packed_stride(cutlass::gemm::TagToStrideA_t<Row>{}, {M, K, 1});
     const auto stride_b = cutlass::make_cute_packed_stride(Kernel::StrideB{}, {N, K, 1});
     const auto stride_d = cutlass::make_cute_packed_stride(Kernel::StrideD{}, {M, N, 1});
-#if defined(SCALED)
+#if defined(IS_SCALED)
     using Scales = Mainloop::Sm1xxBlkScaledConfig;
     const auto *left = upload<Factor::DataType>(a), *right = upload<Factor::DataType>(b);
     const auto layout_a = Scales::tile_atom_to_shape_SFA(problem);
     const auto layout_b = Scales::tile_atom_to_shape_SFB(problem);
     const Mainloop::Arguments factors{left, stride_a, right, stride_b, upload<Factor::ScaleFactorType>(scale(a, layout_a)), layout_a,
                                       upload<Factor::ScaleFactorType>(scale(b, layout_b)), layout_b};
-#elif defined(SPARSE)
+#elif defined(IS_SPARSE)
     using Config = Mainloop::SparseConfig;
     for (int at = 0; at < M * K; at += 4) {
         const int first = rand() % 4;

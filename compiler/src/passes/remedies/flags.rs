@@ -19,7 +19,8 @@ pub fn hide_negated_flags(function: &mut Function) {
     }
     let (homes, mut wanted) = (function.defining_blocks(), FxHashSet::default());
     for own_loop in natural_loops(&Dominators::new(function)) {
-        let is_inside = |value: &Value| homes[value.index()].is_some_and(|it| own_loop.contains(it));
+        let is_inside =
+            |value: &Value| homes[value.index()].is_some_and(|it| own_loop.contains(it));
         if !uses.keys().any(is_inside) {
             continue;
         }
