@@ -155,6 +155,9 @@ pub enum Argument {
     BlockExtent { axis: u8 },
     /// u64: the address of the [pool](crate::block_pool) that lends blocks their memory.
     BlockPool,
+    /// u64: the address of the list in which a kernel asks for child launches. `child_launches.ptx`
+    /// in the table's routines has its layout.
+    Requests,
     /// A Workgroup pointer. Give it no value, and the static plus the dynamic size (at least 1).
     SharedMemory,
 }

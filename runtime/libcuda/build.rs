@@ -32,7 +32,7 @@ const SAME_AS_V2: &str = "cuCtxDestroy cuCtxPopCurrent cuCtxPushCurrent cuDevice
     cuDevicePrimaryCtxRelease cuDevicePrimaryCtxReset cuDevicePrimaryCtxSetFlags cuEventDestroy \
     cuEventElapsedTime cuLinkAddData cuLinkAddFile cuLinkCreate cuMemHostRegister cuStreamDestroy \
     cuStreamWriteValue32 cuStreamWriteValue64 cuStreamWaitValue32 cuStreamWaitValue64 \
-    cuStreamBatchMemOp cuGraphInstantiate";
+    cuStreamBatchMemOp cuGraphInstantiate cuIpcOpenMemHandle";
 
 /// These work before `cuInit`.
 const BEFORE_INIT: &str = "cuInit cuDriverGetVersion cuGetErrorName cuGetErrorString \

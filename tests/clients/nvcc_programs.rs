@@ -16,7 +16,7 @@ fn tour_passes(program: &Path, device: &str) {
     let complaints = output.stderr.clone();
     assert_eq!(output.success(), "thread 0 has 5 and 1.25\nthread 0 has -2 and -0.50\npassed\n");
     assert!(complaints.contains("Assertion `value > 0` failed"), "{complaints}");
-    assert!(complaints.contains("cudaIpcCloseMemHandle is not supported"), "{complaints}");
+    assert!(complaints.contains("cudaDestroyExternalMemory is not supported"), "{complaints}");
 }
 
 /// Links as a build does that knows nothing of ptxe.
@@ -74,6 +74,49 @@ fn thrust_sorts_scans_and_reduces() {
 }
 
 #[test]
+fn thrust_runs_when_it_is_built_for_blackwell() {
+    let program = nvcc(&source("thrust.cu"), &["-arch=compute_120"], "thrust_120");
+    for (device, _) in devices_and_sizes() {
+        let count = if is_simulated(&device) { "10000" } else { "1000000" };
+        assert_eq!(exec(&device, &program).arg(count).run().success(), "passed\n");
+    }
+}
+
+#[test]
+fn kernels_launch_children() {
+    let program = nvcc(&source("child_launches.cu"), &["-arch=sm_80", "-rdc=true"], "children");
+    let expected = "cudaErrorInvalidConfiguration: invalid configuration argument\npassed\n";
+    for device in ptxe_tests::devices() {
+        assert_eq!(exec(&device, &program).run().success(), expected, "{device}");
+    }
+    let failures = [
+        ("many", "asked for more child launches than fit"),
+        ("copy", "4 bytes at 0x1000, in no allocation"),
+        ("kernel", "launched 0x0, no kernel of its module"),
+    ];
+    for (mistake, message) in failures {
+        exec("cpu", &program).arg(mistake).run().failure(3, &[message]);
+    }
+}
+
+#[test]
+fn graphs_loop_and_branch() {
+    let program = nvcc(&source("conditional_nodes.cu"), &SHARED, "conditional_nodes");
+    for device in ptxe_tests::devices() {
+        assert_eq!(exec(&device, &program).run().success(), "passed\n", "{device}");
+    }
+}
+
+#[test]
+fn two_processes_share_memory_and_an_event() {
+    let program = nvcc(&source("two_processes.cu"), &SHARED, "two_processes");
+    // The emulated Linux driver cannot pass memory to another process.
+    for device in ptxe_tests::devices().iter().filter(|name| !name.starts_with("emu:")) {
+        assert_eq!(exec(device, &program).run().success(), "passed\n", "{device}");
+    }
+}
+
+#[test]
 fn separately_compiled_device_code_runs() {
     let part = source("triple_part.cu");
     let flags =
@@ -113,7 +156,7 @@ fn a_program_without_ptx_is_told_the_flag() {
 /// A program in `folder` that needs `libouter.so`, which needs `inner` as `libinner.so`.
 fn program_over(inner: &Path, folder: &Path) -> PathBuf {
     let script = r#"mkdir deep && cp "$0" deep/libinner.so
-        echo 'int cuIpcCloseMemHandle(long); int outer(void) { return cuIpcCloseMemHandle(0); }' |
+        echo 'int cuDestroyExternalMemory(long); int outer(void) { return cuDestroyExternalMemory(0); }' |
             cc -xc - -shared -o libouter.so -Ldeep -Wl,--no-as-needed,-rpath,'$ORIGIN/deep' -linner
         echo 'int main(void) {}' |
             cc -xc - -o program -L. -Wl,--no-as-needed,--allow-shlib-undefined,-rpath,'$ORIGIN' -louter"#;
@@ -130,7 +173,7 @@ fn check_follows_a_programs_shared_libraries() {
         program_over(&triple(&[&SHARED[..], &library].concat(), "libtriple.so"), good.path());
     let report = check(&program).success();
     assert!(report.contains("deep/libinner.so: ok: 1 kernel"), "{report}");
-    assert!(report.contains("imports cuIpcCloseMemHandle, which ptxe lacks"), "{report}");
+    assert!(report.contains("imports cuDestroyExternalMemory, which ptxe lacks"), "{report}");
     assert!(!report.contains("libc.so"), "{report}");
     fs::remove_file(good.path().join("deep/libinner.so")).unwrap();
     assert!(check(&program).success().contains("libinner.so, which was not found"));
@@ -147,7 +190,7 @@ fn check_finds_the_library_that_the_loader_would() {
     // Only `mine/libinner.so` imports something that `check` reports.
     let script = r#"mkdir own mine
         library() { cc -xc - -shared -Wl,--no-as-needed -o "$@"; }
-        echo 'int cuIpcCloseMemHandle(long); int f(void) { return cuIpcCloseMemHandle(0); }' |
+        echo 'int cuDestroyExternalMemory(long); int f(void) { return cuDestroyExternalMemory(0); }' |
             library mine/libinner.so
         echo 'int f;' | library own/libinner.so
         echo 'int g;' | library mine/libouter.so -Lmine -linner

@@ -228,7 +228,7 @@ fn leaves(text: &str) -> impl Iterator<Item = (Op, Type)> {
     let (axis, slot) = (first as u8, Slot(first));
     let hidden = [ParameterBuffer, ModuleData, Services, Heap, RoutineData, GridWorkspace, GridId]
         .into_iter()
-        .chain([ManagedData, WarpSlots, ClockMhz, LaunchTime, BlockPool])
+        .chain([ManagedData, WarpSlots, ClockMhz, LaunchTime, BlockPool, Requests])
         .chain([KernelId, Multiprocessors, DynamicSharedBytes, BlockExtent { axis }]);
     let parameter = Input::Parameter { index: first as u16, word: word as u16, bytes: bytes as u8 };
     let inputs = [ThreadId(axis), BlockSize(axis), BlockId(axis), GridSize(axis), Lane, parameter]

@@ -10,6 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHasher;
 
 use super::{Module, Source};
+use crate::KernelSignature;
 use crate::ir::FunctionId;
 
 /// C++ marks a pointer to a virtual member in the lowest bit.
@@ -20,6 +21,13 @@ impl Module {
     pub fn function_addresses(&self, base: u64) -> Range<u64> {
         let first = self.function_origin.wrapping_add(base);
         first..first.saturating_add(STRIDE * self.functions.len() as u64)
+    }
+
+    /// The kernel that such a pointer names.
+    pub fn kernel_at(&self, base: u64, pointer: u64) -> Option<&KernelSignature> {
+        let offset = pointer.wrapping_sub(self.function_addresses(base).start);
+        let function = self.functions.get((offset / STRIDE) as usize)?;
+        self.kernel(&function.name).filter(|_| offset.is_multiple_of(STRIDE))
     }
 
     pub(crate) fn has_data(&self) -> bool {

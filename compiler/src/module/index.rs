@@ -267,7 +267,9 @@ impl Indexer<'_> {
             self.module.kernel_index.insert(name.to_owned(), (self.module.kernels.len(), id));
             self.module.kernels.push(kernel);
         }
-        let (is_kernel, body) = (function.is_kernel, function.body);
+        // `nvcc -rdc` links NVIDIA's device runtime in, which calls their driver. Rows stand in for it.
+        let is_replaced = name.starts_with("__cudaCDP2") || name == "cudaGraphSetConditional";
+        let (is_kernel, body) = (function.is_kernel, function.body.filter(|_| !is_replaced));
         self.module.functions.push(FunctionHeader {
             name: name.to_owned(),
             location,

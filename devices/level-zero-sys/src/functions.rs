@@ -72,6 +72,10 @@ macro_rules! for_each_function {
             fn zeMemFree(hContext: ze_context_handle_t, ptr: *mut core::ffi::c_void) = zeGetMemProcAddrTable[3] since 0;
             fn zeMemGetAllocProperties(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, pMemAllocProperties: *mut ze_memory_allocation_properties_t, phDevice: *mut ze_device_handle_t) = zeGetMemProcAddrTable[4] since 0;
             fn zeMemGetAddressRange(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, pBase: *mut *mut core::ffi::c_void, pSize: *mut usize) = zeGetMemProcAddrTable[5] since 0;
+            fn zeMemGetIpcHandle(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void, pIpcHandle: *mut ze_ipc_mem_handle_t) = zeGetMemProcAddrTable[6] since 0;
+            fn zeMemPutIpcHandle(hContext: ze_context_handle_t, handle: ze_ipc_mem_handle_t) = zeGetMemProcAddrTable[10] since 6;
+            fn zeMemOpenIpcHandle(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, handle: ze_ipc_mem_handle_t, flags: ze_ipc_memory_flags_t, pptr: *mut *mut core::ffi::c_void) = zeGetMemProcAddrTable[7] since 0;
+            fn zeMemCloseIpcHandle(hContext: ze_context_handle_t, ptr: *const core::ffi::c_void) = zeGetMemProcAddrTable[8] since 0;
             fn zeModuleCreate(hContext: ze_context_handle_t, hDevice: ze_device_handle_t, desc: *const ze_module_desc_t, phModule: *mut ze_module_handle_t, phBuildLog: *mut ze_module_build_log_handle_t) = zeGetModuleProcAddrTable[0] since 0;
             fn zeModuleDestroy(hModule: ze_module_handle_t) = zeGetModuleProcAddrTable[1] since 0;
             fn zeModuleBuildLogDestroy(hModuleBuildLog: ze_module_build_log_handle_t) = zeGetModuleBuildLogProcAddrTable[0] since 0;

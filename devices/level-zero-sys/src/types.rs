@@ -1315,3 +1315,19 @@ pub(crate) const RESULT_NAMES: &[(ze_result_t, &str)] = &[
     (ZE_RESULT_ERROR_GRAPH_INTERNAL_EVENT, "ZE_RESULT_ERROR_GRAPH_INTERNAL_EVENT"),
     (ZE_RESULT_ERROR_UNKNOWN, "ZE_RESULT_ERROR_UNKNOWN"),
 ];
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _ze_ipc_mem_handle_t {
+    pub data: [core::ffi::c_char; 64usize],
+}
+impl Default for _ze_ipc_mem_handle_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type ze_ipc_mem_handle_t = _ze_ipc_mem_handle_t;
+pub type ze_ipc_memory_flags_t = u32;

@@ -1,6 +1,9 @@
 //! Anonymous pages of this process, which hold what a device would.
 
 use std::ffi::c_int;
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
 
 const READ_WRITE: c_int = libc::PROT_READ | libc::PROT_WRITE;
 const LAZY: c_int = libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
@@ -47,6 +50,15 @@ impl Mapping {
         // SAFETY: with an old size of 0, shared pages are mapped again and not moved.
         let placed = unsafe { libc::mremap(self.start as *mut _, 0, self.length, flags, address) };
         placed != libc::MAP_FAILED
+    }
+
+    /// # Safety
+    /// The range lies in a `Mapping`.
+    pub unsafe fn show_file(address: usize, length: usize, file: &File) -> io::Result<()> {
+        let (flags, file) = (libc::MAP_SHARED | libc::MAP_FIXED, file.as_raw_fd());
+        // SAFETY: the caller's promise.
+        let placed = unsafe { libc::mmap(address as *mut _, length, READ_WRITE, flags, file, 0) };
+        if placed == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
     /// Undoes [`share_at`](Self::share_at).

@@ -1,11 +1,14 @@
 //! Allocations, and the map from device addresses to them.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fs::File;
+use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use level_zero_sys::*;
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::device::Device;
 use crate::error::{Result, ensure, error};
@@ -62,6 +65,8 @@ pub struct Allocation {
     /// `None` for memory that the host lent, and for a mapping of physical memory.
     mapping: Option<Mapping>,
     resident: AtomicBool,
+    /// What holds its pages, once other processes may open them.
+    file: OnceLock<File>,
 }
 
 impl Allocation {
@@ -111,6 +116,7 @@ impl Allocation {
             host,
             mapping: None,
             resident: AtomicBool::new(false),
+            file: OnceLock::new(),
         }
     }
 
@@ -155,6 +161,26 @@ impl Allocation {
 
     pub fn contains(&self, address: u64) -> bool {
         self.range().contains(&address)
+    }
+
+    /// The first call moves its bytes to a file. They are exposed, and no command changes them.
+    pub fn file(&self) -> io::Result<&File> {
+        static MOVING: Mutex<()> = Mutex::new(());
+        let _alone = MOVING.lock();
+        if let Some(file) = self.file.get() {
+            return Ok(file);
+        }
+        let mut file = File::from(memfd_create("ptxe-memory", MemfdFlags::CLOEXEC)?);
+        // SAFETY: the allocation's own bytes.
+        file.write_all(unsafe { std::slice::from_raw_parts(self.host_pointer(), self.size) })?;
+        self.show(&file)?;
+        Ok(self.file.get_or_init(|| file))
+    }
+
+    /// Replaces its pages by those of a file of its size.
+    pub fn show(&self, file: &File) -> io::Result<()> {
+        // SAFETY: the range lies in the allocation's mapping, and starts at a page.
+        unsafe { Mapping::show_file(self.host, self.size, file) }
     }
 
     pub fn is_resident(&self) -> bool {

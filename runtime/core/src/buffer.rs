@@ -65,8 +65,7 @@ impl Drop for Allocation {
 }
 
 fn device_bytes(memory: &ze::Memory) -> u64 {
-    // What is mapped has been counted as physical memory.
-    if memory.kind == MemoryKind::Host || memory.is_mapped() { 0 } else { memory.size as u64 }
+    if memory.kind == MemoryKind::Host || memory.is_counted_elsewhere() { 0 } else { memory.size as u64 }
 }
 
 fn host_memory_bytes() -> u64 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::encoder::Encoder;
 use crate::error::{Result, ensure};
+use crate::recording::Conditional;
 use crate::{Arg, Buffer, Context, Kernel, Launch, launch};
 
 /// One step for [`Stream::submit`](crate::Stream::submit) or [`Context::record`].
@@ -20,6 +21,7 @@ pub(crate) enum Operation {
     Launch { kernel: Kernel, launch: Launch, parameters: Vec<u8> },
     Transfer(Transfer),
     Host(Callback),
+    Conditional(Arc<Conditional>),
 }
 
 /// Its own failure ends the context.
@@ -165,13 +167,25 @@ impl Command {
         kernel.with_variant(launch, parameters, |variant| Ok(variant.can_fail()))
     }
 
-    fn new(operation: Operation) -> Self {
+    /// Whether the stream's thread takes part in it.
+    pub(crate) fn needs_host(&self) -> Result<bool> {
+        match &self.operation {
+            Operation::Launch { kernel, launch, parameters } => {
+                kernel.with_variant(launch, parameters, |variant| Ok(variant.has_children()))
+            }
+            Operation::Transfer(_) => Ok(false),
+            Operation::Host(_) | Operation::Conditional(_) => Ok(true),
+        }
+    }
+
+    pub(crate) fn new(operation: Operation) -> Self {
         Self { operation, buffers: Vec::new(), is_listable: true }
     }
 
     pub(crate) fn check_context(&self, context: &Context) -> Result<()> {
         let kernel_fits = match &self.operation {
             Operation::Launch { kernel, .. } => kernel.context() == context,
+            Operation::Conditional(conditional) => conditional.value.context() == context,
             _ => true,
         };
         let buffers_fit = self.buffers.iter().all(|buffer| buffer.context() == context);

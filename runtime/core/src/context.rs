@@ -43,6 +43,7 @@ pub(crate) struct Shared {
     pub is_stuck: AtomicBool,
     pub launches: AtomicU64,
     pub stack_bytes: AtomicU64,
+    pub child_launches: AtomicU64,
     /// Present if launches are compared.
     pub watcher: Option<Watcher>,
 }
@@ -58,7 +59,7 @@ pub(crate) struct Demands {
     pub has_huge_buffers: bool,
 }
 
-/// A size in bytes that a context sets aside for kernels.
+/// What a context sets aside for kernels, in bytes unless it is a count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Limit {
@@ -68,6 +69,8 @@ pub enum Limit {
     Printf,
     /// The heap behind `malloc`. It is fixed once a kernel that uses it is loaded.
     Heap,
+    /// The count of launches that one kernel can ask for. Many more fit if their parameters are small.
+    ChildLaunches,
 }
 
 impl Context {
@@ -99,6 +102,7 @@ impl Context {
             fault: OnceLock::new(),
             launches: AtomicU64::new(0),
             stack_bytes: AtomicU64::new(usual_stack_bytes()),
+            child_launches: AtomicU64::new(2048),
             is_stuck: AtomicBool::new(false),
             watcher: Watcher::new(device.settings()),
         })))
@@ -138,6 +142,7 @@ impl Context {
             Limit::Stack => self.0.stack_bytes.load(Relaxed),
             Limit::Printf => self.0.services.log_bytes(),
             Limit::Heap => self.0.services.heap.bytes(),
+            Limit::ChildLaunches => self.0.child_launches.load(Relaxed),
         }
     }
 
@@ -145,7 +150,7 @@ impl Context {
     pub fn set_limit(&self, limit: Limit, bytes: u64) -> Result<()> {
         let most = match limit {
             Limit::Stack => 512 << 10,
-            Limit::Printf => 1 << 30,
+            Limit::Printf | Limit::ChildLaunches => 1 << 30,
             Limit::Heap => self.device().properties().memory_bytes.min(32 << 30),
         };
         ensure!(bytes <= most, InvalidArgument, "the {limit:?} limit is at most {most} bytes");
@@ -156,6 +161,7 @@ impl Context {
                 .store(bytes.next_multiple_of(16).max(usual_stack_bytes()), Relaxed),
             Limit::Printf => self.0.services.resize_log(self, bytes.next_multiple_of(8))?,
             Limit::Heap => self.0.services.heap.resize(bytes)?,
+            Limit::ChildLaunches => self.0.child_launches.store(bytes, Relaxed),
         }
         Ok(())
     }

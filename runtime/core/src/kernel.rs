@@ -12,6 +12,7 @@ use ptxe_compiler::{
 use smallvec::SmallVec;
 
 use crate::build::{Binary, Build, Job, Native, Notice, Translation, in_parallel, on_large_stack};
+use crate::children::Children;
 use crate::context::Demands;
 use crate::encoder::Encoder;
 use crate::error::{ErrorKind, Result, ensure, error};
@@ -30,6 +31,7 @@ struct Shared {
     signature: KernelSignature,
     build: Build,
     notice: Notice,
+    children: Children,
     /// A Level Zero kernel holds its arguments, so a launch holds this lock.
     state: Mutex<State>,
 }
@@ -92,6 +94,8 @@ pub(crate) struct Loaded {
     module_data: u64,
     managed_data: u64,
     services: services::Addresses,
+    /// The `Requests` argument of the next launch.
+    pub requests: u64,
     /// The value that the driver holds for each argument, so that only changes are passed on.
     values: Vec<SmallVec<[u8; 16]>>,
 }
@@ -102,13 +106,22 @@ impl Kernel {
     }
 
     fn with_build(module: Arc<module::Shared>, signature: KernelSignature, build: Build) -> Self {
-        let (notice, state) = Default::default();
-        Self(Arc::new(Shared { module, signature, build, notice, state }))
+        let (notice, children, state) = Default::default();
+        Self(Arc::new(Shared { module, signature, build, notice, children, state }))
     }
 
     /// Another build of this kernel, on the same variables.
     pub(crate) fn built_as(&self, build: Build) -> Self {
         Self::with_build(self.0.module.clone(), self.0.signature.clone(), build)
+    }
+
+    /// A kernel of the same module and build.
+    pub(crate) fn sibling(&self, signature: &KernelSignature) -> Self {
+        Self::with_build(self.0.module.clone(), signature.clone(), self.0.build)
+    }
+
+    pub(crate) fn children(&self) -> &Children {
+        &self.0.children
     }
 
     pub(crate) fn module(&self) -> &module::Shared {
@@ -425,6 +438,7 @@ impl Kernel {
             module_data: self.0.module.data.as_ref().map_or(0, Buffer::address),
             managed_data: self.0.module.managed.as_ref().map_or(0, Buffer::address),
             services,
+            requests: 0,
             values: vec![SmallVec::new(); info.arguments.len()],
             info,
         });
@@ -448,6 +462,12 @@ impl Loaded {
 
     pub fn can_fail(&self) -> bool {
         self.info.can_fail()
+    }
+
+    /// Whether it must [run with them](Kernel::run_with_children).
+    #[inline]
+    pub fn has_children(&self) -> bool {
+        self.info.arguments.contains(&Argument::Requests)
     }
 
     /// As [`Queue::append`], for a launch that has been checked.
@@ -511,6 +531,7 @@ impl Loaded {
                 Argument::Heap => self.services.heap,
                 Argument::RoutineData => self.services.routine_data,
                 Argument::BlockPool => self.services.block_pool,
+                Argument::Requests => self.requests,
                 Argument::GridWorkspace if launch.cooperative => encoder.grid_workspace(context)?,
                 Argument::GridWorkspace => 0,
                 Argument::LaunchTime => clock::now(),

@@ -22,6 +22,7 @@ mod buffer;
 mod build;
 mod capability;
 mod cards;
+mod children;
 mod clock;
 mod command;
 #[doc(hidden)]
@@ -42,6 +43,7 @@ mod recording;
 mod services;
 mod settings;
 mod shape;
+mod sharing;
 mod signal;
 mod staging;
 mod stream;
@@ -68,9 +70,11 @@ pub use launch::{Arg, Launch};
 pub use logging::log_to_stderr;
 pub use module::Module;
 pub use ptxe_compiler as compiler;
-pub use recording::Recording;
+pub use recording::{Choice, Recording};
 pub use services::Output;
 pub use settings::Settings;
+#[doc(hidden)]
+pub use sharing::{Export, SharedName};
 pub use stream::{Event, Stream};
 pub use ze::Properties;
 

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use crate::command::Operation;
 use crate::context::Demands;
 use crate::encoder::Encoder;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::queue::{Mark, Queue};
 use crate::timeline::call_now;
-use crate::{Command, Context, Kernel, Stream, ze};
+use crate::{Buffer, Command, Context, Kernel, Stream, ze};
 
 /// A list cannot be submitted while it runs, so replays that overlap take turns among copies.
 /// When all are busy, the commands are submitted one by one.
@@ -31,9 +31,10 @@ struct Shared {
     demands: Mutex<Demands>,
 }
 
-/// One host callback, or commands for the device of which only the last can fail.
+/// One command that needs the host, or commands for the device of which only the last can fail.
 struct Run {
     commands: Range<usize>,
+    needs_host: bool,
     is_listed: bool,
     /// The longest unused comes first. `None` before the first replay.
     lists: Mutex<Option<Vec<List>>>,
@@ -45,8 +46,50 @@ struct List {
     last_run: Option<Mark>,
 }
 
-fn is_host(command: &Command) -> bool {
-    matches!(command.operation, Operation::Host(_))
+/// How a value in device memory picks among the bodies of [`Command::conditional`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    /// The first unless it is 0, and else the second, if there is one.
+    If,
+    /// The first, for as long as it is not 0.
+    While,
+    /// The one with that index, if there is one.
+    Switch,
+}
+
+pub(crate) struct Conditional {
+    pub value: Buffer,
+    choice: Choice,
+    bodies: Vec<Recording>,
+}
+
+impl Command {
+    /// Replays the body that the `u32` in `value` picks when the stream gets there.
+    pub fn conditional(value: &Buffer, choice: Choice, bodies: Vec<Recording>) -> Result<Command> {
+        let is_own = |body: &Recording| body.0.context == *value.context();
+        ensure!(bodies.iter().all(is_own), InvalidArgument, "a body belongs to another context");
+        let value = value.slice(0, size_of::<u32>())?;
+        Ok(Self::new(Operation::Conditional(Arc::new(Conditional { value, choice, bodies }))))
+    }
+}
+
+impl Conditional {
+    /// For a step of a backlog.
+    pub fn run(&self, queue: &Arc<Queue>) -> Result<()> {
+        let context = self.value.context();
+        loop {
+            let mut value = 0_u32;
+            queue.finish(&context.0)?;
+            // SAFETY: both sides have four bytes.
+            unsafe { context.copy_now(&raw mut value as u64, self.value.address(), 4) }?;
+            let index = if self.choice == Choice::Switch { value } else { (value == 0).into() };
+            let Some(body) = self.bodies.get(index as usize) else { return Ok(()) };
+            body.0.append_from(0, queue)?;
+            if self.choice != Choice::While || value == 0 {
+                return Ok(());
+            }
+        }
+    }
 }
 
 impl Context {
@@ -65,12 +108,14 @@ impl Context {
     pub fn record(&self, commands: &[Command]) -> Result<Recording> {
         let (mut runs, mut start, demands) = (Vec::new(), 0, Mutex::new(self.0.demands()));
         self.prepare(commands)?;
-        for (end, command) in (1..).zip(commands) {
-            if is_host(command) || commands.get(end).is_none_or(is_host) || command.can_fail()? {
+        let need_host = commands.iter().map(Command::needs_host).collect::<Result<Vec<_>>>()?;
+        for ((end, command), &needs_host) in (1..).zip(commands).zip(&need_host) {
+            if needs_host || need_host.get(end).is_none_or(|&next| next) || command.can_fail()? {
                 let is_listed = end - start >= FEWEST_LISTED_COMMANDS
                     && self.device().raw().can_replay()
                     && commands[start..end].iter().all(|command| command.is_listable);
-                runs.push(Run { commands: start..end, is_listed, lists: Mutex::default() });
+                let lists = Mutex::default();
+                runs.push(Run { commands: start..end, needs_host, is_listed, lists });
                 start = end;
             }
         }
@@ -95,7 +140,7 @@ impl List {
                     })?;
                 }
                 Operation::Transfer(transfer) => transfer.encode(&mut encoder)?,
-                Operation::Host(_) => {}
+                Operation::Host(_) | Operation::Conditional(_) => {}
             }
         }
         encoder.list.close()?;
@@ -137,19 +182,14 @@ impl Stream {
         let (timeline, queue) = (self.timeline(), &self.timeline().queue);
         for (index, run) in runs.iter().enumerate() {
             let would_not_wait =
-                !is_host(&commands[run.commands.start]) && queue.has_room_for(run.commands.len());
+                !run.needs_host && queue.has_room_for(run.commands.len());
             match timeline.direct_turn(&context.0).filter(|_| would_not_wait) {
                 Some(_turn) => recording.0.append(run, queue)?,
                 // All the rest is one step, so a backlog holds as many replays as launches.
                 None => {
                     let recording = recording.clone();
-                    return timeline.defer(context, 0, move |context, queue| {
-                        recording.0.runs[index..].iter().try_for_each(|run| {
-                            queue
-                                .wait_until_ready(context)
-                                .and_then(|()| recording.0.append(run, queue))
-                        })
-                    });
+                    let rest = move |_: &_, queue: &_| recording.0.append_from(index, queue);
+                    return timeline.defer(context, 0, rest);
                 }
             }
         }
@@ -158,12 +198,22 @@ impl Stream {
 }
 
 impl Shared {
+    /// For a step of a backlog.
+    fn append_from(&self, first: usize, queue: &Arc<Queue>) -> Result<()> {
+        self.runs[first..].iter().try_for_each(|run| {
+            queue.wait_until_ready(&self.context.0).and_then(|()| self.append(run, queue))
+        })
+    }
+
     fn append(&self, run: &Run, queue: &Arc<Queue>) -> Result<()> {
         let (context, commands) = (&self.context.0, &self.commands[run.commands.clone()]);
         if self.append_as_list(run, queue)? {
             return queue.throttle_marks(context);
         }
         commands.iter().try_for_each(|command| match &command.operation {
+            Operation::Launch { kernel, launch, parameters } if run.needs_host => {
+                kernel.run_with_children(queue, launch, parameters)
+            }
             Operation::Launch { kernel, launch, parameters } => {
                 let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
                     variant.append(context, queue, launch, parameters)
@@ -172,6 +222,7 @@ impl Shared {
             }
             Operation::Transfer(transfer) => queue.submit(context, |it| transfer.encode(it)),
             Operation::Host(callback) => call_now(context, queue, callback),
+            Operation::Conditional(conditional) => conditional.run(queue),
         })
     }
 

@@ -65,14 +65,22 @@ impl Stream {
             watcher.compare(self, kernel, launch, parameters);
         }
         if let Some(_turn) = timeline.direct_turn(&context.0) {
-            let is_far_ahead = kernel.with_variant(launch, parameters, |variant| {
-                variant.append(&context.0, &timeline.queue, launch, parameters)
+            let appended = kernel.with_variant(launch, parameters, |variant| {
+                let is_alone = !variant.has_children();
+                let append = || variant.append(&context.0, &timeline.queue, launch, parameters);
+                is_alone.then(append).transpose()
             })?;
-            return if is_far_ahead { timeline.queue.throttle(&context.0) } else { Ok(()) };
+            if let Some(is_far_ahead) = appended {
+                return if is_far_ahead { timeline.queue.throttle(&context.0) } else { Ok(()) };
+            }
         }
-        let index = kernel.with_variant(launch, parameters, |variant| Ok(variant.index))?;
+        let (index, has_children) =
+            kernel.with_variant(launch, parameters, |it| Ok((it.index, it.has_children())))?;
         let (kernel, launch, parameters) = (kernel.clone(), *launch, parameters.to_vec());
         timeline.defer(context, parameters.len(), move |context, queue| {
+            if has_children {
+                return kernel.run_with_children(queue, &launch, &parameters);
+            }
             let is_far_ahead = kernel
                 .with_variant_at(index, |it| it.append(context, queue, &launch, &parameters))?;
             if is_far_ahead { queue.throttle(context) } else { Ok(()) }
@@ -124,6 +132,10 @@ impl Stream {
                 })
             }
             Operation::Host(callback) => timeline.call(context, callback.clone()),
+            Operation::Conditional(conditional) => {
+                let conditional = conditional.clone();
+                timeline.defer(context, 0, move |_, queue| conditional.run(queue))
+            }
         }
     }
 

@@ -61,8 +61,6 @@ macro_rules! for_each_unsupported_runtime_symbol {
             cudaGetExportTable
             cudaGraphAddExternalSemaphoresSignalNode
             cudaGraphAddExternalSemaphoresWaitNode
-            cudaGraphConditionalHandleCreate
-            cudaGraphConditionalHandleCreate_v2
             cudaGraphExecExternalSemaphoresSignalNodeSetParams
             cudaGraphExecExternalSemaphoresWaitNodeSetParams
             cudaGraphExternalSemaphoresSignalNodeGetParams
@@ -86,11 +84,6 @@ macro_rules! for_each_unsupported_runtime_symbol {
             cudaGreenCtxCreate
             cudaImportExternalMemory
             cudaImportExternalSemaphore
-            cudaIpcCloseMemHandle
-            cudaIpcGetEventHandle
-            cudaIpcGetMemHandle
-            cudaIpcOpenEventHandle
-            cudaIpcOpenMemHandle
             cudaLaunchCooperativeKernelMultiDevice
             cudaLibraryGetUnifiedFunction
             cudaLogsCurrent

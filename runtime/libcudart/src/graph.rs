@@ -4,6 +4,10 @@ use crate::prelude::*;
 use crate::version::{Word, with_edge_data};
 
 api! {
+    context fn cudaGraphConditionalHandleCreate(handle: *mut u64, graph: CUgraph, default: u32, flags: u32) {
+        cuGraphConditionalHandleCreate(handle, graph, null_mut(), default, flags)
+    }
+
     context fn cudaGraphGetEdges(
         graph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, fourth: Word, fifth: Word,
     ) {
@@ -43,6 +47,9 @@ forward! {
     context fn cudaGraphDebugDotPrint = cuGraphDebugDotPrint(graph: CUgraph, path: *const c_char, flags: u32);
     context fn cudaGraphGetNodes = cuGraphGetNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
     context fn cudaGraphGetRootNodes = cuGraphGetRootNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
+    context fn cudaGraphConditionalHandleCreate_v2 = cuGraphConditionalHandleCreate(
+        handle: *mut u64, graph: CUgraph, context: CUcontext, default: u32, flags: u32,
+    );
     context fn cudaGraphGetId = cuGraphGetId(graph: CUgraph, id: *mut u32);
     context fn cudaGraphExecGetId = cuGraphExecGetId(exec: CUgraphExec, id: *mut u32);
     context fn cudaGraphNodeGetLocalId = cuGraphNodeGetLocalId(node: CUgraphNode, id: *mut u32);

@@ -191,3 +191,11 @@ extern "C" fn cudaCreateChannelDesc(
 ) -> cudaChannelFormatDesc {
     cudaChannelFormatDesc { x, y, z, w, f }
 }
+
+forward! {
+    context fn cudaIpcGetMemHandle = cuIpcGetMemHandle(handle: *mut CUipcMemHandle, address: CUdeviceptr);
+    context fn cudaIpcOpenMemHandle = cuIpcOpenMemHandle_v2(address: *mut CUdeviceptr, handle: CUipcMemHandle, flags: u32);
+    context fn cudaIpcCloseMemHandle = cuIpcCloseMemHandle(address: CUdeviceptr);
+    context fn cudaIpcGetEventHandle = cuIpcGetEventHandle(handle: *mut CUipcEventHandle, event: CUevent);
+    context fn cudaIpcOpenEventHandle = cuIpcOpenEventHandle(event: *mut CUevent, handle: CUipcEventHandle);
+}

@@ -302,7 +302,7 @@ static void make_mistakes() {
     GIVES(cudaErrorInvalidValue, cudaMemcpy(nullptr, values, 4, cudaMemcpyDeviceToHost));
     GIVES(cudaErrorInvalidMemcpyDirection, cudaMemcpy(host, values, 4, cudaMemcpyKind(7)));
     GIVES(cudaErrorInvalidDeviceFunction, cudaLaunchKernel((void*)counting, 1, 1, nullptr));
-    GIVES(cudaErrorNotSupported, cudaIpcCloseMemHandle(values));
+    GIVES(cudaErrorNotSupported, cudaDestroyExternalMemory(nullptr));
     scale_and_add<<<1, 100000>>>(values, 1, 1);
     GIVES(cudaErrorInvalidConfiguration, cudaPeekAtLastError());
     scale_and_add<<<0, 1>>>(values, 1, 1);

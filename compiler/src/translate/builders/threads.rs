@@ -34,6 +34,7 @@ pub fn launch_value(site: &mut Site) -> Built {
             return one(site.function.constant(Type::Bool, is_given.into()));
         }
         "tensor_memory" => Input::TensorMemory,
+        "requests" => Input::Hidden(Argument::Requests),
         "block_pool" => Input::Hidden(Argument::BlockPool),
         "lane" => Input::Lane,
         "stack" => Input::Stack,

@@ -7,6 +7,7 @@ mod device;
 mod list;
 mod memory;
 mod module;
+mod sharing;
 mod sync;
 mod virtual_memory;
 
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use level_zero_sys::*;
 
-use self::{device::*, list::*, memory::*, module::*, sync::*, virtual_memory::*};
+use self::{device::*, list::*, memory::*, module::*, sharing::*, sync::*, virtual_memory::*};
 use crate::error::{Error, Result, ensure, error};
 
 macro_rules! entry_points {

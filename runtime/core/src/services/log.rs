@@ -127,6 +127,10 @@ impl Log {
                 (ErrorKind::Trap, "used a tensor map that is invalid, or unfit for its instruction")
             }
             6 => (ErrorKind::Trap, "gave `tcgen05` an invalid descriptor or count of columns"),
+            7 => (
+                ErrorKind::Trap,
+                "asked for more child launches than fit; raise cudaLimitDevRuntimePendingLaunchCount",
+            ),
             _ => (ErrorKind::Trap, "executed a trap"),
         };
         let mut names = self.kernels.iter().filter_map(Weak::upgrade);

@@ -207,21 +207,16 @@ impl CommandList {
 
     /// Whether the driver knows of no allocation there.
     fn is_pageable(&self, address: u64) -> bool {
-        let Context { driver, handle, .. } = &*self.context;
-        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
         // A card's own addresses have their top bit set.
-        address as i64 > 0
-            && call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
+        address as i64 > 0 && self.context.allocation_at(address).is_err()
     }
 
     /// Where allocations are usually below 4 GiB, Intel's driver cuts a region's offset in its
     /// allocation to 32 bits.
     fn is_in_reach_of_regions(&self, address: u64, span: usize) -> bool {
-        let Context { driver, device, handle, .. } = &*self.context;
-        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
-        device.usual_max_allocation > 1 << 32
-            || call!(driver, zeMemGetAddressRange(handle.0, pointer, &mut base, &mut size)).is_err()
-            || u32::try_from(address - base as u64 + span as u64).is_ok()
+        let is_near = |start: u64| u32::try_from(address - start + span as u64).is_ok();
+        self.context.device.usual_max_allocation > 1 << 32
+            || self.context.allocation_at(address).ok().is_none_or(|it| is_near(it.start))
     }
 
     /// # Safety

@@ -23,6 +23,8 @@ pub(crate) struct Memory {
 enum Source {
     /// The driver has allocated it.
     Driver,
+    /// Another process has.
+    Opened,
     Low {
         _slot: Slot,
     },
@@ -111,6 +113,17 @@ impl Memory {
         })
     }
 
+    /// The whole allocation that another process has [exported](Export).
+    pub fn open(context: &Arc<Context>, handle: [u8; 64]) -> Result<Self> {
+        let (handle, mut pointer) = (ze_ipc_mem_handle_t { data: bytemuck::cast(handle) }, null_mut());
+        let device = context.device.handle.0;
+        call!(context.driver, zeMemOpenIpcHandle(context.handle.0, device, handle, 0, &mut pointer))?;
+        let (address, kind) = (pointer as u64, MemoryKind::Device);
+        let mut memory = Self { context: context.clone(), address, size: 0, kind, source: Source::Opened };
+        memory.size = (context.allocation_at(address)?.end - address) as usize;
+        Ok(memory)
+    }
+
     pub fn mapped(context: &Arc<Context>, mapping: Mapping) -> Self {
         let (range, kind) = (mapping.range(), MemoryKind::Device);
         let (address, size) = (range.start, (range.end - range.start) as usize);
@@ -127,8 +140,9 @@ impl Memory {
         self.address..self.address + self.size as u64
     }
 
-    pub fn is_mapped(&self) -> bool {
-        matches!(self.source, Source::Mapped { .. })
+    /// As physical memory, or by another process.
+    pub fn is_counted_elsewhere(&self) -> bool {
+        matches!(self.source, Source::Mapped { .. } | Source::Opened)
     }
 
     /// Intel's driver numbers an allocation before it lists it. Another thread's launch in between
@@ -139,7 +153,7 @@ impl Memory {
 
     pub fn make_resident(&self) -> Result<()> {
         // Mapping has done it, and one eviction undoes it only once.
-        if !matches!(self.source, Source::Driver) && self.context.driver.is_library {
+        if !matches!(self.source, Source::Driver | Source::Opened) && self.context.driver.is_library {
             return Ok(());
         }
         self.ask_for_residency().map(drop)
@@ -167,9 +181,52 @@ impl Drop for Memory {
         if self.kind == MemoryKind::Host {
             mapped.remove(self.address);
         }
-        if matches!(self.source, Source::Driver) {
+        if matches!(self.source, Source::Driver | Source::Opened) {
             self.context.evict(self.address, self.size);
-            log_failure(call!(driver, zeMemFree(handle.0, self.address as *mut c_void)));
+            let pointer = self.address as *mut c_void;
+            log_failure(match self.source {
+                Source::Opened => call!(driver, zeMemCloseIpcHandle(handle.0, pointer)),
+                _ => call!(driver, zeMemFree(handle.0, pointer)),
+            });
         }
+    }
+}
+
+impl Context {
+    /// The driver's allocation around an address.
+    pub fn allocation_at(&self, address: u64) -> Result<Range<u64>> {
+        let (pointer, mut base, mut size) = (address as *const c_void, null_mut(), 0);
+        call!(self.driver, zeMemGetAddressRange(self.handle.0, pointer, &mut base, &mut size))?;
+        Ok(base as u64..base as u64 + size as u64)
+    }
+
+    /// Without low memory, device memory is shared memory, for which Level Zero has no handles.
+    pub fn can_export(self: &Arc<Self>) -> bool {
+        !self.driver.is_library || self.offers_low_memory()
+    }
+}
+
+/// The handle by which another process opens an allocation.
+pub(crate) struct Export {
+    context: Arc<Context>,
+    handle: ze_ipc_mem_handle_t,
+}
+
+impl Export {
+    pub fn new(context: &Arc<Context>, address: u64) -> Result<Self> {
+        let (pointer, mut handle) = (address as *const c_void, ze_ipc_mem_handle_t::default());
+        call!(context.driver, zeMemGetIpcHandle(context.handle.0, pointer, &mut handle))?;
+        Ok(Self { context: context.clone(), handle })
+    }
+
+    pub fn handle(&self) -> [u8; 64] {
+        bytemuck::cast(self.handle.data)
+    }
+}
+
+impl Drop for Export {
+    fn drop(&mut self) {
+        let Context { driver, handle, .. } = &*self.context;
+        log_failure(call!(driver, zeMemPutIpcHandle(handle.0, self.handle)));
     }
 }

@@ -50,7 +50,7 @@ pub use device::Properties;
 pub(crate) use event::Event;
 pub(crate) use kernel::{Kernel, KernelProperties, Module};
 pub(crate) use list::CommandList;
-pub(crate) use memory::Memory;
+pub(crate) use memory::{Export, Memory};
 pub(crate) use restart::library_of;
 pub(crate) use virtual_memory::{Mapping, Physical, Reservation};
 

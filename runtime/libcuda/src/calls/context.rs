@@ -153,6 +153,7 @@ fn core_limit(limit: CUlimit) -> Result<Limit> {
         CU_LIMIT_STACK_SIZE => Ok(Limit::Stack),
         CU_LIMIT_PRINTF_FIFO_SIZE => Ok(Limit::Printf),
         CU_LIMIT_MALLOC_HEAP_SIZE => Ok(Limit::Heap),
+        CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT => Ok(Limit::ChildLaunches),
         _ if limit < CU_LIMIT_MAX => fail(CUDA_ERROR_UNSUPPORTED_LIMIT),
         _ => Err(INVALID_VALUE),
     }
@@ -163,6 +164,7 @@ pub fn cuCtxGetLimit(value: Out<usize>, limit: CUlimit) -> Result {
     value.set(match limit {
         CU_LIMIT_MAX_L2_FETCH_GRANULARITY => context.preferences.lock().fetch_granularity,
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE => 0,
+        CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH => context.preferences.lock().sync_depth,
         _ => context.core.limit(core_limit(limit)?) as usize,
     })
 }
@@ -174,6 +176,10 @@ pub fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result {
             ensure(value <= 128)?;
             context.preferences.lock().fetch_granularity = value;
             Ok(())
+        }
+        // No kernel waits for its children, so nothing is set aside for that.
+        CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH => {
+            ensure(value <= 24).map(|()| context.preferences.lock().sync_depth = value)
         }
         // The reference has this clamped to the device's most, which is none.
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE => Ok(()),

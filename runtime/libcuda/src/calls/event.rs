@@ -2,6 +2,7 @@
 
 use crate::objects::event::{EVENTS, Event};
 use crate::objects::graph::work::Work;
+use crate::objects::published::{Page, SharedEvent};
 use crate::objects::sequence::Sequence;
 use crate::objects::target::Target;
 use crate::objects::{context, ordered};
@@ -16,7 +17,9 @@ pub fn cuEventCreate(event: Out<CUevent>, flags: u32) -> Result {
     let context = context::current()?;
     let is_timed = flags & CU_EVENT_DISABLE_TIMING == 0;
     ensure(flags < 2 * CU_EVENT_INTERPROCESS && !(is_timed && flags & CU_EVENT_INTERPROCESS != 0))?;
-    let make = |handle| Event::new(handle, context.id, is_timed);
+    let page = (flags & CU_EVENT_INTERPROCESS != 0).then(Page::new).transpose()?;
+    let shared = page.map(|page| SharedEvent::new(page, &context.core));
+    let make = |handle| Event::new(handle, context.id, is_timed, shared);
     event.set_with(|| Ok(EVENTS.add(&context.owner, make).latest.event.raw()))
 }
 
@@ -52,7 +55,7 @@ pub fn cuStreamWaitEvent(stream: Handle, event: Handle, flags: u32) -> Result {
         (CU_EVENT_WAIT_EXTERNAL, false) => return fail(CUDA_ERROR_ILLEGAL_STATE),
         _ => return Err(INVALID_VALUE),
     }
-    match (event.captured(), event.latest.get()) {
+    match (event.captured(), event.latest.get()?) {
         (Some(tail), _) => tail.join(capture, target.is_legacy()),
         (None, Some(point)) => {
             capture.forbid(CUDA_ERROR_STREAM_CAPTURE_ISOLATION)?;

@@ -8,6 +8,7 @@ pub mod device;
 pub mod event;
 pub mod function;
 pub mod graph;
+pub mod ipc;
 pub mod jit;
 pub mod launch;
 pub mod library;

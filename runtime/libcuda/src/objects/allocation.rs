@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ffi::c_char;
 use std::sync::Weak;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use parking_lot::RwLock;
-use ptxe_runtime::{Buffer, MemoryKind};
+use ptxe_runtime::{Buffer, Export, MemoryKind};
 
 use crate::handles::Claim;
 use crate::objects::advice::AdviceMap;
 use crate::objects::pool::Loan;
+use crate::objects::published::Page;
 use crate::objects::virtual_memory::Mapping;
 use crate::prelude::*;
 
@@ -56,6 +58,8 @@ pub struct Allocation {
     /// `CU_POINTER_ATTRIBUTE_SYNC_MEMOPS`.
     pub is_synchronous: AtomicBool,
     pub advice: Mutex<AdviceMap>,
+    /// The page that tells other processes how to open it, and what keeps that true.
+    pub export: Mutex<Option<(Page, Export)>>,
 }
 
 /// The call that made an allocation, which says what frees it.
@@ -72,6 +76,8 @@ pub enum Origin {
     Registered {
         flags: u32,
     },
+    /// Another process's, with the handle and the count of the calls that have opened it.
+    Opened([c_char; 64], AtomicUsize),
     Module,
     Array,
 }
@@ -99,8 +105,8 @@ impl Allocation {
         origin: Origin,
     ) -> Self {
         let (id, core) = (Handle::fresh(), core.clone());
-        let (buffers, is_synchronous, advice) = Default::default();
-        Self { id, address, length, kind, origin, site, core, buffers, is_synchronous, advice }
+        let (buffers, is_synchronous, advice, export) = Default::default();
+        Self { id, address, length, kind, origin, site, core, buffers, is_synchronous, advice, export }
     }
 
     /// Makes its addresses known for as long as `owner` holds it.

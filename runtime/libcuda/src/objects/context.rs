@@ -37,6 +37,7 @@ pub struct Context {
 pub struct Preferences {
     pub cache: CUfunc_cache,
     pub fetch_granularity: usize,
+    pub sync_depth: usize,
 }
 
 impl Context {

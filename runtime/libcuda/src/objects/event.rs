@@ -1,6 +1,7 @@
 //! Events, which stand for a point in a stream or in a capture.
 
 use crate::objects::capture::Tail;
+use crate::objects::published::SharedEvent;
 use crate::objects::sequence::{Latest, Point};
 use crate::prelude::*;
 
@@ -14,8 +15,8 @@ pub struct Event {
 }
 
 impl Event {
-    pub fn new(handle: Handle, context_id: Handle, is_timed: bool) -> Self {
-        let latest = Arc::new(Latest { event: handle, is_timed, point: Mutex::default() });
+    pub fn new(handle: Handle, context_id: Handle, is_timed: bool, shared: Option<SharedEvent>) -> Self {
+        let latest = Arc::new(Latest { event: handle, is_timed, point: Mutex::default(), shared });
         Self { context_id, latest, captured: Mutex::default() }
     }
 
@@ -24,12 +25,12 @@ impl Event {
     }
 
     pub fn captured(&self) -> Option<Tail> {
-        self.captured.lock().clone().filter(|_| self.latest.get().is_none())
+        self.captured.lock().clone().filter(|_| self.latest.point.lock().is_none())
     }
 
     /// `None` if it has never been recorded, which counts as done.
     pub fn recorded(&self, if_captured: CUresult) -> Result<Option<Point>> {
         self.captured().map_or(Ok(()), |tail| tail.forbid(if_captured))?;
-        Ok(self.latest.get())
+        self.latest.get()
     }
 }

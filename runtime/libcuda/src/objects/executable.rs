@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::objects::context::Context;
 use crate::objects::frozen::{self, Frozen};
 use crate::objects::graph::Graph;
+use crate::objects::graph::conditional::Condition;
 use crate::objects::graph::user_object::References;
 use crate::objects::graph::work::Work;
 use crate::objects::node_memory::{self, Block, Lease};
@@ -29,6 +30,7 @@ pub struct Instance {
     /// Each launch follows the one before, in whatever stream.
     last_launch: Option<Point>,
     pub user_objects: References,
+    pub conditions: Vec<Condition>,
 }
 
 struct Plan {
@@ -127,7 +129,7 @@ impl Plan {
         self.steps.iter().try_for_each(|step| match step {
             Step::Commands(recording) => Ok(sequence.core.replay(recording)?),
             Step::Record(event) => event.record(sequence),
-            Step::Wait(event) => event.get().map_or(Ok(()), |point| sequence.wait(&point)),
+            Step::Wait(event) => event.get()?.map_or(Ok(()), |point| sequence.wait(&point)),
         })
     }
 }
@@ -136,7 +138,9 @@ impl Instance {
     pub fn new(context: &Context, graph: &Graph) -> Result<Self> {
         let (core, nodes) = (context.core.clone(), Frozen::all_of(graph)?);
         let plan = Some(Arc::new(Plan::new(&core, &nodes)?));
-        Ok(Self { core, nodes, plan, last_launch: None, user_objects: graph.all_user_objects() })
+        let conditions = graph.conditions.lock().values().cloned().collect();
+        let user_objects = graph.all_user_objects();
+        Ok(Self { core, nodes, plan, last_launch: None, user_objects, conditions })
     }
 
     pub fn nodes(&self) -> &[Frozen] {
@@ -167,6 +171,9 @@ impl Instance {
         let plan = self.plan()?;
         plan.check_memory()?;
         self.last_launch.iter().try_for_each(|last| sequence.wait(last))?;
+        for reset in self.conditions.iter().filter_map(|condition| condition.reset.as_ref()) {
+            sequence.core.submit(reset)?;
+        }
         let leases = plan.lease_blocks(sequence)?;
         let submitted = plan.submit(sequence);
         if !self.user_objects.is_empty() {

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use crate::objects::graph::edges::Edge;
 use crate::objects::graph::work::Work;
-use crate::objects::graph::{GRAPHS, Graph};
+use crate::objects::graph::{Embedded, GRAPHS, Graph};
 use crate::prelude::*;
 
 /// A node as it was when its graph was instantiated.
@@ -15,7 +15,7 @@ pub struct Frozen {
     /// Indices of nodes.
     pub dependencies: Vec<usize>,
     pub work: Work,
-    /// For a child graph, the work of its nodes in order.
+    /// For a child graph, the work of its nodes in order. For a conditional node, what runs it.
     pub inner: Vec<Work>,
     pub is_enabled: bool,
 }
@@ -34,10 +34,14 @@ impl Frozen {
 }
 
 pub fn inner_work(work: &Work) -> Result<Vec<Work>> {
-    if let Work::Child(child) = work {
-        in_order(&Frozen::all_of(&child.0)?)
-    } else {
-        Ok(Vec::new())
+    let work_in = |graph: &Embedded| in_order(&Frozen::all_of(&graph.0)?);
+    match work {
+        Work::Child(child) => work_in(child),
+        Work::Conditional(node) => {
+            let bodies = node.bodies.iter().map(work_in).collect::<Result<_>>()?;
+            Ok(vec![Work::Chosen(node.command(bodies)?)])
+        }
+        _ => Ok(Vec::new()),
     }
 }
 
@@ -75,7 +79,7 @@ pub fn in_order(nodes: &[Frozen]) -> Result<Vec<Work>> {
     for index in indices {
         match &nodes[index] {
             Frozen { is_enabled: false, .. } | Frozen { work: Work::Empty, .. } => {}
-            Frozen { work: Work::Child(_), inner, .. } => order.extend_from_slice(inner),
+            Frozen { work: Work::Child(_) | Work::Conditional(_), inner, .. } => order.extend_from_slice(inner),
             Frozen { work, .. } => order.push(work.clone()),
         }
     }

@@ -26,6 +26,7 @@ pub mod module;
 pub mod node_memory;
 pub mod ordered;
 pub mod pool;
+pub mod published;
 pub mod sequence;
 pub mod spare;
 pub mod stream;

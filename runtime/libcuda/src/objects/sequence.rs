@@ -5,6 +5,7 @@ use std::sync::Weak;
 
 use rustc_hash::FxHashMap;
 
+use crate::objects::published::SharedEvent;
 use crate::prelude::*;
 
 pub struct Sequence {
@@ -80,16 +81,22 @@ pub struct Latest {
     pub event: Handle,
     pub is_timed: bool,
     pub point: Mutex<Option<Point>>,
+    /// Other processes may record it too.
+    pub shared: Option<SharedEvent>,
 }
 
 impl Latest {
     pub fn record(&self, sequence: &Sequence) -> Result {
+        self.shared.iter().try_for_each(|shared| shared.record(&sequence.core))?;
         let point = sequence.record(self.is_timed)?;
         let _earlier = self.point.lock().replace(point);
         Ok(())
     }
 
-    pub fn get(&self) -> Option<Point> {
-        self.point.lock().clone()
+    pub fn get(&self) -> Result<Option<Point>> {
+        match &self.shared {
+            Some(shared) => Ok(shared.pending()?.map(|core| Point { core, frees: None })),
+            None => Ok(self.point.lock().clone()),
+        }
     }
 }

@@ -79,7 +79,7 @@ int main() {
     // ptxe says that it lacks these calls, and nobody is reading.
     int ends[2];
     EXPECT(pipe(ends) == 0 && dup2(ends[1], STDERR_FILENO) >= 0 && close(ends[0]) == 0);
-    EXPECT(cudaIpcCloseMemHandle(nullptr) == cudaErrorNotSupported);
-    const auto in_driver = (int (*)())dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuIpcCloseMemHandle");
+    EXPECT(cudaDestroyExternalMemory(nullptr) == cudaErrorNotSupported);
+    const auto in_driver = (int (*)())dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDestroyExternalMemory");
     EXPECT(in_driver() == cudaErrorNotSupported);
 }

@@ -7,6 +7,7 @@ use super::nodes::{add_with_edges, child, latest, replace, work_of};
 use crate::objects::context;
 use crate::objects::function::Function;
 use crate::objects::graph::Graph;
+use crate::objects::graph::conditional::Conditional;
 use crate::objects::graph::edges::{Edge, read_edges};
 use crate::objects::graph::work::Work;
 use crate::prelude::*;
@@ -76,6 +77,12 @@ unsafe fn any_kind(
                     &mut variant.alloc.dptr,
                 )?;
                 record.set(given).map(|()| work)
+            }
+            CU_GRAPH_NODE_TYPE_CONDITIONAL => {
+                let Some((graph, _)) = place else { return refuse("changing a conditional node") };
+                let node = Conditional::new(graph, &variant.conditional)?;
+                variant.conditional.phGraph_out = node.describe().phGraph_out;
+                record.set(given).map(|()| Work::Conditional(Arc::new(node)))
             }
             CU_GRAPH_NODE_TYPE_MEM_FREE => Work::free(variant.free.dptr),
             other => refuse(format_args!("this graph node of type {other}")),
@@ -153,7 +160,8 @@ pub fn cuGraphNodeGetParams(node: Handle, out: Out<CUgraphNodeParams>) -> Result
     let mut record = CUgraphNodeParams { type_: work.node_type(), ..Default::default() };
     let variant = &mut record.variant;
     match work {
-        Work::Empty => {}
+        Work::Empty | Work::Chosen(_) => {}
+        Work::Conditional(node) => variant.conditional = node.describe(),
         Work::Kernel(_) => {
             let given = describe_kernel(node)?;
             variant.kernel = kernel_record!(CUDA_KERNEL_NODE_PARAMS_v3 from given, kern: given.kern, ctx: given.ctx);

@@ -136,6 +136,7 @@ pub fn cuGraphExecUpdate_v2(
         (old.work, old.inner) = (new.work, new.inner);
     }
     state.user_objects = graph.all_user_objects();
+    state.conditions = graph.conditions.lock().values().cloned().collect();
     report(CU_GRAPH_EXEC_UPDATE_SUCCESS, Handle::NULL, Handle::NULL)
 }
 

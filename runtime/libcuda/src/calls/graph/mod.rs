@@ -8,6 +8,10 @@ pub mod memory_nodes;
 pub mod nodes;
 pub mod user_objects;
 
+use ptxe_runtime::Command;
+
+use crate::objects::context;
+use crate::objects::graph::conditional::Condition;
 use crate::objects::graph::{GRAPHS, Graph, NODES, Node, with_node};
 use crate::prelude::*;
 
@@ -36,6 +40,22 @@ pub fn cuGraphDestroy(graph: Handle) -> Result {
 
 pub fn cuGraphClone(clone: Out<CUgraph>, graph: Handle) -> Result {
     clone.set_with(|| Ok(GRAPHS.get(graph)?.deep_clone(false)?.handle.raw()))
+}
+
+pub fn cuGraphConditionalHandleCreate(
+    handle: Out<CUgraphConditionalHandle>,
+    graph: Handle,
+    context: Handle,
+    default: u32,
+    flags: u32,
+) -> Result {
+    let (graph, context) = (GRAPHS.get(graph)?, context::given_or_current(context)?);
+    ensure(flags <= CU_GRAPH_COND_ASSIGN_DEFAULT)?;
+    let value = context.core.upload(&[default])?;
+    let reset = (flags != 0).then(|| Command::fill(&value, &default.to_le_bytes())).transpose()?;
+    handle.set(value.address())?;
+    graph.conditions.lock().insert(value.address(), Condition { value, reset, is_taken: false });
+    Ok(())
 }
 
 pub fn cuGraphGetId(graph: Handle, id: Out<u32>) -> Result {

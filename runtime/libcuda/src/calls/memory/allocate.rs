@@ -18,7 +18,7 @@ fn allocate(kind: MemoryKind, size: usize, origin: Origin) -> Result<u64> {
 }
 
 /// As in CUDA, freeing waits for the context's work, and programs rely on that.
-pub(super) fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
+pub fn free(address: u64, may_free: impl Fn(&Origin) -> bool) -> Result {
     let allocation = allocation::unregister(address, may_free)?;
     let current = context::current().ok().filter(|it| it.handle != allocation.site.context);
     current.inspect(|other| other.core.retire(allocation.clone()));

@@ -97,8 +97,10 @@ fn describe(
             Origin::Pool(loan) => loan.pool.handle.raw() as u64,
             _ => 0,
         }),
+        CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE => {
+            word(&|one| matches!(one.origin, Origin::Device).into())
+        }
         CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES
-        | CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE
         | CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
         | CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE => word(&|_| 0),
         CU_POINTER_ATTRIBUTE_P2P_TOKENS => refuse("giving tokens for GPUDirect"),

@@ -1,13 +1,16 @@
 //! Graphs: nodes of work, and the edges between them. The process owns them.
 
+pub mod conditional;
 pub mod edges;
 pub mod user_object;
 pub mod work;
 
 use std::collections::{BTreeMap, BinaryHeap};
 
+use ptxe_runtime::Buffer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::conditional::Condition;
 use self::edges::{Edge, Edges};
 use self::user_object::References;
 use self::work::Work;
@@ -28,6 +31,8 @@ pub struct Graph {
     pub is_embedded: bool,
     contents: Mutex<Contents>,
     pub user_objects: Mutex<References>,
+    /// By their handles. The bodies of its conditional nodes have the same ones.
+    pub conditions: Arc<Mutex<BTreeMap<u64, Condition>>>,
     /// Of its nodes' handles.
     owner: Owner,
 }
@@ -54,7 +59,7 @@ pub struct Node {
     pub dependents: Edges,
 }
 
-/// The graph of a child-graph node. It ends with the last work that names it.
+/// The graph of a child-graph node, or a conditional node's body. It ends with the last work that names it.
 pub struct Embedded(pub Arc<Graph>);
 
 impl Drop for Embedded {
@@ -106,12 +111,24 @@ impl Contents {
 
 impl Graph {
     pub fn register() -> Arc<Self> {
-        Self::new(false)
+        Self::new(false, Arc::default())
     }
 
-    fn new(is_embedded: bool) -> Arc<Self> {
+    fn new(is_embedded: bool, conditions: Arc<Mutex<BTreeMap<u64, Condition>>>) -> Arc<Self> {
         let (contents, user_objects, owner) = Default::default();
-        GRAPHS.add(&PROCESS, |handle| Self { handle, is_embedded, contents, user_objects, owner })
+        let make = |handle| Self { handle, is_embedded, contents, user_objects, conditions, owner };
+        GRAPHS.add(&PROCESS, make)
+    }
+
+    fn new_body(&self) -> Embedded {
+        Embedded(Self::new(true, self.conditions.clone()))
+    }
+
+    fn take_condition(&self, handle: u64) -> Result<Buffer> {
+        let mut conditions = self.conditions.lock();
+        let condition = conditions.get_mut(&handle).ok_or(INVALID_VALUE)?;
+        ensure(!std::mem::replace(&mut condition.is_taken, true))?;
+        Ok(condition.value.clone())
     }
 
     pub fn destroy(&self) {
@@ -228,6 +245,9 @@ impl Graph {
     pub fn all_user_objects(&self) -> References {
         let children = self.collect(|_, node| match &node.work {
             Work::Child(child) => child.0.all_user_objects(),
+            Work::Conditional(node) => {
+                node.bodies.iter().flat_map(|body| body.0.all_user_objects()).collect()
+            }
             _ => References::new(),
         });
         self.user_objects.lock().clone().into_iter().chain(children).collect()
@@ -239,7 +259,11 @@ impl Graph {
     }
 
     pub fn deep_clone(&self, is_embedded: bool) -> Result<Arc<Self>> {
-        let clone = Self::new(is_embedded);
+        // The reference forbids it: kernels of both graphs would name one value.
+        if !self.collect(|_, node| matches!(node.work, Work::Conditional(_)).then_some(())).is_empty() {
+            return refuse("copying a graph that has a conditional node");
+        }
+        let clone = Self::new(is_embedded, Arc::default());
         clone.user_objects.lock().clone_from(&self.user_objects.lock());
         let nodes = self.collect(|handle, node| [(handle, node.clone())]);
         let mut clones = FxHashMap::default();

@@ -3,6 +3,7 @@
 use ptxe_runtime::{Command, Launch};
 
 use super::Embedded;
+use super::conditional::Conditional;
 use crate::hints::Hints;
 use crate::objects::allocation::{self, Origin};
 use crate::objects::function::Function;
@@ -19,6 +20,9 @@ pub enum Work {
     Host(Plain<CUDA_HOST_NODE_PARAMS>, Command),
     Values(Arc<Operations>),
     Child(Arc<Embedded>),
+    Conditional(Arc<Conditional>),
+    /// What that has become in an executable graph.
+    Chosen(Command),
     Record(Arc<Latest>),
     Wait(Arc<Latest>),
     /// With its size.
@@ -137,7 +141,7 @@ impl Work {
     pub fn commands(&self) -> &[Command] {
         match self {
             Self::Kernel(kernel) => std::slice::from_ref(&kernel.command),
-            Self::Host(_, command) => std::slice::from_ref(command),
+            Self::Host(_, command) | Self::Chosen(command) => std::slice::from_ref(command),
             _ => self.transfers().map_or(&[], |transfers| &transfers.commands),
         }
     }
@@ -183,6 +187,7 @@ impl Work {
             Self::Host(..) => "host",
             Self::Values(_) => "write or wait for values",
             Self::Child(_) => "child graph",
+            Self::Conditional(_) | Self::Chosen(_) => "conditional",
             Self::Record(_) => "record event",
             Self::Wait(_) => "wait for event",
             Self::Allocate(..) => "allocate",
@@ -199,6 +204,7 @@ impl Work {
             Self::Host(..) => CU_GRAPH_NODE_TYPE_HOST,
             Self::Values(_) => CU_GRAPH_NODE_TYPE_BATCH_MEM_OP,
             Self::Child(_) => CU_GRAPH_NODE_TYPE_GRAPH,
+            Self::Conditional(_) | Self::Chosen(_) => CU_GRAPH_NODE_TYPE_CONDITIONAL,
             Self::Record(_) => CU_GRAPH_NODE_TYPE_EVENT_RECORD,
             Self::Wait(_) => CU_GRAPH_NODE_TYPE_WAIT_EVENT,
             Self::Allocate(..) => CU_GRAPH_NODE_TYPE_MEM_ALLOC,
