@@ -36,7 +36,9 @@ const PASSES: [(&str, Pass); 18] = [
     ("reducible", |router, ir| placed(make_reducible_for(router.unit.config, ir))),
     ("deferred", |router, ir| route_deferred(router, ir, &facts(router.unit.config, ir))),
     ("subnormals", |router, ir| placed(lower_flushes(router, ir, true))),
-    ("scheduler", |router, ir| placed(schedule_waits(router, ir, &facts(router.unit.config, ir)))),
+    ("scheduler", |router, ir| {
+        placed(schedule_waits(router, ir, &facts(router.unit.config, ir), &[]))
+    }),
     ("barrier_fences", |_, ir| done(|| narrow_barrier_fences(ir))),
     ("contraction", |_, ir| done(|| fuse_multiply_adds(ir))),
     ("coherence", |router, ir| placed(bypass_caches(router, ir))),

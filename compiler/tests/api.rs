@@ -64,12 +64,12 @@ fn mistakes_in_one_long_line_have_their_columns() {
 
 #[test]
 fn an_unsupported_instruction_costs_only_the_kernels_that_reach_it() {
-    let text = ".func blackwell() { tcgen05.fence::before_thread_sync; }\n.entry k() { ret; }\n.entry other() { call blackwell; }";
+    let text = ".func blackwell() { tcgen05.shift.cta_group::1.down [0]; }\n.entry k() { ret; }\n.entry other() { call blackwell; }";
     let module = module(text).unwrap();
     assert!(info(&module, "bmg").is_ok());
     let errors = compile(&module, &["other"], &config("bmg"), Variant::default()).unwrap_err().0;
     assert!(errors[0].is_unsupported && errors[0].line == 4, "{errors:?}");
-    assert!(errors[0].message.contains("tcgen05.fence::before_thread_sync"), "{errors:?}");
+    assert!(errors[0].message.contains("tcgen05.shift"), "{errors:?}");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn each_trigger_breaks_old_igc_unless_its_entry_routes_round_it() {
 #[test]
 fn check_judges_each_kernel_of_each_file() {
     let folder = Folder::new();
-    let unsupported = kernel("modern", "tcgen05.fence::before_thread_sync;");
+    let unsupported = kernel("modern", "tcgen05.shift.cta_group::1.down [0];");
     folder.write("k.ptx", [PREAMBLE, &kernel("plain", ""), &unsupported].concat());
     assert!(folder.ptxe("check saxpy.ptx").run().success().contains("saxpy.ptx: ok"));
 

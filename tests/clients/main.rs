@@ -6,6 +6,7 @@ mod exec;
 mod frameworks;
 mod host_state;
 mod images;
+mod later_cards;
 mod nvcc_programs;
 mod packages;
 mod plugins;

@@ -5,16 +5,11 @@ use ptxe_tests::{Run, built, in_repository, python_in, python_packages};
 use crate::{devices_and_sizes, devices_and_sizes_with, exec};
 
 fn script_passes(name: &str, emulated: &[&str]) {
-    script_passes_at("8.0", name, emulated);
-}
-
-fn script_passes_at(capability: &str, name: &str, emulated: &[&str]) {
     let environment = tempfile::tempdir().unwrap();
     let python = python_in(environment.path(), &python_packages());
     let script = in_repository("tests/clients/python").join(name);
     for (device, size) in devices_and_sizes_with(emulated) {
         let mut client = exec(&device, &python);
-        client.env("PTXE_CAPABILITY", capability);
         client.env("TRITON_CACHE_DIR", in_repository("target/test-inputs/triton"));
         assert_eq!(client.arg("-B").arg(&script).arg(size).run().success(), "passed\n");
     }
@@ -33,22 +28,6 @@ fn triton() {
 #[test]
 fn triton_matrices() {
     script_passes("triton_matrices.py", &[]);
-}
-
-#[test]
-fn triton_for_later_cards() {
-    script_passes_at("9.0", "triton_later_cards.py", &[]);
-    if ptxe_tests::is_full_run() {
-        for capability in ["8.9", "9.0", "12.0"] {
-            script_passes_at(capability, "triton_matrices.py", &[]);
-            script_passes_at(capability, "triton_later_cards.py", &[]);
-        }
-    }
-}
-
-#[test]
-fn bulk_copies_and_other_instructions_of_later_cards() {
-    script_passes("later_instructions.py", &[]);
 }
 
 #[test]

@@ -24,16 +24,17 @@ fn many_refusals_are_summed_up_and_remembered_for_that_file_and_target() {
     let first = check(&file, &cache, "bmg");
     for text in [
         "10 of 12 kernels will not run",
-        "9 kernels: the barriers of clusters",
-        "1 kernel: a launch does not tell",
+        "9 kernels: no shared memory is reserved",
+        "1 kernel: there are no multi-sample",
     ] {
         assert!(first.code == Some(1) && first.stdout.contains(text), "{first}");
     }
     assert!(first.stdout.lines().count() < 14, "{first}");
     assert_eq!(fs::read_dir(cache.join("kernels")).unwrap().count(), 1);
     assert_eq!(check(&file, &cache, "bmg").stdout, first.stdout);
-    // One kernel has more shared memory than an A770.
-    assert!(check(&file, &cache, "dg2").stdout.contains("11 of 12 kernels"));
+    // One kernel has more shared memory than an A770, and runs there too.
+    assert!(check(&file, &cache, "dg2").stdout.contains("10 of 12 kernels"));
+    assert_eq!(fs::read_dir(cache.join("kernels")).unwrap().count(), 2);
     build("-DCOUNT=2");
     assert!(check(&file, &cache, "bmg").stdout.contains("3 of 5 kernels"));
 }

@@ -137,14 +137,10 @@ fn cudas_wmma_api_multiplies_under_exec() {
 }
 
 #[test]
-fn sparse_and_later_forms_are_refused_by_name() {
+fn forms_that_no_card_has_are_refused_by_name() {
     for (form, cause) in [
-        ("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", "sparse"),
-        (
-            "mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0",
-            "block scales",
-        ),
-        ("ldmatrix.sync.aligned.m16n16.x1.trans.b8", "sm_80"),
+        ("mma.sp.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32", "no form"),
+        ("ldmatrix.sync.aligned.m16n16.x1.b8", "no form"),
         ("mma.sync.aligned.m16n8k16.col.row.f32.f16.f16.f32", "no form"),
     ] {
         let file = tempfile::NamedTempFile::with_suffix(".ptx").unwrap();

@@ -1,4 +1,4 @@
-//! ptxe and ptxas for sm_80 must agree, but for the differences that `differences.txt` lists.
+//! ptxe and ptxas must agree, but for the differences that `differences.txt` lists.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -11,7 +11,7 @@ fn texts(candidates: &[Candidate]) -> Vec<String> {
 
 /// The spellings that ptxas accepts, and those that it rejects.
 fn judged_spellings() -> (Vec<Candidate>, Vec<Candidate>) {
-    let spellings = candidates::spellings();
+    let spellings = candidates::spellings(include_str!("candidates.txt"));
     let mut verdicts = judges::ptxas("sm_80", &texts(&spellings)).into_iter();
     spellings.into_iter().partition(|_| verdicts.next() == Some(None))
 }
@@ -71,6 +71,7 @@ fn ptxe_and_ptxas_differ_only_as_listed() {
         what_ptxas_accepts_is_accepted,
         what_ptxas_rejects_for_every_target_is_rejected,
         operand_types_and_counts_are_judged_alike,
+        the_forms_of_later_targets_are_judged_alike,
     ];
     let threads = checks.map(std::thread::spawn).map(|thread| thread.join());
     let needed: HashSet<_> = threads.into_iter().flat_map(|it| it.expect("they differ")).collect();
@@ -103,5 +104,20 @@ fn operand_types_and_counts_are_judged_alike() -> HashSet<&'static str> {
     let instructions = sampled(candidates::variations(&judged_spellings().0), 13);
     let verdicts = judges::ptxas("sm_80", &instructions);
     assert!(verdicts.iter().any(Option::is_some) && verdicts.iter().any(Option::is_none));
+    assert_agreement(&instructions, &verdicts)
+}
+
+/// A form is valid if any of these targets has it.
+fn the_forms_of_later_targets_are_judged_alike() -> HashSet<&'static str> {
+    let instructions = sampled(candidates::spellings(include_str!("later_candidates.txt")), 3);
+    let mut verdicts = judges::ptxas("sm_100a", &instructions);
+    for target in ["sm_89", "sm_90a", "sm_120a"] {
+        for (verdict, other) in verdicts.iter_mut().zip(judges::ptxas(target, &instructions)) {
+            verdict.take_if(|_| other.is_none());
+        }
+    }
+    let accepted = verdicts.iter().filter(|verdict| verdict.is_none()).count();
+    assert!(accepted * 5 > verdicts.len(), "ptxas accepted only {accepted}");
+    println!("ptxas accepts {accepted} of {} later forms", verdicts.len());
     assert_agreement(&instructions, &verdicts)
 }

@@ -1,4 +1,4 @@
-//! Makes instructions of `candidates.txt`, and variations of their operands.
+//! Makes instructions of the lists of candidates, and variations of their operands.
 
 use std::collections::HashSet;
 
@@ -20,10 +20,10 @@ impl Candidate {
     }
 }
 
-pub fn spellings() -> Vec<Candidate> {
+pub fn spellings(list: &str) -> Vec<Candidate> {
     let mut macros: Vec<(&str, &str)> = Vec::new();
     let mut candidates = Vec::new();
-    let lines = include_str!("candidates.txt").lines();
+    let lines = list.lines();
     for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some(definition) = line.split_once(" = ") {
             macros.push(definition);
@@ -72,6 +72,12 @@ fn operands(name: &str, list: &str) -> Vec<String> {
             .replace("%v", vector.as_ref().unwrap_or(first))
             .replace("%1", first)
             .replace("%2", registers.get(1).unwrap_or(first));
+    }
+    for count in [1, 2, 3, 4, 5, 8] {
+        for ty in expand_braces(REGISTER_TYPES).iter().rev() {
+            let vector = format!("{{{}}}", vec![format!("%{ty}"); count].join(", "));
+            list = list.replace(&format!("{count}*%{ty}"), &vector);
+        }
     }
     let mut depth = 0;
     let is_separator = |character| {

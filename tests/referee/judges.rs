@@ -97,7 +97,8 @@ pub fn ptxas(target: &str, instructions: &[String]) -> Vec<Verdict> {
                 .expect("the build folder is writable");
             log
         });
-        let errors = log.lines().filter(|line| !line.contains("warning")).map(|line| {
+        let is_remark = |line: &str| line.contains("warning") || line.contains("Advisory");
+        let errors = log.lines().filter(|line| !is_remark(line)).map(|line| {
             let place = line.split_once(", line ").and_then(|(_, rest)| rest.split_once(';'));
             let message = line.split_once(": ").map_or(line, |(_, message)| message);
             (place.and_then(|(number, _)| number.parse().ok()), message.to_owned())

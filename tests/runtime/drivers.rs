@@ -293,7 +293,7 @@ fn an_unknown_gpu_gets_every_remedy_and_its_own_limits() {
             ld.param.u64 address, [value]; ld.global.f64 x, [address];
             mul.f64 x, x, x; st.global.f64 [address], x;
         }
-        .entry greedy() { .shared .b8 tile[200000]; st.volatile.shared.u8 [tile], 1; }";
+        .entry greedy() { .shared .b8 tile[300000]; st.volatile.shared.u8 [tile], 1; }";
     let start = |this: &Path, folder: &Path| {
         let mut command = with_recording_driver(this, "ptl", folder);
         command.env("OverrideHwIpVersion", (30 << 22 | 3 << 14).to_string());
@@ -312,7 +312,7 @@ fn an_unknown_gpu_gets_every_remedy_and_its_own_limits() {
     // The remedy for `vectorizer-ignores-order` stands for all.
     assert!(info.environment.contains(&("IGC_EnableVectorizer".into(), "0".into())), "{info:?}");
     square.prepare([1; 3]).unwrap();
-    let limit = format!("has {}", context.device().properties().max_shared_bytes);
+    let limit = format!("may have {}", ptxe_runtime::compiler::MAX_SHARED_BYTES_IN_ALL);
     assert_fails(module.kernel("greedy").unwrap().info(), ErrorKind::Unsupported, &[&limit]);
 }
 

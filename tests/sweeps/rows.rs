@@ -7,8 +7,16 @@ use ptxe_compiler::{Config, Module, Prefer, Tables, rows_used};
 
 use crate::{FORMS_PER_KERNEL, kernel, model, sample};
 
-/// `tests/matrix` and `tests/textures` make this check for the rows of these files.
-const TESTED_APART: [&str; 2] = ["matrix.ron", "texture.ron"];
+/// `tests/matrix`, `tests/textures` and `tests/clients` make this check for the rows of these files.
+const TESTED_APART: [&str; 7] = [
+    "matrix.ron",
+    "texture.ron",
+    "bulk.ron",
+    "device_runtime.ron",
+    "matrix_in_blocks.ron",
+    "tensor_memory.ron",
+    "warpgroup.ron",
+];
 
 /// The cases and the catalogue's triggers that are launched, with expected results.
 fn launched_cases() -> Vec<String> {

@@ -65,7 +65,11 @@ impl Drop for Allocation {
 }
 
 fn device_bytes(memory: &ze::Memory) -> u64 {
-    if memory.kind == MemoryKind::Host || memory.is_counted_elsewhere() { 0 } else { memory.size as u64 }
+    if memory.kind == MemoryKind::Host || memory.is_counted_elsewhere() {
+        0
+    } else {
+        memory.size as u64
+    }
 }
 
 fn host_memory_bytes() -> u64 {

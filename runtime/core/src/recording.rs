@@ -181,8 +181,7 @@ impl Stream {
         }
         let (timeline, queue) = (self.timeline(), &self.timeline().queue);
         for (index, run) in runs.iter().enumerate() {
-            let would_not_wait =
-                !run.needs_host && queue.has_room_for(run.commands.len());
+            let would_not_wait = !run.needs_host && queue.has_room_for(run.commands.len());
             match timeline.direct_turn(&context.0).filter(|_| would_not_wait) {
                 Some(_turn) => recording.0.append(run, queue)?,
                 // All the rest is one step, so a backlog holds as many replays as launches.

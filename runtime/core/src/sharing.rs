@@ -45,6 +45,7 @@ impl Context {
         self.0.reap();
         let memory = self.0.space.adopt(ze::Memory::open(&self.0.space.raw, name.handle)?)?;
         let size = memory.size;
-        self.wrap(memory, MemoryKind::Device, size).slice(name.offset as usize, name.length as usize)
+        self.wrap(memory, MemoryKind::Device, size)
+            .slice(name.offset as usize, name.length as usize)
     }
 }

@@ -41,6 +41,7 @@ __global__ void in_order(long long* number) {
     cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
     cudaEventRecord(event);
+    cudaEventRecordWithFlags(event, other, 0);
     cudaStreamWaitEvent(other, event, 0);
     append<<<1, 1, 0, other>>>(number, Digit{0, 5}, 0);
     cudaMemcpyAsync(number + 1, number, 8, cudaMemcpyDeviceToDevice, other);
@@ -77,7 +78,9 @@ __global__ void give_block(int* results) {
     results[1] = cudaMalloc(&block, 1 << 30);
     results[2] = cudaMalloc(&block, 4);
     *block = 42;
-    take_block<<<1, 1>>>(block, results);
+    auto** parameters = static_cast<int**>(cudaGetParameterBuffer(8, 16));
+    parameters[0] = block, parameters[1] = results;
+    cudaLaunchDevice((void*)take_block, parameters, 1, 1, 0, nullptr);
 }
 
 __global__ void too_many(int* total) { count_threads<<<1, 1, 4>>>(total); }

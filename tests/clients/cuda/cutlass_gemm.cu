@@ -28,7 +28,11 @@ using Unit = cutlass::arch::OpClassSparseTensorOp;
 using Factor = cutlass::half_t;
 using Unit = cutlass::arch::OpClassTensorOp;
 #endif
-constexpr int ALIGN = std::is_same_v<Factor, cutlass::half_t> ? 8 : 32;
+constexpr int ALIGN = std::is_same_v<Factor, cutlass::half_t> ? 16 : 32;
+
+// CUTLASS has no default for Blackwell's sparse products.
+using Schedule = std::conditional_t<std::is_same_v<Unit, cutlass::arch::OpClassSparseTensorOp> && Arch::kMinComputeCapability == 100,
+                                    cutlass::gemm::KernelSparseTmaWarpSpecialized2SmSm100, cutlass::gemm::collective::KernelScheduleAuto>;
 
 using Epilogue = cutlass::epilogue::collective::CollectiveBuilder<
     Arch, std::conditional_t<Arch::kMinComputeCapability == 90, cutlass::arch::OpClassTensorOp, Unit>, TileShape, Cluster,
@@ -37,7 +41,7 @@ using Epilogue = cutlass::epilogue::collective::CollectiveBuilder<
 using Mainloop = cutlass::gemm::collective::CollectiveBuilder<
     Arch, Unit, Factor, Row, ALIGN, Factor, Column, ALIGN, float, TileShape, Cluster,
     cutlass::gemm::collective::StageCountAutoCarveout<sizeof(Epilogue::SharedStorage)>,
-    cutlass::gemm::collective::KernelScheduleAuto>::CollectiveOp;
+    Schedule>::CollectiveOp;
 using Kernel = cutlass::gemm::kernel::GemmUniversal<Problem, Mainloop, Epilogue>;
 using Gemm = cutlass::gemm::device::GemmUniversalAdapter<Kernel>;
 
@@ -95,7 +99,8 @@ int main() {
     auto* kept = upload<Factor>(a);
     auto* places = upload<uint8_t>(a);
     using Compressor = cutlass::transform::kernel::StructuredSparseCompressor<Problem, Factor, Row, Config, Arch>;
-    run<cutlass::transform::device::TransformUniversalAdapter<Compressor>>({problem, {upload<Factor>(a), stride_a, kept, places}, {{0, 2}}});
+    const Compressor::Arguments compression{problem, {upload<Factor>(a), stride_a, kept, places}, {0, 2}};
+    run<cutlass::transform::device::TransformUniversalAdapter<Compressor>>(compression);
     const Mainloop::Arguments factors{kept, Config::fill_layoutA(problem), upload<Factor>(b), stride_b, places, Config::fill_layoutE(problem)};
 #else
     const Mainloop::Arguments factors{upload<Factor>(a), stride_a, upload<Factor>(b), stride_b};

@@ -5,6 +5,7 @@ import ctypes
 import numpy as np
 from cuda.bindings import driver
 from driver_memory import DeviceArray, checked, start
+from ptx_frames import function_of
 from small_floats import values_of
 
 SHARED_BYTES = 4096
@@ -36,9 +37,8 @@ generator = np.random.default_rng(1)
 
 
 def launch(body, a, b, threads=1, blocks=1):
-    module = checked(driver.cuModuleLoadData(FRAME.replace("BODY", body).encode()))
     arguments = (a.data_ptr(), b.data_ptr()), (ctypes.c_uint64,) * 2
-    kernel = checked(driver.cuModuleGetFunction(module, b"k"))
+    kernel = function_of(FRAME.replace("BODY", body))
     checked(driver.cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, 0, arguments, 0))
 
 

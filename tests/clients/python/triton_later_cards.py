@@ -44,7 +44,7 @@ def stored(values, ty):
         return np.uint8((values[..., None] == table).argmax(-1))
     if ty == tl.bfloat16:
         return np.uint16(np.float32(values).view(np.uint32) >> 16)
-    return values.astype({tl.float16: np.float16, tl.float32: np.float32}[ty])
+    return values.astype({tl.float16: np.float16, tl.float32: np.float32, tl.int8: np.int8}[ty])
 
 
 def described(values, box):
@@ -60,7 +60,7 @@ triton.set_allocator(lambda size, alignment, stream: DeviceArray(np.zeros(size, 
 forms = [(tl.float8e4nv, 16, 64, False, False), (tl.float8e5, 32, 32, False, False)]
 if CAPABILITY == "9.0":
     forms += [(tl.float16, 16, 64, True, True), (tl.bfloat16, 32, 16, False, True), (tl.float16, 128, 16, False, True)]
-    forms += [(tl.float32, 16, 32, False, False)]
+    forms += [(tl.float32, 16, 32, False, False), (tl.int8, 32, 64, False, False)]
 for ty, n, k, turns_a, turns_b in forms:
     a, b = generator.integers(-4, 5, (64, k)), generator.integers(-4, 5, (k, n))
     factors = [DeviceArray(np.ascontiguousarray(stored(it, ty))) for it in (a.T if turns_a else a, b if turns_b else b.T)]

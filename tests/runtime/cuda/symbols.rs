@@ -60,7 +60,10 @@ fn every_function_survives_null_arguments() {
         command
     };
     if let Some(output) = in_own_process(start) {
-        return assert!(output.stderr.contains("cuDestroyExternalMemory is not supported"), "{output}");
+        return assert!(
+            output.stderr.contains("cuDestroyExternalMemory is not supported"),
+            "{output}"
+        );
     }
     let cuda = Session::new();
     for &(.., symbol) in ENTRY_POINTS {

@@ -60,7 +60,7 @@ fn a_graphs_kernels_compile_at_once_even_across_an_event() {
 #[test]
 fn eager_loading_compiles_a_module_at_once_and_one_bad_kernel_costs_no_other() {
     const TEXT: &CStr = c".version 9.0 .target sm_90 .address_size 64
-        .entry one() { ret; } .entry bad() { barrier.cluster.arrive; } .entry two() { ret; }";
+        .entry one() { ret; } .entry bad() { tcgen05.shift.cta_group::1.down [0]; } .entry two() { ret; }";
     with_two_compilers("EAGER", || {
         ok!(cuInit(0));
         let _: CUcontext = make!(cuCtxCreate_v4(_, null_mut(), 0, 0));

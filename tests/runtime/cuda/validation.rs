@@ -16,7 +16,7 @@ const INVALID: [(&str, &str); 7] = [
     ("add.u32 r, r;", "operands"),
     ("add.u64 r, r, r;", "`r`"),
     ("bra NOWHERE;", "`NOWHERE` is not declared"),
-    ("barrier.cluster.arrive; mul.u32 r, r, r;", "no form"),
+    ("tcgen05.shift.cta_group::1.down [0]; mul.u32 r, r, r;", "no form"),
 ];
 
 /// The body is on line 6.
@@ -112,7 +112,7 @@ fn a_kernel_that_is_unsupported_or_passes_a_limit_costs_no_other() {
     let _cuda = Session::new();
     let nested = format!("mov.u32 r, {}1{};", "(".repeat(100), ")".repeat(100));
     for body in [
-        "barrier.cluster.arrive;",
+        "tcgen05.shift.cta_group::1.down [0];",
         "mov.u32 r, %reserved_smem_offset_cap;",
         ".shared .b8 large[1000000]; mov.u32 r, large;",
         ".local .b8 large[1000000]; mov.u32 r, large;",

@@ -47,9 +47,11 @@ pub unsafe fn zeMemOpenIpcHandle(
     let (context, device) = (handles::get::<Context>(context)?, Device::get(device)?);
     let [process, number, inode, size, ..]: [u64; 8] = bytemuck::cast(handle.data);
     let file = File::options().read(true).write(true).open(format!("/proc/{process}/fd/{number}"));
-    let is_same = |file: &File| file.metadata().is_ok_and(|it| it.ino() == inode && it.len() == size);
+    let is_same =
+        |file: &File| file.metadata().is_ok_and(|it| it.ino() == inode && it.len() == size);
     let file = file.ok().filter(is_same);
-    let file = file.ok_or_else(|| error!(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the handle is stale"))?;
+    let file =
+        file.ok_or_else(|| error!(ZE_RESULT_ERROR_INVALID_ARGUMENT, "the handle is stale"))?;
     let allocation = context.allocate(Kind::Device, size as usize, 0, Some(device))?;
     if let Err(cause) = context.with_memory_exposed(|| allocation.show(&file)) {
         context.free(&allocation)?;

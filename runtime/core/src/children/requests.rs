@@ -129,7 +129,10 @@ fn parse(mut records: &[u8]) -> Option<Vec<Request>> {
     Some(requests.into_iter().rev().map(|(_, request)| request).collect())
 }
 
-fn transfer(is_copy: bool, [to, to_pitch, from, from_pitch, width, height]: [usize; 6]) -> Transfer {
+fn transfer(
+    is_copy: bool,
+    [to, to_pitch, from, from_pitch, width, height]: [usize; 6],
+) -> Transfer {
     let rows = |address: usize, row_pitch| Pitched { row_pitch, ..Pitched::linear(address as u64) };
     let to = rows(to, to_pitch);
     match is_copy {

@@ -115,11 +115,16 @@ impl Memory {
 
     /// The whole allocation that another process has [exported](Export).
     pub fn open(context: &Arc<Context>, handle: [u8; 64]) -> Result<Self> {
-        let (handle, mut pointer) = (ze_ipc_mem_handle_t { data: bytemuck::cast(handle) }, null_mut());
+        let (handle, mut pointer) =
+            (ze_ipc_mem_handle_t { data: bytemuck::cast(handle) }, null_mut());
         let device = context.device.handle.0;
-        call!(context.driver, zeMemOpenIpcHandle(context.handle.0, device, handle, 0, &mut pointer))?;
+        call!(
+            context.driver,
+            zeMemOpenIpcHandle(context.handle.0, device, handle, 0, &mut pointer)
+        )?;
         let (address, kind) = (pointer as u64, MemoryKind::Device);
-        let mut memory = Self { context: context.clone(), address, size: 0, kind, source: Source::Opened };
+        let mut memory =
+            Self { context: context.clone(), address, size: 0, kind, source: Source::Opened };
         memory.size = (context.allocation_at(address)?.end - address) as usize;
         Ok(memory)
     }
@@ -153,7 +158,8 @@ impl Memory {
 
     pub fn make_resident(&self) -> Result<()> {
         // Mapping has done it, and one eviction undoes it only once.
-        if !matches!(self.source, Source::Driver | Source::Opened) && self.context.driver.is_library {
+        if !matches!(self.source, Source::Driver | Source::Opened) && self.context.driver.is_library
+        {
             return Ok(());
         }
         self.ask_for_residency().map(drop)

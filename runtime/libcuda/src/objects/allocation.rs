@@ -106,7 +106,19 @@ impl Allocation {
     ) -> Self {
         let (id, core) = (Handle::fresh(), core.clone());
         let (buffers, is_synchronous, advice, export) = Default::default();
-        Self { id, address, length, kind, origin, site, core, buffers, is_synchronous, advice, export }
+        Self {
+            id,
+            address,
+            length,
+            kind,
+            origin,
+            site,
+            core,
+            buffers,
+            is_synchronous,
+            advice,
+            export,
+        }
     }
 
     /// Makes its addresses known for as long as `owner` holds it.

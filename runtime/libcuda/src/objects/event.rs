@@ -15,7 +15,12 @@ pub struct Event {
 }
 
 impl Event {
-    pub fn new(handle: Handle, context_id: Handle, is_timed: bool, shared: Option<SharedEvent>) -> Self {
+    pub fn new(
+        handle: Handle,
+        context_id: Handle,
+        is_timed: bool,
+        shared: Option<SharedEvent>,
+    ) -> Self {
         let latest = Arc::new(Latest { event: handle, is_timed, point: Mutex::default(), shared });
         Self { context_id, latest, captured: Mutex::default() }
     }

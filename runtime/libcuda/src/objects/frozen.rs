@@ -79,7 +79,9 @@ pub fn in_order(nodes: &[Frozen]) -> Result<Vec<Work>> {
     for index in indices {
         match &nodes[index] {
             Frozen { is_enabled: false, .. } | Frozen { work: Work::Empty, .. } => {}
-            Frozen { work: Work::Child(_) | Work::Conditional(_), inner, .. } => order.extend_from_slice(inner),
+            Frozen { work: Work::Child(_) | Work::Conditional(_), inner, .. } => {
+                order.extend_from_slice(inner)
+            }
             Frozen { work, .. } => order.push(work.clone()),
         }
     }

@@ -57,7 +57,8 @@ impl Page {
         }
         // Looked at before it is opened: by now the number may be that of any other file.
         let path = format!("/proc/{process}/fd/{number}");
-        let is_same = std::fs::metadata(&path).is_ok_and(|it| it.ino() == inode && it.len() == BYTES);
+        let is_same =
+            std::fs::metadata(&path).is_ok_and(|it| it.ino() == inode && it.len() == BYTES);
         let file = is_same.then(|| File::options().read(true).write(true).open(&path).ok());
         file.flatten().and_then(|file| Self::of(file).ok()).ok_or(Error(CUDA_ERROR_INVALID_HANDLE))
     }
@@ -106,7 +107,8 @@ impl SharedEvent {
             let program = format!("/proc/{}/exe", process.load(SeqCst));
             let stream = self.context.stream()?;
             stream.submit(&Command::host(move |_| {
-                while page.words()[1].load(SeqCst) < number && std::fs::read_link(&program).is_ok() {
+                while page.words()[1].load(SeqCst) < number && std::fs::read_link(&program).is_ok()
+                {
                     std::thread::sleep(Duration::from_micros(100));
                 }
             }))?;

@@ -260,7 +260,10 @@ impl Graph {
 
     pub fn deep_clone(&self, is_embedded: bool) -> Result<Arc<Self>> {
         // The reference forbids it: kernels of both graphs would name one value.
-        if !self.collect(|_, node| matches!(node.work, Work::Conditional(_)).then_some(())).is_empty() {
+        if !self
+            .collect(|_, node| matches!(node.work, Work::Conditional(_)).then_some(()))
+            .is_empty()
+        {
             return refuse("copying a graph that has a conditional node");
         }
         let clone = Self::new(is_embedded, Arc::default());
