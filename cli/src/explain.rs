@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ptxe_runtime::compiler::{self, Config, Diagnostics, RouteChoice};
+use ptxe_arrays::parse_extents;
+use ptxe_runtime::compiler::{self, Config, Diagnostics, Module, RouteChoice, Variant};
 use serde::Serialize;
 
 use crate::input::Input;
@@ -20,6 +21,12 @@ pub struct Arguments {
     /// Only this kernel
     #[arg(long, value_name = "K")]
     kernel: Option<String>,
+    /// The launch's dynamic shared memory for each block
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    shared: u32,
+    /// The launch's blocks in a cluster
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = parse_extents)]
+    cluster: Option<[u32; 3]>,
 }
 
 #[derive(Serialize)]
@@ -34,7 +41,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let (mut kernels, mut errors) = (Vec::new(), Vec::new());
     for selection in Input::read(&arguments.file)?.select(arguments.kernel.as_deref())? {
         for name in selection.kernels {
-            match compiler::explain(&selection.module, &name, &config) {
+            match explain(&selection.module, &name, &config, arguments) {
                 Ok(why) => kernels.push(Explanation { name, why }),
                 Err(diagnostics) => errors.extend(diagnostics.0),
             }
@@ -43,6 +50,21 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     // A kernel that fails does not hide the others.
     print(&kernels, &config, options)?;
     if errors.is_empty() { Ok(()) } else { Err(Diagnostics(errors).into()) }
+}
+
+fn explain(
+    module: &Module,
+    name: &str,
+    config: &Config,
+    &Arguments { shared, cluster, .. }: &Arguments,
+) -> Result<compiler::Explanation, Diagnostics> {
+    let mut variant = Variant { cluster, ..Variant::default() };
+    if shared > 0 {
+        let own =
+            compiler::compile(module, &[name], config, variant)?.kernels[0].static_shared_bytes;
+        variant.shared_in_global = own.saturating_add(shared) > config.target().max_shared_bytes;
+    }
+    compiler::explain_variant(module, name, config, variant)
 }
 
 fn print(kernels: &[Explanation], config: &Config, options: &Options) -> Result<()> {

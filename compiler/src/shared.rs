@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Variant;
 use crate::diagnostic::Fault;
+use crate::ir::{Function, Input, Spv, Type, Value};
 use crate::module::Shape;
 
 #[derive(Default)]
@@ -109,4 +110,19 @@ impl SharedLayout {
         };
         start + self.in_routines.end
     }
+}
+
+/// As on NVIDIA's cards, a shared address has its block's rank from this bit on: CUTLASS clears the
+/// bit to reach a pair's first block.
+pub const RANK_SHIFT: u64 = 24;
+/// An address without this is the own block's, such as one from a matrix descriptor.
+pub const HAS_RANK: u64 = 16 << RANK_SHIFT;
+
+/// The address by which the whole cluster reaches this offset of the block's shared memory.
+pub fn in_own_block(function: &mut Function, offset: Value) -> Value {
+    let rank = function.input(Input::ClusterRank);
+    let rank = function.binary_constant(Spv::ShiftLeftLogical, rank, RANK_SHIFT);
+    let start = function.binary_constant(Spv::BitwiseOr, rank, HAS_RANK);
+    let start = function.resize(start, Type::I64, false);
+    function.binary(Spv::IAdd, start, offset)
 }

@@ -68,13 +68,14 @@ pub fn try_large_kernels(targets: &mut Targets) -> Result<()> {
         let module = parse(&ptx)?;
         for kernel in module.kernels() {
             let refusal = compile(&module, &[&kernel.name], &config, Variant::default()).err();
+            refusal.iter().for_each(|errors| eprintln!("{errors}"));
             let is_for_size = |text: String| usize::from(text.contains("exceeds the limit"));
             counts[refusal.map_or(0, |it| 1 + is_for_size(it.to_string()))] += 1;
         }
     }
     let header = ["Translated", "Refused for an instruction", "Refused for size"];
     print_table("PyTorch's kernels, for bmg", &header, &[counts.map(|it| it.to_string()).to_vec()]);
-    targets.at_most("PyTorch's kernels that are refused for size", counts[2].into(), 0.0);
+    targets.at_most("PyTorch's kernels that are refused", (counts[1] + counts[2]).into(), 0.0);
     Ok(())
 }
 

@@ -12,8 +12,6 @@ use crate::report::{Targets, executed_instructions, print_table};
 const TARGETS: [&str; 2] = ["bmg", "dg2"];
 /// What ggml's own tests allow.
 const MOST_ERROR: f64 = 5e-4;
-/// ggml asks for more than the 64 KiB that a block has there, and aborts when it is refused.
-const BEYOND_SHARED_MEMORY: (&str, &str) = ("attention 128 2 256 4", "sim:dg2");
 
 pub fn run_operations(targets: &mut Targets) -> Result<()> {
     let installed = ptxe_tests::llama::installed_alone();
@@ -21,10 +19,6 @@ pub fn run_operations(targets: &mut Targets) -> Result<()> {
     for seed in ptxe_tests::fuzz_seeds(12, 200) {
         let words = operation(seed);
         for device in TARGETS.map(|target| format!("sim:{target}")) {
-            if (&*words, &*device) == BEYOND_SHARED_MEMORY {
-                rows.push(vec![words.clone(), device, "does not fit".to_owned(), String::new()]);
-                continue;
-            }
             let (error, instructions) = measure(&installed, &device, &words)?;
             wrong += u32::from(error.is_nan() || error > MOST_ERROR);
             rows.push(vec![

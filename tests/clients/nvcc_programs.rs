@@ -7,7 +7,9 @@ use std::process::Command;
 use ptxe_tests::{Run, built, gxx, is_full_run, is_simulated, is_thorough, nvcc};
 
 use crate::toolkits::{cuda_12_flags, nvcc_12, nvcc_13};
-use crate::{devices_and_sizes, devices_and_sizes_with, exec, library, source, triple};
+use crate::{
+    devices_and_sizes, devices_and_sizes_with, exec, is_thorough, library, source, triple,
+};
 
 const SHARED: [&str; 3] = ["-arch=compute_80", "-cudart", "shared"];
 
@@ -76,7 +78,8 @@ fn thrust_sorts_scans_and_reduces() {
 #[test]
 fn thrust_runs_when_it_is_built_for_blackwell() {
     let program = nvcc(&source("thrust.cu"), &["-arch=compute_120"], "thrust_120");
-    for (device, _) in devices_and_sizes() {
+    // The CPU runtime takes a minute to compile it.
+    for (device, _) in devices_and_sizes().into_iter().filter(|it| it.0 != "cpu" || is_thorough()) {
         let count = if is_simulated(&device) { "10000" } else { "1000000" };
         assert_eq!(exec(&device, &program).arg(count).run().success(), "passed\n");
     }

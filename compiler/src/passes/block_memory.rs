@@ -12,6 +12,7 @@ use super::windows::place_shared_parts;
 use crate::diagnostic::{Fault, Problem};
 use crate::facts::KernelFacts;
 use crate::ir::{Function, Input, Op, Rewrite, Scope, Space, Spv, Type, Value, Values};
+use crate::shared::{HAS_RANK, RANK_SHIFT, in_own_block};
 use crate::translate::Router;
 
 /// The layout of [`Argument::BlockPool`](crate::Argument), which all kernels of a context share.
@@ -23,23 +24,9 @@ pub mod block_pool {
     pub const UNITS: u32 = 256;
 }
 
-/// As on NVIDIA's cards, a shared address has its block's rank from this bit on: CUTLASS clears the
-/// bit to reach a pair's first block.
-const RANK_SHIFT: u64 = 24;
-/// An address without this is the own block's, such as one from a matrix descriptor.
-const HAS_RANK: u64 = 16 << RANK_SHIFT;
 /// The generic addresses of shared memory that has moved. No device has memory there.
 const WINDOW: u64 = 0xf0 << 48;
 const WINDOW_BYTES: u64 = 2 * HAS_RANK;
-
-/// The address by which the whole cluster reaches this offset of the block's shared memory.
-pub fn in_own_block(function: &mut Function, offset: Value) -> Value {
-    let rank = function.input(Input::ClusterRank);
-    let rank = function.binary_constant(Spv::ShiftLeftLogical, rank, RANK_SHIFT);
-    let start = function.binary_constant(Spv::BitwiseOr, rank, HAS_RANK);
-    let start = function.resize(start, Type::I64, false);
-    function.binary(Spv::IAdd, start, offset)
-}
 
 /// Puts the own rank into each shared address that has none.
 pub fn add_own_ranks(function: &mut Function) {

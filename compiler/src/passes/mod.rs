@@ -41,7 +41,7 @@ mod windows;
 pub use abreast::keep_abreast;
 pub use addresses::resolve_addresses;
 pub use barrier_fences::narrow_barrier_fences;
-pub use block_memory::{block_pool, borrow_block_memory, in_own_block};
+pub use block_memory::{block_pool, borrow_block_memory};
 pub use calls::inline_calls;
 pub use coherence::bypass_caches;
 pub use contraction::fuse_multiply_adds;

@@ -12,7 +12,7 @@ use crate::Argument;
 use crate::diagnostic::Fault;
 use crate::ir::{Function, FunctionId, Input, Space, Spv, Type, Value};
 use crate::module::{Shape, Symbol, literal_bits};
-use crate::passes::in_own_block;
+use crate::shared::in_own_block;
 
 /// The address of something, in its own space; in none, if it came from a register.
 struct Place {

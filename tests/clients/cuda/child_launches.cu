@@ -41,7 +41,6 @@ __global__ void in_order(long long* number) {
     cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
     cudaEventRecord(event);
-    cudaEventRecordWithFlags(event, other, 0);
     cudaStreamWaitEvent(other, event, 0);
     append<<<1, 1, 0, other>>>(number, Digit{0, 5}, 0);
     cudaMemcpyAsync(number + 1, number, 8, cudaMemcpyDeviceToDevice, other);

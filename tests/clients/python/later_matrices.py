@@ -2,7 +2,20 @@
 
 import numpy as np
 from driver_memory import start
-from matrix_model import bits_of, codes_of, describe, descriptor, fragments, metadata, packed, product, some_values, sparse, sum_fragments, words_of
+from matrix_model import (
+    bits_of,
+    codes_of,
+    describe,
+    descriptor,
+    fragments,
+    metadata,
+    packed,
+    product,
+    some_values,
+    sparse,
+    sum_fragments,
+    words_of,
+)
 from ptx_frames import generator, registers, run, some_tiles, some_words
 from small_floats import values_of
 

@@ -3,7 +3,17 @@
 import numpy as np
 from cuda.bindings import driver
 from driver_memory import start
-from matrix_model import bits_of, codes_of, describe, descriptor, packed, product, some_values, sparse, words_of
+from matrix_model import (
+    bits_of,
+    codes_of,
+    describe,
+    descriptor,
+    packed,
+    product,
+    some_values,
+    sparse,
+    words_of,
+)
 from ptx_frames import generator, launch, registers, run, some_tiles, some_words
 from small_floats import values_of
 

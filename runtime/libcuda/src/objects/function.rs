@@ -189,11 +189,13 @@ impl Function {
             CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE => {
                 ensure(matches!(value, 0..=2))
             }
-            CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH..CU_FUNC_ATTRIBUTE_MAX if value == 0 => Ok(()),
-            CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH..CU_FUNC_ATTRIBUTE_MAX => {
-                refuse(format_args!("function attribute {attribute}"))
+            _ if !(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH..CU_FUNC_ATTRIBUTE_MAX)
+                .contains(&attribute) =>
+            {
+                Err(INVALID_VALUE)
             }
-            _ => Err(INVALID_VALUE),
+            _ if value == 0 => Ok(()),
+            _ => refuse(format_args!("function attribute {attribute}")),
         }
     }
 

@@ -18,10 +18,11 @@ use crate::prelude::*;
 const BYTES: u64 = 4096;
 const WORDS: usize = 16;
 
+/// The number that a handle starts with.
 #[derive(Clone, Copy)]
 pub enum Content {
-    Memory = 0x6d65_6d65_7874_70,
-    Event = 0x7476_6565_7874_70,
+    Memory = 0x6d78_7470,
+    Event = 0x6578_7470,
 }
 
 pub struct Page {
