@@ -63,6 +63,8 @@ pub const MAX_CLUSTER_BLOCKS: u32 = 16;
 pub fn check_cluster(blocks: u32) -> Result<(), Fault> {
     match blocks {
         1..=MAX_CLUSTER_BLOCKS => Ok(()),
-        _ => Err(format!("a cluster has 1 to {MAX_CLUSTER_BLOCKS} blocks, not {blocks}").into()),
+        _ => Err(Fault::unsupported(format!(
+            "a cluster has 1 to {MAX_CLUSTER_BLOCKS} blocks, not {blocks}"
+        ))),
     }
 }

@@ -60,8 +60,9 @@ fn bulk_copies_and_clusters() {
 fn sparse_scaled_and_warpgroup_products() {
     let mut sources = run("later_matrices.py", "8.0", &["sim:bmg"]);
     sources.extend(cases(["warpgroup_products", "warpgroup_frees_its_tile"]));
-    assert_all_rows_reached("matrix_in_blocks.ron", &sources);
-    assert_all_rows_reached("warpgroup.ron", &sources);
+    for file in ["matrix_in_blocks.ron", "matrix_of_bytes.ron", "warpgroup.ron"] {
+        assert_all_rows_reached(file, &sources);
+    }
 }
 
 #[test]

@@ -7,9 +7,7 @@ use std::process::Command;
 use ptxe_tests::{Run, built, gxx, is_full_run, is_simulated, is_thorough, nvcc};
 
 use crate::toolkits::{cuda_12_flags, nvcc_12, nvcc_13};
-use crate::{
-    devices_and_sizes, devices_and_sizes_with, exec, is_thorough, library, source, triple,
-};
+use crate::{devices_and_sizes, devices_and_sizes_with, exec, library, source, triple};
 
 const SHARED: [&str; 3] = ["-arch=compute_80", "-cudart", "shared"];
 

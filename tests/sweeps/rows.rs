@@ -8,12 +8,13 @@ use ptxe_compiler::{Config, Module, Prefer, Tables, rows_used};
 use crate::{FORMS_PER_KERNEL, kernel, model, sample};
 
 /// `tests/matrix`, `tests/textures` and `tests/clients` make this check for the rows of these files.
-const TESTED_APART: [&str; 7] = [
+const TESTED_APART: [&str; 8] = [
     "matrix.ron",
     "texture.ron",
     "bulk.ron",
     "device_runtime.ron",
     "matrix_in_blocks.ron",
+    "matrix_of_bytes.ron",
     "tensor_memory.ron",
     "warpgroup.ron",
 ];
