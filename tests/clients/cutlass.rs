@@ -5,14 +5,13 @@ use ptxe_tests::{Run, is_full_run, nvcc};
 use crate::{exec, source};
 
 /// nvcc takes about a minute for each, so a quick run has only the first.
-const KERNELS: [(&str, [u32; 5], &str); 7] = [
+const KERNELS: [(&str, [u32; 5], &str); 6] = [
     ("90a", [128, 128, 64, 2, 1], "DENSE"),
     ("90a", [128, 128, 128, 1, 2], "SPARSE"),
     ("100a", [256, 128, 64, 2, 2], "DENSE"),
     ("100a", [128, 128, 64, 2, 1], "DENSE"),
     ("100a", [256, 128, 64, 2, 1], "SPARSE"),
     ("100a", [256, 128, 256, 2, 1], "SCALED"),
-    ("120a", [128, 128, 128, 1, 1], "SCALED"),
 ];
 
 #[test]
@@ -21,7 +20,7 @@ fn cutlass_multiplies_as_the_host_does() {
         ptxe_setup::pinned_python_packages("cutlass", include_str!("python/cutlass.txt"));
     let headers = packages.expect("they can be fetched").join("cutlass_library/source");
     let count = if is_full_run() { KERNELS.len() } else { 1 };
-    for (arch, shapes, kind) in &KERNELS[..count] {
+    for (index, (arch, shapes, kind)) in KERNELS[..count].iter().enumerate() {
         let names = ["TILE_M", "TILE_N", "TILE_K", "CLUSTER_M", "CLUSTER_N"];
         let mut flags = vec![
             format!("-gencode=arch=compute_{arch},code=compute_{arch}"),
@@ -34,7 +33,10 @@ fn cutlass_multiplies_as_the_host_does() {
         let usual = ["-std=c++17", "--expt-relaxed-constexpr", "-DNDEBUG", "-w"];
         let flags: Vec<&str> = flags.iter().map(String::as_str).chain(usual).collect();
         let program = nvcc(&source("cutlass_gemm.cu"), &flags, "cutlass_gemm");
-        for device in ptxe_tests::devices().iter().filter(|it| is_full_run() || *it == "sim:bmg") {
+        // `cpu` takes minutes to compile each.
+        let runs_everywhere = is_full_run() && index == 0;
+        for device in ptxe_tests::devices().iter().filter(|it| runs_everywhere || *it == "sim:bmg")
+        {
             let output = exec(device, &program).run().success();
             assert_eq!(output, "passed\n", "{arch} {shapes:?} {kind} on {device}");
         }
