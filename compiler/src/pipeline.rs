@@ -57,7 +57,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     let errands = errands.into_iter().map(|errand| lower_errand(router, errand, facts));
     let errands = errands.collect::<Result<Vec<_>, _>>()?;
     ir.try_run("scheduling", is_wait, |ir| schedule_waits(router, ir, facts, &errands))?;
-    ir.apply("sharing shuffles", nothing, share_shuffles)?;
+    ir.try_run("splitting halves", nothing, |ir| split_halves(router, ir, facts))?;
     ir.try_run("merging barriers", nothing, |ir| merge_barriers(router, ir))?;
     ir.run("holding ids", nothing, |ir| hold_residence(router, ir, facts))?;
     let shared_in_global = router.keeps_shared_in_global();

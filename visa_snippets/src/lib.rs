@@ -45,8 +45,7 @@ pub struct Header {
     /// Whether lanes exchange data, so that the subgroup must be the warp.
     #[serde(default)]
     pub warp: bool,
-    /// It sees a whole warp as two halves of 16 lanes, as 32-byte registers demand. Once the snippet
-    /// is read, its operands include those of the upper half.
+    /// It sees a whole warp as two halves of 16 lanes, as 32-byte registers demand.
     #[serde(default)]
     pub halves: bool,
     /// For each input and then each output, a snippet that puts its words in another order.
@@ -103,23 +102,36 @@ impl Header {
         Ok(header)
     }
 
-    /// The inputs come twice, and the output is twice as long.
-    fn add_upper_half(&mut self) -> Result<(), SnippetError> {
-        let is_word = |ty: &OperandType| matches!(ty, OperandType::U32 | OperandType::F32);
-        let output = match &self.outputs[..] {
-            [OperandType::Vector(ty, count)] => Some((ty.clone(), count.saturating_mul(2))),
-            [ty] => Some((Box::new(ty.clone()), 2)),
-            _ => None,
-        };
-        match output.filter(|(ty, _)| is_word(ty) && self.inputs.iter().all(is_word)) {
-            Some((ty, count)) => self.outputs = vec![OperandType::Vector(ty, count)],
-            None => {
-                let message = "with `halves`, there is one output, and all values are u32 or f32";
-                return Err(SnippetError { line: 1, message: message.to_owned() });
+    /// What the code of a snippet in halves sees: single inputs come twice, and a `Vector` is twice as long.
+    fn for_lower_lanes(&self) -> Self {
+        let doubled = |operand: &OperandType| match operand {
+            OperandType::Vector(ty, count) => {
+                OperandType::Vector(ty.clone(), count.saturating_mul(2))
             }
+            ty => OperandType::Vector(Box::new(ty.clone()), 2),
+        };
+        let inputs = match self.inputs.first() {
+            Some(OperandType::Vector(..)) => self.inputs.iter().map(doubled).collect(),
+            _ => [&self.inputs[..]; 2].concat(),
+        };
+        Self {
+            inputs,
+            outputs: self.outputs.iter().map(doubled).collect(),
+            halves: false,
+            ..self.clone()
         }
-        self.inputs.extend_from_within(..);
-        Ok(())
+    }
+
+    fn check_halves(&self) -> Result<(), SnippetError> {
+        let is_word = |ty: &OperandType| matches!(ty, OperandType::U32 | OperandType::F32);
+        let is_words = |ty: &OperandType| matches!(ty, OperandType::Vector(ty, _) if is_word(ty));
+        let has_one_output = matches!(&self.outputs[..], [it] if is_word(it) || is_words(it));
+        if has_one_output && (self.inputs.iter().all(is_word) || self.inputs.iter().all(is_words)) {
+            return Ok(());
+        }
+        let message = "with `halves`, there is one output, all values are u32 or f32, \
+                       and each input or none is a `Vector`";
+        Err(SnippetError { line: 1, message: message.to_owned() })
     }
 }
 
@@ -128,13 +140,14 @@ impl Snippet {
     pub fn parse(name: &str, text: &str) -> Result<Self, SnippetError> {
         let mut header = Header::parse(text)?;
         if header.halves {
-            header.add_upper_half()?;
+            header.check_halves()?;
         }
         let lines: Vec<(u32, &str)> = (1..)
             .zip(text.lines().map(|line| line.split("//").next().unwrap_or("").trim()))
             .filter(|(_, code)| !code.is_empty())
             .collect();
-        rules::check(&header, &lines)?;
+        let seen = header.halves.then(|| header.for_lower_lanes());
+        rules::check(seen.as_ref().unwrap_or(&header), &lines)?;
         for &(line, code) in &lines {
             let needed =
                 instructions::feature_of(code).map_err(|it| SnippetError { line, message: it })?;
@@ -156,10 +169,8 @@ impl Snippet {
     /// Takes the snippets that the header's `layouts` name.
     pub fn set_layouts(&mut self, layouts: Vec<Self>) -> Result<(), String> {
         let Header { inputs, outputs, halves, .. } = &self.header;
-        if *halves || layouts.len() != inputs.len() + outputs.len() {
-            return Err(
-                "`layouts` names one snippet for each operand, and none with `halves`".into()
-            );
+        if layouts.len() != inputs.len() + outputs.len() {
+            return Err("`layouts` names one snippet for each operand".into());
         }
         for (mut layout, operand) in layouts.into_iter().zip(inputs.iter().chain(outputs)) {
             let Header { inputs, outputs, layouts, effects, .. } = &layout.header;
@@ -168,11 +179,12 @@ impl Snippet {
                 && outputs[..] == [operand.clone()]
                 && inputs.iter().all(|input| *input == OperandType::U32)
                 && effects[..] == [Effect::UsesWarp]
+                && layout.header.halves == *halves
                 && layouts.is_empty();
             if !fits {
                 return Err(format!(
                     "the layout `{}` must make its operand, a `Vector` of u32, from as many u32, \
-                     and have `warp` and no other effect",
+                     and have `warp` or `halves` as its snippet does, and no other effect",
                     layout.name
                 ));
             }
@@ -180,6 +192,18 @@ impl Snippet {
             self.layouts.push(Rc::new(layout));
         }
         Ok(())
+    }
+
+    /// A snippet in halves, with the operands that its code names.
+    pub fn for_lower_lanes(&self) -> Self {
+        let (name, code) = (self.name.clone(), self.code.clone());
+        Self {
+            name,
+            header: self.header.for_lower_lanes(),
+            code,
+            layouts: Vec::new(),
+            is_layout: false,
+        }
     }
 
     /// Whether any operand has a value for each lane.

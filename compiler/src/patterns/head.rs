@@ -15,6 +15,7 @@ pub enum Head {
     Shuffle,
     Ballot,
     Phi,
+    Snippet,
 }
 
 impl Head {
@@ -27,6 +28,7 @@ impl Head {
             "Shuffle" => Self::Shuffle,
             "Ballot" => Self::Ballot,
             "Phi" => Self::Phi,
+            "Snippet" => Self::Snippet,
             _ if name.starts_with("__") => Self::Builtin(name.to_owned()),
             _ if name.starts_with(char::is_uppercase) => Self::Spirv(spirv_named(name)?),
             _ => Self::OpenCl(opencl_named(name)?),
@@ -59,6 +61,7 @@ impl Head {
             Op::Shuffle => Self::Shuffle,
             Op::Ballot => Self::Ballot,
             Op::Param => Self::Phi,
+            Op::Visa(_) => Self::Snippet,
             _ => return None,
         };
         Some((head, value))
@@ -77,7 +80,8 @@ impl Head {
             Self::Shuffle => OTHERS + 5,
             Self::Ballot => OTHERS + 6,
             Self::Phi => OTHERS + 7,
-            Self::OpenCl(op) => OTHERS + 8 + op as u16,
+            Self::Snippet => OTHERS + 8,
+            Self::OpenCl(op) => OTHERS + 9 + op as u16,
         }
     }
 

@@ -12,7 +12,7 @@ use super::routines::Routine;
 use super::{Router, builders};
 use crate::diagnostic::Fault;
 use crate::grammar::{opencl_named, rounding_named, spirv_named};
-use crate::ir::{Effects, Function, Input, Op, Spv, Type, Value, Values};
+use crate::ir::{Effects, Function, Op, Type, Value, Values};
 use crate::module::Formal;
 
 #[derive(Clone)]
@@ -70,12 +70,7 @@ impl<'a> Router<'a> {
         };
         let (inputs, outputs) = match &lowering {
             Lowering::Op(Op::Visa(snippet)) => {
-                let of_a_lane = |operands| {
-                    let mut types = snippet_types(operands);
-                    types.truncate(types.len() >> u8::from(snippet.header.halves));
-                    types
-                };
-                (of_a_lane(&snippet.header.inputs), of_a_lane(&snippet.header.outputs))
+                (snippet_types(&snippet.header.inputs), snippet_types(&snippet.header.outputs))
             }
             Lowering::Routine(routine) => (
                 register_types(&routine.signature.parameters),
@@ -124,15 +119,10 @@ impl<'a> Router<'a> {
                     .map(|(&input, ty)| function.bitcast(input, ty))
                     .collect();
                 let outputs = snippet_types(&snippet.header.outputs);
-                match snippet.header.halves {
-                    true => apply_in_halves(function, op, &outputs, inputs),
-                    false => {
-                        let mut layouts = snippet.layouts.iter();
-                        let inputs = lay_out(function, &mut layouts, &inputs);
-                        let results = function.push_with_results(op.clone(), &outputs, &inputs);
-                        lay_out(function, &mut layouts, &results)
-                    }
-                }
+                let mut layouts = snippet.layouts.iter();
+                let inputs = lay_out(function, &mut layouts, &inputs);
+                let results = function.push_with_results(op.clone(), &outputs, &inputs);
+                lay_out(function, &mut layouts, &results)
             }
             Lowering::Op(op) => function.push_with_results(op.clone(), outputs, inputs),
             Lowering::Routine(routine) => self
@@ -162,7 +152,7 @@ impl<'a> Router<'a> {
         Ok(results)
     }
 
-    pub(super) fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
+    pub fn snippet(&self, name: &str, groups: &Groups) -> Result<Snippet, String> {
         let mut snippet = self.bare_snippet(name, groups)?;
         if !snippet.header.layouts.is_empty() {
             let layouts = snippet.header.layouts.iter().map(|it| self.bare_snippet(it, groups));
@@ -195,38 +185,6 @@ fn lay_out<'s>(
     }
     arranged.extend_from_slice(words);
     arranged
-}
-
-/// IGC pastes a snippet once, for the first 16 lanes. The others' inputs are passed down to those,
-/// and their results back up. All 32 lanes must be active.
-fn apply_in_halves(
-    function: &mut Function,
-    op: &Op,
-    outputs: &[Type],
-    mut inputs: Values,
-) -> Values {
-    const HALF: u64 = 16;
-    let (lane, all) = (function.input(Input::Lane), function.constant(Type::I32, u32::MAX.into()));
-    let opposite = function.binary_constant(Spv::BitwiseXor, lane, HALF);
-    let swap = |function: &mut Function, value: Value| {
-        if function.constant_of(value).is_some() {
-            return value;
-        }
-        let (ty, word) = (function.ty(value), function.as_bits(value));
-        let swapped = function.push(Op::Shuffle, Type::I32, &[all, word, opposite]);
-        function.bitcast(swapped, ty)
-    };
-    for index in 0..inputs.len() {
-        inputs.push(swap(function, inputs[index]));
-    }
-    let results = function.push_with_results(op.clone(), outputs, &inputs);
-    let (lower, upper) = results.split_at(results.len() / 2);
-    let is_lower = function.compare_constant(Spv::ULessThan, lane, HALF);
-    let join = |(&lower, &upper)| {
-        let upper = swap(function, upper);
-        function.select(is_lower, lower, upper)
-    };
-    lower.iter().zip(upper).map(join).collect()
 }
 
 /// Makes the instructions of a `Ptx` route a function of the row's operands.

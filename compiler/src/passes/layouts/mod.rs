@@ -6,6 +6,7 @@
 //! Assumes routed forms, reducible flow, and that waits are not yet scheduled.
 
 mod groups;
+mod halves;
 mod loads;
 
 use std::collections::BTreeSet;
@@ -19,6 +20,7 @@ use crate::facts::KernelFacts;
 use crate::ir::{Block, Flow, Function, Inst, Op, Rewrite, Type, Value, Values};
 use crate::translate::Router;
 use groups::Groups;
+pub use halves::split_halves;
 
 /// Each try gives up the groups that the last could not rearrange, as behind a loop that may be skipped.
 const MOST_TRIES: usize = 8;
