@@ -7,11 +7,15 @@ use crate::Config;
 use crate::analysis::needs_more_words_than;
 use crate::facts::KernelFacts;
 use crate::ir::{Effects, Function};
+use crate::passes::calls_helper;
 
 /// Without AVX-512, the CPU runtime makes a branch for each lane of a warp's access. Two of its
 /// passes take the square of their number.
 const MANY_ACCESSES: usize = 32;
 const QUADRATIC_PASSES_OFF: &str = "-enable-tail-merge=false -disable-machine-cse";
+/// These take two fifths of its time for a kernel so large that it calls helpers.
+const SCHEDULERS_OFF: &str =
+    "-disable-machine-sink -enable-misched=false -x86-machine-combiner=false";
 
 /// A lane has 32 words in 128 registers of 32 bytes, and 64 in those of 64 bytes.
 const ROOMY_WORDS: u32 = 40;
@@ -61,6 +65,11 @@ impl Switches {
             && accesses.count() > MANY_ACCESSES
         {
             add_variable(&mut switches.environment, "CL_CONFIG_LLVM_OPTIONS", QUADRATIC_PASSES_OFF);
+        }
+        if function.contains(calls_helper) {
+            for options in [QUADRATIC_PASSES_OFF, SCHEDULERS_OFF] {
+                add_variable(&mut switches.environment, "CL_CONFIG_LLVM_OPTIONS", options);
+            }
         }
         // The software driver would choose 2.0, which is the catalogue's to ask for.
         if !switches.flags.iter().any(|flag| flag.starts_with("-cl-std=")) {

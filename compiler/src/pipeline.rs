@@ -1,6 +1,7 @@
 //! The passes, in their order.
 
 use ptxe_intrinsics::Feature;
+use ptxe_workarounds::Compiler;
 
 use crate::analysis::analyse;
 use crate::describe::{Finished, Modes, describe};
@@ -25,6 +26,7 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     ir.run("inlining", |op| matches!(op, Op::Call(_)), |_| Ok(()))?;
     ir.try_run("placing routines", nothing, |ir| place_routines(router, ir, true))?;
     ir.run("resolving spaces", is_parameter, |ir| resolve_addresses(unit, ir))?;
+    ir.apply("compacting", nothing, Function::compact)?;
     let was_irreducible =
         ir.try_run("shaping flow", nothing, |ir| make_reducible_for(config, ir))?;
 
@@ -68,6 +70,9 @@ pub fn lower(router: &mut Router, is_alone: bool) -> Result<Finished, Vec<Proble
     for name in routine_calls::call_counts(&ir.function).into_keys() {
         let routine = lower_routine(router, &mut ir.function, &name, facts)?;
         routines.push((name, routine));
+    }
+    if config.is_for(Compiler::CpuRuntime) && facts.observes_warp.is_some() {
+        routines.extend(ir.run("calling helpers", nothing, |ir| Ok(call_helpers(ir)))?);
     }
     let modes = Modes { flushes, is_alone, shared_in_global, pool_units };
     Ok(describe(unit, &router.shared, ir.function, routines, facts, footprint, modes))
@@ -122,6 +127,7 @@ fn finish(router: &mut Router, ir: &mut Stages, facts: &KernelFacts) -> Result<F
     })?;
     ir.run("routing patterns", nothing, |ir| route_fragile_patterns(router, ir, facts))?;
     ir.apply("simplifying", nothing, simplify)?;
+    ir.apply("compacting", nothing, Function::compact)?;
     ir.run("routing trees", nothing, |ir| route_trees(router, ir, facts))?;
     Ok(footprint)
 }

@@ -121,7 +121,7 @@ programs! {
     histogram
     int128
     integer_arithmetic
-    local_arrays
+    local_arrays many_exchanges
     math_double
     math_float
     matrix_multiply
@@ -144,4 +144,14 @@ fn every_program_is_listed() {
             assert!(PROGRAMS.contains(&program), "{program} is missing from `programs!`");
         }
     }
+}
+
+#[test]
+fn a_large_kernel_shares_its_shuffles_on_the_cpu() {
+    let source = in_repository("tests/programs/many_exchanges.cu");
+    let ptx = nvcc(&source, &["-ptx", "-arch=compute_80", "-std=c++17"], "many_exchanges.ptx");
+    let mut compile = ptxe();
+    compile.arg("compile").arg(ptx).args(["--target", "cpu", "--emit", "spvasm", "-o", "-"]);
+    let shuffles = compile.run().success().matches("OpGroupNonUniformShuffle").count();
+    assert!((1..10).contains(&shuffles), "{shuffles} shuffles are left");
 }

@@ -8,6 +8,7 @@ mod kernel;
 mod loops;
 mod pairing;
 mod pressure;
+mod users;
 mod waits;
 
 pub use divergence::{Divergence, Group, converges};
@@ -21,5 +22,6 @@ pub use kernel::{analyse, warp_observer};
 pub use loops::{Loop, is_reducible, loop_nested_beyond, natural_loops};
 use pairing::split_warp_operation;
 pub use pressure::needs_more_words_than;
+pub use users::Users;
 use waits::lanes_may_wait_at;
 pub use waits::{SpinLoops, may_poll, waiting_warp_operations};

@@ -47,16 +47,31 @@ impl KernelWriter<'_, '_> {
             Op::Part(index) => self.part(inst, args[0], *index),
             Op::Result(index) => self.tuples[&inst.args[0]][usize::from(*index)],
             Op::Builtin(name, _) => {
-                let callee = match inst.op.called_routine() {
-                    Some(routine) => self.routines[routine],
-                    None => self.module.imported_function(name, ty, &self.types_of(&inst.args)),
-                };
+                if let Some(routine) = inst.op.called_routine() {
+                    return self.call(value, routine);
+                }
+                let callee = self.module.imported_function(name, ty, &self.types_of(&inst.args));
                 self.emit(Spv::FunctionCall, ty, &[&[callee], &args[..]].concat())
             }
             Op::Visa(snippet) => return self.visa(value, snippet),
             _ => self.collective(inst, &args),
         };
         self.ids[value.index()] = (id, ty);
+    }
+
+    fn call(&mut self, value: Value, routine: &str) {
+        let (callee, results) = self.routines[routine];
+        let mut operands = vec![callee];
+        for &arg in &self.function[value].args {
+            let ty = self.module.ty(self.function.ty(arg));
+            operands.push(self.cast(arg, ty));
+        }
+        let ty = self.module.result_type(results);
+        let returned = self.emit(Spv::FunctionCall, ty, &operands);
+        if let Some(&element) = results.first() {
+            let elements = self.elements(returned, element, results.len());
+            self.define(value, elements);
+        }
     }
 
     pub fn define(&mut self, value: Value, results: Words) {

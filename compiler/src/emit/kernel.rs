@@ -28,7 +28,8 @@ pub struct KernelWriter<'w, 'c> {
     pub kernel: &'w Lowered,
     /// The kernel's own, or a routine that it calls.
     pub function: &'w Function,
-    pub routines: FxHashMap<&'w str, Word>,
+    /// By name: the id, and the types of the results.
+    pub routines: FxHashMap<&'w str, (Word, &'w [Type])>,
     /// Among the lanes of a warp, once an instruction has asked.
     pub divergence: Option<Divergence>,
     /// The block that is being written.
@@ -50,7 +51,8 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
         let routines = kernel.routines.iter();
         let routines = routines
             .map(|(name, routine)| {
-                (name.as_str(), KernelWriter::write_routine(module, kernel, routine))
+                let id = KernelWriter::write_routine(module, kernel, routine);
+                (name.as_str(), (id, &routine.results[..]))
             })
             .collect();
         let types: Vec<Word> =
@@ -70,7 +72,7 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
     ) -> Word {
         let params = &function[Function::ENTRY].params;
         let types: Vec<Word> = params.iter().map(|&param| module.ty(function.ty(param))).collect();
-        let result = module.ty(function.results.first().copied().unwrap_or(Type::Void));
+        let result = module.result_type(&function.results);
         let (mut header, id, param_ids) = module.new_function(result, &types);
         if let Some(definition) = &mut header.def {
             definition.operands[0] = Operand::FunctionControl(FunctionControl::DONT_INLINE);
@@ -387,7 +389,9 @@ impl<'w, 'c> KernelWriter<'w, 'c> {
                 }
             }
             (Flow::Return, _) if !end.values.is_empty() => {
-                self.emit_void(Spv::ReturnValue, &[self.id(end.values[0])]);
+                let results: Vec<Word> = end.values.iter().map(|&value| self.id(value)).collect();
+                let result = self.vector(self.function.ty(end.values[0]), &results);
+                self.emit_void(Spv::ReturnValue, &[result]);
             }
             _ => self.emit_void(Spv::Return, &[]),
         }

@@ -174,6 +174,14 @@ impl<'c> ModuleWriter<'c> {
         }
     }
 
+    /// Of a function whose results all have one type.
+    pub(super) fn result_type(&mut self, results: &[Type]) -> Word {
+        match results.first() {
+            Some(&element) => self.vector_type(element, results.len()),
+            None => self.ty(Type::Void),
+        }
+    }
+
     /// The element itself, for one lane.
     pub(super) fn vector_type(&mut self, element: Type, lanes: usize) -> Word {
         let element = self.ty(element);

@@ -63,6 +63,27 @@ impl Function {
         }
     }
 
+    /// Forgets the values that lie in no block and are no leaves, so that passes touch less memory.
+    /// The others keep their order, but not their numbers.
+    pub fn compact(&mut self) {
+        self.apply_replacements();
+        let mut numbers: Vec<Option<Value>> = vec![None; self.insts.len()];
+        let defined = self.blocks.iter().flat_map(|it| it.params.iter().chain(&it.insts));
+        defined.for_each(|&value| numbers[value.index()] = Some(value));
+        let (mut olds, mut count) = (numbers.iter_mut(), 0);
+        self.insts.retain(|inst| {
+            let number = olds.next().filter(|it| it.is_some() || inst.op.is_leaf());
+            number.map(|it| (*it, count) = (Some(Value(count)), count + 1)).is_some()
+        });
+        let renumber = |value: &mut Value| *value = numbers[value.index()].unwrap_or(*value);
+        self.insts.iter_mut().flat_map(|inst| &mut inst.args).for_each(renumber);
+        self.leaves.values_mut().for_each(renumber);
+        for block in &mut self.blocks {
+            block.params.iter_mut().chain(&mut block.insts).for_each(renumber);
+            block.end.uses_mut().for_each(renumber);
+        }
+    }
+
     /// Visits each instruction of `block`, with the cursor in its place. The visitor may keep it,
     /// or append others and split the block; the terminator ends the block that is then current.
     pub fn rewrite_block(

@@ -4,15 +4,17 @@
 //! none that can make one is read but through a flush, the device may do all the flushing itself.
 //! Code that nvcc makes with `--ftz=true` or `--use_fast_math` is usually like that.
 //!
-//! Assumes simplified SSA. Leaves no `Flush` or `MayFlush`.
+//! Assumes simplified SSA, and leaves that, with no `Flush` or `MayFlush`.
 
 use ptxe_intrinsics::{Feature, Groups};
 use ptxe_workarounds::Compiler;
 use rustc_hash::FxHashSet;
 
+use super::simplify;
 use super::underflow::{
     LEAST_NORMAL, SIGN, is_product, lower_witnessed_flushes, needs_no_witness, zero_below,
 };
+use crate::analysis::Users;
 use crate::diagnostic::Fault;
 use crate::facts::Cause;
 use crate::ir::{Cl, Effects, Function, Op, Rewrite, Spv, Type, Value};
@@ -78,6 +80,9 @@ pub fn lower_flushes(
                 operand
             })
         });
+        if !has_flushes {
+            simplify(function);
+        }
     }
     if !has_flushes {
         return Ok(false);
@@ -87,7 +92,7 @@ pub fn lower_flushes(
             function[value].args.truncate(1);
         }
     }
-    let users = users(function);
+    let users = Users::new(function);
     let may_be_subnormal =
         spread(function, &users, false, |value| is_new_subnormal(function, value));
     let in_flush_mode =
@@ -95,11 +100,11 @@ pub fn lower_flushes(
     // The device's compiler deletes a multiplication by one or an addition of -0, flush and all.
     // Hiding an integer that is a factor costs less than flushing around the product.
     let is_factor = |value: Value| {
-        let takers = |&user: &Value| match function[user].op {
-            Op::Flush => users[user.index()].clone(),
-            _ => vec![user],
+        let multiplies = |&user: &Value| match function[user].op {
+            Op::Flush => users.of(user).iter().any(|&it| is_product(&function[it].op)),
+            ref op => is_product(op),
         };
-        users[value.index()].iter().flat_map(takers).any(|it| is_product(&function[it].op))
+        users.of(value).iter().any(multiplies)
     };
     let integers: FxHashSet<Value> = (function.placed())
         .filter(|&it| in_flush_mode && converts_integer(&function[it].op) && is_factor(it))
@@ -116,7 +121,7 @@ pub fn lower_flushes(
             role(function, user) == Role::Arithmetic
                 && !has_neutral(function, user, &may_be_neutral)
         };
-        let is_done_by_device = is_made_flushed || users[flush.index()].iter().all(flushes);
+        let is_done_by_device = is_made_flushed || users.of(flush).iter().all(flushes);
         may_be_subnormal[operand.index()] && !(in_flush_mode && is_done_by_device)
     };
     let mut needed = vec![false; function.insts.len()];
@@ -134,6 +139,7 @@ pub fn lower_flushes(
         _ => Rewrite::Keep,
     });
     lower_witnessed_flushes(config, function);
+    simplify(function);
     if in_flush_mode && function.placed().any(|value| names(function, value, Type::F16)) {
         let body = function.open_prologue();
         router.call_routine(function, "keep_subnormal_halves", &Groups::default(), &[])?;
@@ -217,28 +223,15 @@ fn is_new_subnormal(function: &Function, value: Value) -> bool {
     }
 }
 
-/// For each value, the instructions that use it and the parameters that it feeds.
-fn users(function: &Function) -> Vec<Vec<Value>> {
-    let mut users = vec![Vec::new(); function.insts.len()];
-    for value in function.placed() {
-        function[value].args.iter().for_each(|arg| users[arg.index()].push(value));
-    }
-    for edge in function.blocks.iter().flat_map(|block| &block.end.edges) {
-        let params = &function[edge.target].params;
-        edge.args.iter().zip(params).for_each(|(arg, &param)| users[arg.index()].push(param));
-    }
-    users
-}
-
 /// Marks the values for which `is_source` holds, and all that they are copied or passed into.
 fn spread(
     function: &Function,
-    users: &[Vec<Value>],
+    users: &Users,
     through_flushes: bool,
     is_source: impl Fn(Value) -> bool,
 ) -> Vec<bool> {
-    let mut marked = vec![false; users.len()];
-    let used = (0..users.len() as u32).map(Value).filter(|value| !users[value.index()].is_empty());
+    let mut marked = vec![false; function.insts.len()];
+    let used = (0..marked.len() as u32).map(Value).filter(|&value| !users.of(value).is_empty());
     let mut pending: Vec<Value> = used.filter(|&value| is_source(value)).collect();
     while let Some(value) = pending.pop() {
         if std::mem::replace(&mut marked[value.index()], true) {
@@ -251,7 +244,7 @@ fn spread(
             Role::Arithmetic => !through_flushes && is_doubling(function, user),
             _ => through_flushes && matches!(function[user].op, Op::Flush),
         };
-        pending.extend(users[value.index()].iter().filter(passes));
+        pending.extend(users.of(value).iter().filter(passes));
     }
     marked
 }
@@ -261,7 +254,7 @@ fn is_flush(op: &Op) -> bool {
 }
 
 fn first_keeper(config: &Config, function: &Function) -> Option<Value> {
-    let users = users(function);
+    let users = Users::new(function);
     let may_be_subnormal = spread(function, &users, false, |it| is_new_subnormal(function, it));
     keeper_of_subnormals(config, function, &users, &may_be_subnormal)
 }
@@ -270,7 +263,7 @@ fn first_keeper(config: &Config, function: &Function) -> Option<Value> {
 fn keeper_of_subnormals(
     config: &Config,
     function: &Function,
-    users: &[Vec<Value>],
+    users: &Users,
     may_be_subnormal: &[bool],
 ) -> Option<Value> {
     let takes_visa =
@@ -290,7 +283,7 @@ fn keeper_of_subnormals(
                 || inst.op == Op::Spirv(Spv::FConvert) && inst.ty == Type::F16
                 || !inst.args.iter().any(is_subnormal)
         };
-        let is_flushed = || users[value.index()].iter().all(|&user| is_flush(&function[user].op));
+        let is_flushed = || users.of(value).iter().all(|&user| is_flush(&function[user].op));
         !is_affected
             && match role(function, value) {
                 Role::Indifferent | Role::Copies => true,

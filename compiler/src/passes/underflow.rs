@@ -12,7 +12,6 @@
 use ptxe_workarounds::Compiler;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::simplify;
 use crate::ir::{Cl, Edge, Effects, Function, Op, Rewrite, Spv, Type, Value, Values};
 use crate::{Config, Prefer};
 
@@ -55,7 +54,6 @@ pub fn lower_witnessed_flushes(config: &Config, function: &mut Function) {
         }
         _ => Rewrite::Keep,
     });
-    simplify(function);
 }
 
 /// `value`, or a zero of its sign where `witness` is smaller than `limit` in magnitude.

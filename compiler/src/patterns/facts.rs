@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Place;
 use super::sieve::Shape;
-use crate::analysis::{Divergence, Dominators, Group};
+use crate::analysis::{Divergence, Dominators, Group, Users};
 use crate::ir::{Function, Op, Space, Spv, Value};
 
 /// Keeps the time linear where each address is made from the last.
@@ -45,37 +45,6 @@ impl ByCode {
     }
 }
 
-/// The users of all values in one list.
-struct Users {
-    starts: Vec<u32>,
-    users: Vec<Value>,
-}
-
-impl Users {
-    fn new(function: &Function) -> Self {
-        let mut uses: Vec<(Value, Value)> = Vec::with_capacity(function.insts.len());
-        for block in &function.blocks {
-            for &user in &block.insts {
-                uses.extend(function[user].args.iter().map(|&arg| (arg, user)));
-            }
-            uses.extend(block.end.values.iter().map(|&used| (used, used)));
-            for edge in &block.end.edges {
-                let params = function[edge.target].params.iter().copied();
-                uses.extend(edge.args.iter().copied().zip(params));
-            }
-        }
-        let mut starts = vec![0; function.insts.len() + 1];
-        uses.iter().for_each(|(used, _)| starts[used.index()] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let mut users = vec![Value(0); uses.len()];
-        for (used, user) in uses.into_iter().rev() {
-            starts[used.index()] -= 1;
-            users[starts[used.index()] as usize] = user;
-        }
-        Self { starts, users }
-    }
-}
-
 impl<'f> Facts<'f> {
     pub fn new(function: &'f Function) -> Self {
         Self {
@@ -94,10 +63,8 @@ impl<'f> Facts<'f> {
         std::iter::successors(lasts[ByCode::chain_of(code)], |value| earlier[value.index()])
     }
 
-    /// One instruction or block parameter for each use. A branch's use is the value itself.
     pub fn users(&self, value: Value) -> &[Value] {
-        let Users { starts, users } = self.users.get_or_init(|| Users::new(self.function));
-        &users[starts[value.index()] as usize..starts[value.index() + 1] as usize]
+        self.users.get_or_init(|| Users::new(self.function)).of(value)
     }
 
     /// What the edges pass for a block's parameter.

@@ -29,9 +29,7 @@ pub fn simplify(function: &mut Function) {
 /// Tells whether a branch was decided.
 fn fold_values(function: &mut Function) -> bool {
     let dominators = Dominators::new(function);
-    // By a hash of the instruction.
-    let mut known: FxHashMap<u64, (Block, Value)> = FxHashMap::default();
-    known.reserve(function.blocks.iter().map(|block| block.insts.len()).sum());
+    let mut known = Known { by_operand: vec![None; function.insts.len()], ..Known::default() };
     let mut is_live = vec![false; function.blocks.len()];
     is_live[Function::ENTRY.index()] = true;
     let mut has_cut_edges = false;
@@ -56,14 +54,9 @@ fn fold_values(function: &mut Function) -> bool {
             if let Some(folded) = function.fold_again(value) {
                 return Rewrite::With(folded);
             }
-            let Inst { op, ty, args, .. } = &function[value];
-            let mut hash = FxHasher::default();
-            (op, ty.number()).hash(&mut hash);
-            args.iter().for_each(|arg| arg.hash(&mut hash));
-            let first = known.entry(hash.finish()).or_insert((block, value));
-            let is_equal = |other: &Inst| (&other.op, &other.ty, &other.args) == (op, ty, args);
+            let first = known.entry(function, block, value);
             if first.1 != value
-                && is_equal(&function[first.1])
+                && are_equal(&function[first.1], &function[value])
                 && dominators.dominates(first.0, block)
             {
                 return Rewrite::With(first.1);
@@ -76,6 +69,35 @@ fn fold_values(function: &mut Function) -> bool {
         function.successors(block).for_each(|target| is_live[target.index()] = true);
     }
     has_cut_edges
+}
+
+/// The last of each set of equal instructions, with its block.
+#[derive(Default)]
+struct Known {
+    /// The first set whose youngest operand this is. Most have no other, and this spares them the
+    /// cache misses of a map.
+    by_operand: Vec<Option<(Block, Value)>>,
+    by_hash: FxHashMap<u64, (Block, Value)>,
+}
+
+impl Known {
+    fn entry(&mut self, function: &Function, block: Block, value: Value) -> &mut (Block, Value) {
+        let inst = &function[value];
+        if let Some(slot) =
+            inst.args.iter().max().and_then(|it| self.by_operand.get_mut(it.index()))
+            && slot.is_none_or(|(_, first)| are_equal(&function[first], inst))
+        {
+            return slot.get_or_insert((block, value));
+        }
+        let mut hash = FxHasher::default();
+        (&inst.op, inst.ty.number()).hash(&mut hash);
+        inst.args.iter().for_each(|arg| arg.hash(&mut hash));
+        self.by_hash.entry(hash.finish()).or_insert((block, value))
+    }
+}
+
+fn are_equal(left: &Inst, right: &Inst) -> bool {
+    left.args.iter().eq(&right.args) && left.ty == right.ty && left.op == right.op
 }
 
 fn fold_branch(function: &mut Function, block: Block) -> bool {

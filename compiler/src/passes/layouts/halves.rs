@@ -12,7 +12,7 @@ use ptxe_intrinsics::Groups;
 use ptxe_visa_snippets::{OperandType, Snippet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Divergence, Dominators, Group};
+use crate::analysis::{Divergence, Dominators, Group, Users};
 use crate::diagnostic::Fault;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Function, Input, Inst, Op, Spv, Type, Value, Values};
@@ -31,15 +31,14 @@ pub fn split_halves(
     }
     simplify(function);
     let dominators = Dominators::new(function);
-    let users = users_of_each(function, &dominators);
+    let users = Users::new(function);
     let paired = match facts.in_rounds.is_none() && !facts.is_tangled {
         true => paired_values(function, &dominators, &users),
         false => FxHashSet::default(),
     };
     let takes_pair = |user: &Value| is_in_halves(&function[*user].op) || paired.contains(user);
     let wanted_whole = function.placed().filter(|&it| is_made_in_halves(function, it));
-    let wanted_whole =
-        wanted_whole.filter(|it| users.get(it).is_some_and(|it| !it.iter().all(takes_pair)));
+    let wanted_whole = wanted_whole.filter(|&it| !users.of(it).iter().all(takes_pair));
     let mut splitter = Splitter {
         wanted_whole: wanted_whole.collect(),
         router,
@@ -79,29 +78,8 @@ fn is_made_in_halves(function: &Function, value: Value) -> bool {
     }
 }
 
-/// An edge's argument is used by its parameter. No word is a branch's condition, and a kernel returns none.
-fn users_of_each(function: &Function, dominators: &Dominators) -> FxHashMap<Value, Values> {
-    let mut users: FxHashMap<Value, Values> = FxHashMap::default();
-    for &block in dominators.order() {
-        let data = &function[block];
-        for &user in &data.insts {
-            function[user].args.iter().for_each(|&it| users.entry(it).or_default().push(user));
-        }
-        for edge in &data.end.edges {
-            for (&arg, &param) in edge.args.iter().zip(&function[edge.target].params) {
-                users.entry(arg).or_default().push(param);
-            }
-        }
-    }
-    users
-}
-
 /// The arithmetic and the parameters that lie only between snippets in halves.
-fn paired_values(
-    function: &Function,
-    dominators: &Dominators,
-    users: &FxHashMap<Value, Values>,
-) -> FxHashSet<Value> {
+fn paired_values(function: &Function, dominators: &Dominators, users: &Users) -> FxHashSet<Value> {
     let divergence = Divergence::new(function, dominators, Group::Warp);
     // The lower lanes work for the upper ones, so both must go the same way.
     let is_even = |block: &Block| !divergence.loops.iter().any(|it| it.contains(*block));
@@ -123,7 +101,7 @@ fn paired_values(
     }
     operands.retain(|&value, _| matches!(function.ty(value), Type::I32 | Type::F32));
 
-    let users_of = |value: Value| users.get(&value).into_iter().flatten().copied();
+    let users_of = |value: Value| users.of(value).iter().copied();
     let mut paired = FxHashSet::default();
     let mut pending: Vec<Value> =
         function.placed().filter(|&it| is_made_in_halves(function, it)).collect();

@@ -3,7 +3,7 @@
 //! A layout is a snippet that only moves words between lanes and registers. Arithmetic that treats
 //! all of them alike may come before it as well as after, so a sum of products needs only one.
 //!
-//! Assumes routed forms, reducible flow, and that waits are not yet scheduled.
+//! Assumes simplified SSA, routed forms, reducible flow, and that waits are not yet scheduled.
 
 mod groups;
 mod halves;
@@ -19,7 +19,7 @@ use crate::diagnostic::Problem;
 use crate::facts::KernelFacts;
 use crate::ir::{Block, Flow, Function, Inst, Op, Rewrite, Type, Value, Values};
 use crate::translate::Router;
-use groups::Groups;
+use groups::{Candidates, Groups};
 pub use halves::split_halves;
 
 /// Each try gives up the groups that the last could not rearrange, as behind a loop that may be skipped.
@@ -33,7 +33,6 @@ pub fn keep_layouts(
     if !function.contains(is_layout) {
         return Ok(());
     }
-    simplify(function);
     let at = function.location;
     if loads::load_in_layout(router, function).map_err(|fault| fault.at(at))? {
         router.route_deferred(function, facts)?;
@@ -102,14 +101,15 @@ fn share_layouts(function: &mut Function) {
 fn delay_layouts(function: &mut Function) {
     let dominators = Dominators::new(function);
     let divergence = Divergence::new(function, &dominators, Group::Warp);
-    let mut stranded = Vec::new();
+    let (candidates, mut stranded) =
+        (Candidates::of(function, &dominators, &divergence), Vec::new());
     let plan = (0..MOST_TRIES).find_map(|_| {
-        let groups = Groups::of(function, &dominators, &divergence, &stranded);
+        let groups = candidates.without(function, &divergence, &stranded);
         let places = Places::of(function, &dominators, &divergence, &groups);
         stranded.extend(&places.stranded);
         places.stranded.is_empty().then_some((groups, places))
     });
-    let Some((groups, places)) = plan else { return };
+    let Some((groups, places)) = plan.filter(|(groups, _)| groups.has_any()) else { return };
 
     let mut twins: Vec<Option<Values>> = groups.all.iter().map(|it| it.sources.clone()).collect();
     let mut arranged: FxHashMap<(usize, Block), Values> = FxHashMap::default();
