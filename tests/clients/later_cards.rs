@@ -78,7 +78,7 @@ fn programs_reach_each_call_of_the_device_runtime() {
             nvcc(&source(&format!("{name}.cu")), &["-ptx", "-rdc=true", "-arch=sm_80"], name);
         fs::read_to_string(file).unwrap()
     };
-    let programs = ["child_launches", "conditional_nodes"].map(ptx_of);
-    let sources = [programs, cases(["child_launches", "grid_barrier_of_the_device_runtime"])];
-    assert_all_rows_reached("device_runtime.ron", sources.as_flattened());
+    let programs = ["child_launches", "device_queries", "conditional_nodes"].map(ptx_of);
+    let cases = cases(["child_launches", "grid_barrier_of_the_device_runtime"]);
+    assert_all_rows_reached("device_runtime.ron", &[&programs[..], &cases].concat());
 }

@@ -101,6 +101,15 @@ fn kernels_launch_children() {
 }
 
 #[test]
+fn kernels_are_told_what_the_host_is_and_run_cub() {
+    let flags = ["-arch=sm_80", "-rdc=true", "-std=c++17", "-w"];
+    let program = nvcc(&source("device_queries.cu"), &flags, "device_queries");
+    for device in ptxe_tests::devices() {
+        assert_eq!(exec(&device, &program).run().success(), "passed\n", "{device}");
+    }
+}
+
+#[test]
 fn graphs_loop_and_branch() {
     let program = nvcc(&source("conditional_nodes.cu"), &SHARED, "conditional_nodes");
     for device in ptxe_tests::devices() {

@@ -30,6 +30,13 @@ impl Module {
         self.kernel(&function.name).filter(|_| offset.is_multiple_of(STRIDE))
     }
 
+    /// The pointers that its code takes to kernels.
+    #[doc(hidden)]
+    pub fn kernel_pointers(&self, base: u64) -> impl Iterator<Item = u64> {
+        let kernels = self.pointed_at().iter().filter(|&&id| self.function(id).is_kernel);
+        kernels.map(move |&id| self.function_address(id).wrapping_add(base))
+    }
+
     pub(crate) fn has_data(&self) -> bool {
         !self.data.variables.is_empty()
     }

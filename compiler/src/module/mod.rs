@@ -125,6 +125,12 @@ impl Module {
         self.kernel_function(name).map(|(signature, _)| signature)
     }
 
+    /// Whether it has a function, with or without a body, whose name starts so.
+    #[doc(hidden)]
+    pub fn declares(&self, prefix: &str) -> bool {
+        self.functions.iter().any(|function| function.name.starts_with(prefix))
+    }
+
     pub fn data(&self) -> &ModuleData {
         &self.data
     }
@@ -195,7 +201,11 @@ impl Module {
     }
 
     /// The functions that an indirect call may reach. Any kernel may have stored the pointer.
-    pub(crate) fn address_taken(&self) -> &[FunctionId] {
+    pub(crate) fn address_taken(&self) -> impl Iterator<Item = FunctionId> {
+        self.pointed_at().iter().copied().filter(|&id| !self.function(id).is_kernel)
+    }
+
+    fn pointed_at(&self) -> &[FunctionId] {
         self.address_taken.get_or_init(|| {
             let mut found: Vec<FunctionId> =
                 self.functions_in_data.iter().map(|&(_, id)| id).collect();
@@ -211,7 +221,6 @@ impl Module {
                     }
                 }
             }
-            found.retain(|&id| !self.function(id).is_kernel);
             found.sort_unstable();
             found.dedup();
             found

@@ -103,7 +103,7 @@ impl<'t> Translator<'_, '_, 't> {
         let name = name_of(operand).unwrap_or_default();
         let (signature, mut candidates) = match (self.scopes.find(name), self.module_symbol(name)) {
             (Some(Binding::Prototype(signature)), _) => {
-                (Some(signature), module.address_taken().to_vec())
+                (Some(signature), module.address_taken().collect())
             }
             (Some(Binding::CallTargets(names)), _) => {
                 let function_of = |&Word { text: name, .. }| match self.module_symbol(name) {

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use crate::children::Answers;
 use crate::compare::Watcher;
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::memory_space::MemorySpace;
@@ -44,6 +45,7 @@ pub(crate) struct Shared {
     pub launches: AtomicU64,
     pub stack_bytes: AtomicU64,
     pub child_launches: AtomicU64,
+    pub answers: Mutex<Answers>,
     /// Present if launches are compared.
     pub watcher: Option<Watcher>,
 }
@@ -103,6 +105,7 @@ impl Context {
             launches: AtomicU64::new(0),
             stack_bytes: AtomicU64::new(usual_stack_bytes()),
             child_launches: AtomicU64::new(2048),
+            answers: Mutex::default(),
             is_stuck: AtomicBool::new(false),
             watcher: Watcher::new(device.settings()),
         })))
@@ -130,6 +133,12 @@ impl Context {
     #[doc(hidden)]
     pub fn retire(&self, object: impl Send + 'static) {
         self.0.retire(object);
+    }
+
+    /// Sets what later kernels are told by CUDA's device runtime.
+    #[doc(hidden)]
+    pub fn answer_with(&self, answers: Answers) {
+        *self.0.answers.lock() = answers;
     }
 
     /// The bytes of the device's memory in live buffers.

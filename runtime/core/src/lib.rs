@@ -61,6 +61,8 @@ pub use build::{
 };
 pub use bytemuck::Pod;
 pub use capability::Capability;
+#[doc(hidden)]
+pub use children::Answers;
 pub use command::{Command, Pitched};
 pub use context::{Context, Limit};
 pub use device::Device;

@@ -4,6 +4,7 @@
 //! CUDA never promises that a child starts before its parent ends. Each request runs with all that
 //! descends from it before the next does, and tail launches come last.
 
+mod answers;
 mod requests;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub use self::answers::Answers;
 use self::requests::{Request, Requests};
 use crate::error::{Result, error};
 use crate::queue::Queue;
@@ -29,7 +31,7 @@ impl Kernel {
         launch: &Launch,
         parameters: &[u8],
     ) -> Result<()> {
-        let requests = Requests::new(self.module())?;
+        let requests = Requests::new(self.module(), &self.answers()?)?;
         let outcome = self.run_family(queue, &requests, launch, parameters);
         outcome.and(queue.finish(&self.context().0))
     }
@@ -79,10 +81,13 @@ impl Kernel {
         requests.take(self.context(), &self.signature().name)
     }
 
+    fn data_address(&self) -> u64 {
+        self.module().data.as_ref().map_or(0, Buffer::address)
+    }
+
     fn child_at(&self, address: u64) -> Result<Kernel> {
         let (module, mut known) = (self.module(), self.children().0.lock());
-        let base = module.data.as_ref().map_or(0, Buffer::address);
-        let signature = module.ptx.kernel_at(base, address).ok_or_else(|| {
+        let signature = module.ptx.kernel_at(self.data_address(), address).ok_or_else(|| {
             let name = &self.signature().name;
             error!(BadJump, "`{name}` or its child launched {address:#x}, no kernel of its module")
         })?;

@@ -21,11 +21,14 @@ const HEAD_BYTES: usize = 64;
 const LEAST_ROOM: u64 = 32 << 20;
 const MOST_ROOM: u64 = 1 << 30;
 const TAIL_STREAM: u64 = 3;
-const ERROR_TEXTS: [[&str; 2]; 5] = [
+const ERROR_TEXTS: [[&str; 2]; 8] = [
     ["cudaSuccess", "no error"],
     ["cudaErrorInvalidValue", "invalid argument"],
     ["cudaErrorMemoryAllocation", "out of memory"],
     ["cudaErrorInvalidConfiguration", "invalid configuration argument"],
+    ["cudaErrorInvalidDeviceFunction", "invalid device function"],
+    ["cudaErrorInvalidDevice", "invalid device ordinal"],
+    ["cudaErrorUnsupportedLimit", "limit is not supported on this architecture"],
     ["unrecognized error code"; 2],
 ];
 
@@ -37,12 +40,13 @@ pub(super) enum Request {
 pub(super) struct Requests(Arc<ze::Memory>);
 
 impl Requests {
-    pub fn new(module: &module::Shared) -> Result<Self> {
+    pub fn new(module: &module::Shared, answers: &[u32]) -> Result<Self> {
         let context = &module.context.0;
         let most = module.ptx.kernels().iter().map(|it| it.parameter_bytes).max().unwrap_or(0);
         let room = context.child_launches.load(Relaxed) * (u64::from(most) + 2 * HEAD_BYTES as u64);
-        let room = room.clamp(LEAST_ROOM, MOST_ROOM);
-        let memory = context.allocate(MemoryKind::Device, (RECORDS + room) as usize, ALIGNMENT)?;
+        let room = room.clamp(LEAST_ROOM, MOST_ROOM).next_multiple_of(HEAD_BYTES as u64);
+        let size = (RECORDS + room) as usize + size_of_val(answers);
+        let memory = context.allocate(MemoryKind::Device, size, ALIGNMENT)?;
         let mut start = bytemuck::cast_slice(&[0, 0, 0, room as u32, most]).to_vec();
         for (index, text) in ERROR_TEXTS.as_flattened().iter().enumerate() {
             start.resize(TEXTS + index * TEXT_BYTES, 0);
@@ -51,6 +55,11 @@ impl Requests {
         // SAFETY: the ranges lie in the allocation, and `run` waits.
         context.own_queue.run(context, |encoder| unsafe {
             encoder.list.fill(memory.address, &[0; 4], RECORDS as usize)?;
+            encoder.write(
+                context,
+                memory.address + RECORDS + room,
+                bytemuck::cast_slice(answers),
+            )?;
             encoder.write(context, memory.address, &start)
         })?;
         Ok(Self(memory))

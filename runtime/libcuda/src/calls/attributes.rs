@@ -1,7 +1,7 @@
 //! What a device says of itself, in CUDA's terms.
 
-use ptxe_runtime::Properties;
 use ptxe_runtime::compiler::MAX_SHARED_BYTES;
+use ptxe_runtime::{Answers, Properties};
 
 use crate::calls::texture;
 use crate::objects::device;
@@ -19,10 +19,28 @@ pub fn cuDeviceGetAttribute(
 ) -> Result {
     let properties = device::get(device)?.properties();
     ensure((1..CU_DEVICE_ATTRIBUTE_MAX).contains(&attribute))?;
-    value.set(match attribute {
+    value.set(value_of(properties, attribute))
+}
+
+/// What the kernels of a context on this device are told when they ask.
+pub fn answers_for_kernels(own: &device::Device, cache_config: CUfunc_cache) -> Answers {
+    let attributes = |device: &device::Device| {
+        (0..CU_DEVICE_ATTRIBUTE_MAX).map(|it| value_of(device.properties(), it)).collect()
+    };
+    let [major, minor] = device::capability();
+    Answers {
+        ordinal: own.ordinal as u32,
+        cache_config,
+        capability: (major * 10 + minor) as u32,
+        attributes: device::all().iter().map(attributes).collect(),
+    }
+}
+
+fn value_of(device: &Properties, attribute: CUdevice_attribute) -> i32 {
+    match attribute {
         CU_DEVICE_ATTRIBUTE_NUMA_ID | CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID => -1,
-        _ => i32::try_from(describe(properties, attribute)).unwrap_or(i32::MAX),
-    })
+        _ => i32::try_from(describe(device, attribute)).unwrap_or(i32::MAX),
+    }
 }
 
 fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
@@ -106,7 +124,7 @@ fn describe(device: &Properties, attribute: CUdevice_attribute) -> u64 {
 
 pub fn cuDeviceGetProperties(out: Out<CUdevprop>, device: CUdevice) -> Result {
     let properties = device::get(device)?.properties();
-    let get = |attribute| i32::try_from(describe(properties, attribute)).unwrap_or(i32::MAX);
+    let get = |attribute| value_of(properties, attribute);
     out.set(CUdevprop {
         maxThreadsPerBlock: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
         maxThreadsDim: [0, 1, 2].map(|axis| get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis)),

@@ -205,7 +205,9 @@ pub fn cuCtxGetCacheConfig(config: Out<CUfunc_cache>) -> Result {
 
 pub fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result {
     ensure(config <= CU_FUNC_CACHE_PREFER_EQUAL)?;
-    context::current()?.preferences.lock().cache = config;
+    let context = context::current()?;
+    context.preferences.lock().cache = config;
+    context.core.answer_with(super::attributes::answers_for_kernels(context.device, config));
     Ok(())
 }
 
