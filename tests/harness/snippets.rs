@@ -94,8 +94,8 @@ fn notices_a_mutation(case: &Case, device: &str, name: &str, text: &str) -> Resu
     Ok(false)
 }
 
-/// The snippet without one instruction, with one move that also adds, or with one `or` that sets
-/// no bit. The last ones come first.
+/// The snippet without one instruction, with one move that also adds, with one product for a sum, or
+/// with one `or` that sets no bit. The last ones come first.
 fn mutations(text: &str) -> Vec<String> {
     let lines: Vec<_> = text.lines().map(str::trim).collect();
     let mut mutations = Vec::new();
@@ -104,9 +104,10 @@ fn mutations(text: &str) -> Vec<String> {
             continue;
         }
         let adding = line.strip_prefix("mov ").map(|operands| format!("add {operands} 0x4:uw"));
+        let product = line.strip_prefix("add ").map(|operands| format!("mul {operands}"));
         let unset = line.rsplit_once(" 0x").filter(|_| line.starts_with("or "));
         let unset = unset.map(|(rest, _)| format!("{rest} 0x0:ud"));
-        for changed in adding.iter().chain(&unset).map(String::as_str).chain([""]) {
+        for changed in adding.iter().chain(&product).chain(&unset).map(String::as_str).chain([""]) {
             mutations.push([&lines[..index], &[changed], &lines[index + 1..]].concat().join("\n"));
         }
     }
