@@ -119,6 +119,65 @@ fn ldmatrix_stmatrix_and_movmatrix_keep_nvidias_layouts() {
     check(&forms::movements());
 }
 
+/// On dg2, vISA may spill what was loaded in place of its transpose.
+#[test]
+fn transposed_loads_are_right_among_spills() {
+    const LIVE_WORDS: usize = 80;
+    let each = |count: usize, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let text = [
+        format!(
+            "{HEADER}.entry k(.param .u64 data) {{ .shared .align 16 .b8 tiles[3072];
+            .reg .b32 lane, row, ones, x<4>, d<4>, r<24>, live<{LIVE_WORDS}>; .reg .b64 p, own;
+            ld.param.u64 p, [data]; mov.u32 lane, %tid.x; mad.wide.u32 own, lane, 16, p;
+            mad.wide.u32 p, lane, 4, p; mov.u32 row, tiles; mad.lo.u32 row, lane, 16, row;
+            mov.b32 ones, 0x01010101;"
+        ),
+        each(6, |i| {
+            let (words, at) = ("{x0, x1, x2, x3}", i * 512);
+            format!(
+                "ld.global.v4.b32 {words}, [own + {at}]; st.shared.v4.b32 [row + {at}], {words};"
+            )
+        }),
+        "bar.sync 0; mov.b32 d0, 0; mov.b32 d1, 0; mov.b32 d2, 0; mov.b32 d3, 0;".to_owned(),
+        each(LIVE_WORDS, |i| format!("ld.volatile.global.b32 live{i}, [p + {i} * 128];")),
+        each(6, |i| {
+            let words = [0, 2, 1, 3].map(|word| format!("r{}", 4 * i + word)).join(", ");
+            format!(
+                "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {{{words}}}, [row + {i} * 512];"
+            )
+        }),
+        each(12, |i| {
+            let (sums, rows, columns) =
+                ("{d0, d1, d2, d3}", "{ones, ones, ones, ones}", [2 * i, 2 * i + 1]);
+            let columns = format!("{{r{}, r{}}}", columns[0], columns[1]);
+            format!(
+                "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {sums}, {rows}, {columns}, {sums};"
+            )
+        }),
+        each(LIVE_WORDS, |i| format!("st.volatile.global.b32 [p + {i} * 128], live{i};")),
+        "st.global.b32 [p], d0; }".to_owned(),
+    ];
+    let mut random = Random::new(1);
+    let bytes: Vec<u8> = (0..128 * LIVE_WORDS).map(|_| random.below(256) as u8).collect();
+    // A lane's first sum is that of one pair of bytes in each row.
+    let sum = |lane: usize| -> u32 {
+        bytes[..3072]
+            .chunks(16)
+            .flat_map(|row| &row[lane % 4 * 4..][..2])
+            .map(|&it| u32::from(it))
+            .sum()
+    };
+    let expected: Vec<u8> = (0..32).map(sum).flat_map(u32::to_le_bytes).collect();
+    for device in &ptxe_tests::devices() {
+        let context = Context::new(&ptxe_tests::open_strictly(device)).unwrap();
+        let module = context.load("spills.ptx", text.join("\n").as_bytes()).unwrap();
+        let (kernel, data) = (module.kernel("k").unwrap(), context.upload(&bytes).unwrap());
+        let launch = Launch::new([1, 1, 1], [32, 1, 1]);
+        context.stream().unwrap().launch(&kernel, &launch, &[(&data).into()]).unwrap();
+        assert_eq!(data.to_vec::<u8>().unwrap()[..128], expected, "{device}");
+    }
+}
+
 #[test]
 fn these_tests_reach_every_matrix_row() {
     let forms = [forms::mma(), forms::mma_in_quads(), forms::wmma(), forms::movements()];

@@ -24,10 +24,10 @@ pub fn call_helpers(function: &mut Function) -> Vec<(String, Function)> {
     if function.placed().filter(|&value| is_costly(function, value)).count() <= MOST_IN_PLACE {
         return Vec::new();
     }
-    let (users, homes) = (Users::new(function), function.defining_blocks());
+    let users = Users::new(function);
     let mut helpers = Helpers::default();
     for block in function.block_ids() {
-        if let Some(results) = results_of_loop(function, block, &users, &homes) {
+        if let Some(results) = results_of_loop(function, block, &users) {
             replace_loop(function, block, &results, &mut helpers);
         }
     }
@@ -55,12 +55,7 @@ fn is_costly(function: &Function, value: Value) -> bool {
 }
 
 /// What leaves a block that loops around shuffles and arithmetic, if a helper can return that.
-fn results_of_loop(
-    function: &Function,
-    block: Block,
-    users: &Users,
-    homes: &[Option<Block>],
-) -> Option<Values> {
+fn results_of_loop(function: &Function, block: Block, users: &Users) -> Option<Values> {
     let data = &function[block];
     let [again, exit] = &data.end.edges[..] else { return None };
     let ops = || data.insts.iter().map(|&value| &function[value].op);
@@ -71,12 +66,12 @@ fn results_of_loop(
     if !is_loop {
         return None;
     }
-    let leaves = |&value: &Value| {
-        let users = users.of(value);
-        let branches = users.iter().filter(|&&user| user == value).count();
-        users.iter().any(|user| homes[user.index()] != Some(block))
-            || branches > usize::from(value == data.end.values[0])
-    };
+    let operands = data.insts.iter().flat_map(|&value| &function[value].args);
+    let mut inner_uses: FxHashMap<Value, usize> = FxHashMap::default();
+    for &used in operands.chain(&data.end.values).chain(&again.args) {
+        *inner_uses.entry(used).or_default() += 1;
+    }
+    let leaves = |value: &Value| users.of(*value).len() > inner_uses.get(value).map_or(0, |&it| it);
     let results: Values = data.insts.iter().copied().filter(leaves).collect();
     let is_word = |ty: Type| matches!(ty, Type::I32 | Type::F32);
     let fits = RESULTS.contains(&results.len())
