@@ -10,7 +10,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("tcgen05.shift.cta_group::1.down [%x]", "which way rows move"),
     ("mapa.u32 %x, %x, 0", "64 bits"),
     ("cp.async.cg.shared.global [%x], [%a], 8", "copies 16"),
-    ("call (%x), cudaGraphLaunch, (%a, %a)", "this call of the device runtime"),
+    ("call (%x), cudaGraphLaunch, (%a, %a)", "the host runs graphs"),
 ];
 
 #[test]

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Place;
 use super::sieve::Shape;
-use crate::analysis::{Divergence, Dominators, Group, Users};
+use crate::analysis::{Divergence, Dominators, Group, Users, natural_loops};
 use crate::ir::{Function, Op, Space, Spv, Value};
 
 /// Keeps the time linear where each address is made from the last.
@@ -18,6 +18,7 @@ pub struct Facts<'f> {
     incoming: OnceCell<FxHashMap<Value, Vec<(Value, Place)>>>,
     divergence: OnceCell<Divergence>,
     by_code: OnceCell<ByCode>,
+    loop_params: OnceCell<FxHashSet<Value>>,
 }
 
 /// Chains of values, each of the operations whose codes have one remainder.
@@ -53,6 +54,7 @@ impl<'f> Facts<'f> {
             incoming: OnceCell::new(),
             divergence: OnceCell::new(),
             by_code: OnceCell::new(),
+            loop_params: OnceCell::new(),
         }
     }
 
@@ -84,6 +86,18 @@ impl<'f> Facts<'f> {
             incoming
         };
         self.incoming.get_or_init(find).get(&param).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether it is a parameter of a loop's first block.
+    pub fn heads_loop(&self, value: Value) -> bool {
+        let find = || {
+            let dominators = Dominators::new(self.function);
+            natural_loops(&dominators)
+                .flat_map(|it| &self.function[it.header].params)
+                .copied()
+                .collect()
+        };
+        self.loop_params.get_or_init(find).contains(&value)
     }
 
     pub fn is_uniform(&self, value: Value) -> bool {

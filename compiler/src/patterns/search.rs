@@ -168,6 +168,9 @@ impl<'f> Finder<'f> {
     }
 
     fn recurs(&self, phi: Value) -> bool {
+        if !self.facts.heads_loop(phi) {
+            return false;
+        }
         let starts = self.incoming(phi).iter().flat_map(|&met| self.searched(Search::Through, met));
         let mut found: Vec<Value> = starts.map(|met| met.0).take(MAX_SEARCHED).collect();
         let mut level = 0..found.len();

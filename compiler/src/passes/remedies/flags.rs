@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Dominators, natural_loops};
-use crate::ir::{Function, Op, Rewrite, Spv, Value};
+use crate::ir::{Block, Function, Op, Rewrite, Spv, Value, Values};
 
 /// LLVM moves what is used only behind a loop out of it, so a use by such a value counts too.
+/// That includes a choice by branches, of which it makes a select.
 pub fn hide_negated_flags(function: &mut Function) {
     if !function.contains(negates) {
         return;
@@ -18,7 +19,8 @@ pub fn hide_negated_flags(function: &mut Function) {
         return;
     }
     let (homes, mut wanted) = (function.defining_blocks(), FxHashSet::default());
-    for own_loop in natural_loops(&Dominators::new(function)) {
+    let dominators = Dominators::new(function);
+    for own_loop in natural_loops(&dominators) {
         let is_inside =
             |value: &Value| homes[value.index()].is_some_and(|it| own_loop.contains(it));
         if !uses.keys().any(is_inside) {
@@ -36,8 +38,12 @@ pub fn hide_negated_flags(function: &mut Function) {
         }
         let mut seen = FxHashSet::default();
         while let Some(value) = pending.pop() {
-            if is_inside(&value) && function[value].op.is_pure() && seen.insert(value) {
+            let home = homes[value.index()].filter(|&it| own_loop.contains(it));
+            let Some(home) = home.filter(|_| seen.insert(value)) else { continue };
+            if function[value].op.is_pure() {
                 pending.extend(&function[value].args);
+            } else if function[value].op == Op::Param && home != own_loop.header {
+                pending.extend(inputs_of_choice(function, &dominators, home, value));
             }
         }
         wanted.extend(uses.keys().copied().filter(|flag| seen.contains(flag)));
@@ -48,6 +54,23 @@ pub fn hide_negated_flags(function: &mut Function) {
         let flag = function.push(inst.op, inst.ty, &inst.args);
         Rewrite::With(function.hidden(flag))
     });
+}
+
+/// The conditions that choose a block's parameter, and what they choose from.
+fn inputs_of_choice(
+    function: &Function,
+    dominators: &Dominators,
+    block: Block,
+    param: Value,
+) -> Values {
+    let position = function[block].params.iter().position(|&it| it == param);
+    let sources = dominators.predecessors(block).iter().copied().chain(dominators.parent(block));
+    let inputs = sources.flat_map(|source| {
+        let end = &function[source].end;
+        let entering = end.edges.iter().filter(|edge| edge.target == block);
+        end.values.iter().chain(entering.filter_map(|edge| edge.args.get(position?)))
+    });
+    inputs.copied().collect()
 }
 
 fn negates(op: &Op) -> bool {
