@@ -1,7 +1,7 @@
 //! What a device says of itself, in CUDA's terms.
 
+use ptxe_runtime::Properties;
 use ptxe_runtime::compiler::MAX_SHARED_BYTES;
-use ptxe_runtime::{Answers, Properties};
 
 use crate::calls::texture;
 use crate::objects::device;
@@ -22,18 +22,8 @@ pub fn cuDeviceGetAttribute(
     value.set(value_of(properties, attribute))
 }
 
-/// What the kernels of a context on this device are told when they ask.
-pub fn answers_for_kernels(own: &device::Device, cache_config: CUfunc_cache) -> Answers {
-    let attributes = |device: &device::Device| {
-        (0..CU_DEVICE_ATTRIBUTE_MAX).map(|it| value_of(device.properties(), it)).collect()
-    };
-    let [major, minor] = device::capability();
-    Answers {
-        ordinal: own.ordinal as u32,
-        cache_config,
-        capability: (major * 10 + minor) as u32,
-        attributes: device::all().iter().map(attributes).collect(),
-    }
+pub fn all_values(device: &Properties) -> Vec<i32> {
+    (0..CU_DEVICE_ATTRIBUTE_MAX).map(|attribute| value_of(device, attribute)).collect()
 }
 
 fn value_of(device: &Properties, attribute: CUdevice_attribute) -> i32 {

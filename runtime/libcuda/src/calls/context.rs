@@ -207,7 +207,7 @@ pub fn cuCtxSetCacheConfig(config: CUfunc_cache) -> Result {
     ensure(config <= CU_FUNC_CACHE_PREFER_EQUAL)?;
     let context = context::current()?;
     context.preferences.lock().cache = config;
-    context.core.answer_with(super::attributes::answers_for_kernels(context.device, config));
+    context.core.answer_with(context.device.answers(config));
     Ok(())
 }
 

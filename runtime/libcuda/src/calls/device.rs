@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use cuda_abi::{DeviceDescription, Hardware};
 use ptxe_runtime::compiler::{Feature, Prefer};
 
+use crate::calls::attributes;
 use crate::objects::context::{self, CONTEXTS};
 use crate::objects::device;
 use crate::objects::library;
@@ -17,7 +18,7 @@ pub fn cuInit(flags: u32) -> Result {
     if ptxe_host::fork::is_child() {
         return fail(CUDA_ERROR_NOT_INITIALIZED);
     }
-    device::initialize()
+    device::initialize(attributes::all_values)
 }
 
 pub fn cuDeviceGetCount(count: Out<i32>) -> Result {

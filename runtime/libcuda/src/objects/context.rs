@@ -5,7 +5,6 @@ use std::mem::ManuallyDrop;
 
 use smallvec::SmallVec;
 
-use crate::calls::attributes::answers_for_kernels;
 use crate::objects::allocation::Site;
 use crate::objects::device::{self, Device, Primary};
 use crate::objects::ordered;
@@ -45,7 +44,7 @@ impl Context {
     pub fn create(handle: Handle, device: &'static Device, flags: u32) -> Result<Arc<Self>> {
         let (id, core) =
             (Handle::fresh(), ptxe_runtime::Context::with_common_memory(&device.core)?);
-        core.answer_with(answers_for_kernels(device, CU_FUNC_CACHE_PREFER_NONE));
+        core.answer_with(device.answers(CU_FUNC_CACHE_PREFER_NONE));
         let context = Self {
             handle,
             id,

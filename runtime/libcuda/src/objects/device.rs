@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ptxe_runtime::{Properties, Settings};
+use ptxe_runtime::{Answers, Properties, Settings};
 
 use crate::objects::visible;
 use crate::prelude::*;
@@ -15,6 +15,8 @@ pub struct Device {
     /// The same through every reset.
     pub primary_handle: Handle,
     pub primary: Mutex<Primary>,
+    /// By `CUdevice_attribute`.
+    attributes: Vec<i32>,
     home: Mutex<Option<ptxe_runtime::Context>>,
 }
 
@@ -49,8 +51,8 @@ pub fn without_domain(location: CUmemLocation) -> Result<CUmemLocation> {
     Ok(CUmemLocation { type_: CU_MEM_LOCATION_TYPE_DEVICE, variant })
 }
 
-pub fn initialize() -> Result {
-    let devices = ptxe_host::loader::get_or_init(&DEVICES, open_devices);
+pub fn initialize(attributes_of: fn(&Properties) -> Vec<i32>) -> Result {
+    let devices = ptxe_host::loader::get_or_init(&DEVICES, || open_devices(attributes_of));
     devices.as_ref().map(drop).map_err(|error| *error)
 }
 
@@ -78,10 +80,11 @@ pub fn name_of(properties: &Properties) -> String {
     format!("ptxe {}", properties.model)
 }
 
-fn open_devices() -> Result<Vec<Device>> {
+fn open_devices(attributes_of: fn(&Properties) -> Vec<i32>) -> Result<Vec<Device>> {
     let cores = installed()?.to_vec();
-    let describe = |(ordinal, core)| Device {
+    let describe = |(ordinal, core): (_, ptxe_runtime::Device)| Device {
         ordinal,
+        attributes: attributes_of(core.properties()),
         core,
         primary_handle: Handle::fresh(),
         primary: Mutex::default(),
@@ -93,6 +96,17 @@ fn open_devices() -> Result<Vec<Device>> {
 impl Device {
     pub fn properties(&self) -> &Properties {
         self.core.properties()
+    }
+
+    /// What the kernels of a context on it are told when they ask.
+    pub fn answers(&self, cache_config: CUfunc_cache) -> Answers {
+        let [major, minor] = capability();
+        Answers {
+            ordinal: self.ordinal as u32,
+            cache_config,
+            capability: (major * 10 + minor) as u32,
+            attributes: all().iter().map(|device| device.attributes.clone()).collect(),
+        }
     }
 
     pub fn is_primary(&self, handle: Handle) -> bool {
