@@ -121,7 +121,8 @@ programs! {
     histogram
     int128
     integer_arithmetic
-    local_arrays many_exchanges
+    local_arrays
+    many_exchanges
     math_double
     math_float
     matrix_multiply

@@ -93,6 +93,11 @@ impl Divergence {
         self.is_join[block.index()]
     }
 
+    /// Whether it lies in a loop that threads may leave in different turns.
+    pub fn is_in_uneven_loop(&self, block: Block) -> bool {
+        self.loops.iter().any(|it| it.contains(block))
+    }
+
     /// Whether threads may part on their way from a dominator to this block.
     pub fn parts_between(&self, dominator: Block, block: Block) -> bool {
         self.depth[block.index()] > self.depth[dominator.index()]

@@ -315,9 +315,7 @@ impl Op {
 
     /// Whether it must stay although nothing uses its result.
     pub fn has_effect(&self, ty: Type) -> bool {
-        ty == Type::Void
-            || !matches!(self, Self::Spirv(_) | Self::OpenCl(_) | Self::Result(_))
-                && self.does(Effects::MEMORY | Effects::WAITS | Effects::NEEDS_ROUNDS)
+        ty == Type::Void || self.does(Effects::MEMORY | Effects::WAITS | Effects::NEEDS_ROUNDS)
     }
 
     pub fn is_deferred(&self) -> bool {

@@ -128,6 +128,10 @@ impl Kernel {
         &self.0.module
     }
 
+    pub(crate) fn data_address(&self) -> u64 {
+        self.module().data.as_ref().map_or(0, Buffer::address)
+    }
+
     pub fn context(&self) -> &Context {
         &self.0.module.context
     }
@@ -435,7 +439,7 @@ impl Kernel {
             properties: raw.properties()?,
             raw,
             footprint,
-            module_data: self.0.module.data.as_ref().map_or(0, Buffer::address),
+            module_data: self.data_address(),
             managed_data: self.0.module.managed.as_ref().map_or(0, Buffer::address),
             services,
             requests: 0,

@@ -86,13 +86,6 @@ __global__ void too_many(int* total) { count_threads<<<1, 1, 4>>>(total); }
 __global__ void wild_copy(int* values) { cudaMemcpyAsync(values, (void*)4096, 4, cudaMemcpyDeviceToDevice); }
 __global__ void wild_kernel(void (*kernel)()) { kernel<<<1, 1>>>(); }
 
-template <class T> T* zeros(int count) {
-    T* values;
-    OK(cudaMalloc(&values, count * sizeof(T)));
-    OK(cudaMemset(values, 0, count * sizeof(T)));
-    return values;
-}
-
 int main(int count, char** arguments) {
     int *values = zeros<int>(80), *errors = zeros<int>(80);
     if (count > 1) {

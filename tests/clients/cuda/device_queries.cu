@@ -63,13 +63,6 @@ __global__ void sum(const int* values, int count, void* room, size_t bytes, int*
     results[1] = cub::DeviceReduce::Sum(room, bytes, values, results, count);
 }
 
-template <class T> T* zeros(int count) {
-    T* values;
-    OK(cudaMalloc(&values, count * sizeof(T)));
-    OK(cudaMemset(values, 0, count * sizeof(T)));
-    return values;
-}
-
 int main() {
     OK(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 3000));
     OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));

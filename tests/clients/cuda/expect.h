@@ -31,3 +31,10 @@ template <class T> std::vector<T> download(const T* device, size_t count) {
     OK(cudaMemcpy(values.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost));
     return values;
 }
+
+template <class T> T* zeros(int count) {
+    T* values;
+    OK(cudaMalloc(&values, count * sizeof(T)));
+    OK(cudaMemset(values, 0, count * sizeof(T)));
+    return values;
+}

@@ -115,7 +115,7 @@ impl Candidates {
             })
         };
         // Lanes that go different ways would each move only their own share of the words.
-        let is_even = |block: Block| !divergence.loops.iter().any(|it| it.contains(block));
+        let is_even = |block: Block| !divergence.is_in_uneven_loop(block);
         let mut next = 0;
         while let Some(Group { members, layout, .. }) = self.all.get(next) {
             let (known, layout) = (members.clone(), layout.clone());

@@ -82,7 +82,7 @@ fn is_made_in_halves(function: &Function, value: Value) -> bool {
 fn paired_values(function: &Function, dominators: &Dominators, users: &Users) -> FxHashSet<Value> {
     let divergence = Divergence::new(function, dominators, Group::Warp);
     // The lower lanes work for the upper ones, so both must go the same way.
-    let is_even = |block: &Block| !divergence.loops.iter().any(|it| it.contains(*block));
+    let is_even = |block: &Block| !divergence.is_in_uneven_loop(*block);
     let mut operands: FxHashMap<Value, Values> = FxHashMap::default();
     for &block in dominators.order().iter().filter(|it| is_even(it)) {
         let arithmetic = function[block].insts.iter().filter(|&&it| {

@@ -15,8 +15,6 @@ const NO_CARVEOUT: u32 = u32::MAX;
 pub struct Answers {
     pub ordinal: u32,
     pub cache_config: u32,
-    /// Ten times the major capability, plus the minor one.
-    pub capability: u32,
     /// For each device, as many values as there are attributes.
     pub attributes: Vec<Vec<i32>>,
 }
@@ -25,7 +23,7 @@ impl Kernel {
     pub(super) fn answers(&self) -> Result<Vec<u32>> {
         let (context, ptx) = (self.context(), &self.module().ptx);
         let (answers, device) = (context.0.answers.lock().clone(), context.device().properties());
-        let kernels = self.describe_kernels(answers.capability)?;
+        let kernels = self.describe_kernels()?;
         // PTX 9 came with CUDA 13.
         let runtime_version = if ptx.version().0 < 9 { 12090 } else { 13050 };
         let mut words = vec![
@@ -46,7 +44,7 @@ impl Kernel {
     }
 
     /// For each kernel, its address and the start of a `cudaFuncAttributes`.
-    fn describe_kernels(&self, capability: u32) -> Result<Vec<[u32; 20]>> {
+    fn describe_kernels(&self) -> Result<Vec<[u32; 20]>> {
         let ptx = &self.module().ptx;
         if !QUERIES_OF_KERNELS.iter().any(|name| ptx.declares(name)) {
             return Ok(Vec::new());
@@ -55,6 +53,8 @@ impl Kernel {
         let kernels = pointers.iter().map(|&it| self.child_at(it)).collect::<Result<Vec<_>>>()?;
         let launches = kernels.iter().map(|kernel| (kernel, kernel.usual_shape()));
         Kernel::compile_together(self.context().device(), launches);
+        let capability = self.context().device().capability();
+        let capability = u32::from(capability.major) * 10 + u32::from(capability.minor);
         // One that does not compile is no valid function, and costs no other.
         let describe = |(pointer, kernel): (u64, &Kernel)| {
             let (limits, rules) = (kernel.limits().ok()?, kernel.signature().cluster_rules);

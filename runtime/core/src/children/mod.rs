@@ -16,7 +16,7 @@ pub use self::answers::Answers;
 use self::requests::{Request, Requests};
 use crate::error::{Result, error};
 use crate::queue::Queue;
-use crate::{Buffer, Kernel, Launch};
+use crate::{Kernel, Launch};
 
 /// The descendants of a kernel that the host has launched, by their addresses. They are objects of
 /// their own, so that a recursive kernel does not hold itself.
@@ -79,10 +79,6 @@ impl Kernel {
         queue.finish(context)?;
         context.status()?;
         requests.take(self.context(), &self.signature().name)
-    }
-
-    fn data_address(&self) -> u64 {
-        self.module().data.as_ref().map_or(0, Buffer::address)
     }
 
     fn child_at(&self, address: u64) -> Result<Kernel> {

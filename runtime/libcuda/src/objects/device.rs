@@ -100,11 +100,9 @@ impl Device {
 
     /// What the kernels of a context on it are told when they ask.
     pub fn answers(&self, cache_config: CUfunc_cache) -> Answers {
-        let [major, minor] = capability();
         Answers {
             ordinal: self.ordinal as u32,
             cache_config,
-            capability: (major * 10 + minor) as u32,
             attributes: all().iter().map(|device| device.attributes.clone()).collect(),
         }
     }
