@@ -1,59 +1,101 @@
 //! Keeps a flag that IGC negates for all lanes from outlasting its loop.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::analysis::{Dominators, natural_loops};
-use crate::ir::{Block, Function, Op, Rewrite, Spv, Value, Values};
+use super::phis::{Link, hide_arguments, links_by_target};
+use crate::analysis::{Dominators, Loop, natural_loops};
+use crate::ir::{Block, Function, Op, Rewrite, Spv, Type, Value, Values};
 
-/// LLVM moves what is used only behind a loop out of it, so a use by such a value counts too.
-/// That includes a choice by branches, of which it makes a select.
+/// How far a compared number is followed back to a truth value.
+const BITWISE_STEPS: u32 = 3;
+
+/// A negation outlasts its loop if it has several uses, or if LLVM merges it with another of the same flag.
 pub fn hide_negated_flags(function: &mut Function) {
-    if !function.contains(negates) {
+    let blocks: Vec<Block> = function.block_ids().collect();
+    let truths = Truths::new(function, &blocks);
+    // LLVM moves a negation behind the phi that takes it, which may have many uses.
+    let edges = blocks.iter().flat_map(|&block| &function[block].end.edges);
+    let passed = edges.flat_map(|edge| edge.args.iter().copied());
+    let is_suspect = |&value: &Value| truths.may_negate(value) || truths.is_choice(value);
+    let negations = repeated(function.uses().chain(passed).filter(is_suspect));
+    let flags_of = |value: Value| {
+        let args = function[value].args.iter().copied();
+        args.filter(|&it| function.ty(it) == Type::Bool)
+    };
+    let negated = repeated(function.placed().filter(is_suspect).flat_map(flags_of));
+    if negations.is_empty() && negated.is_empty() {
         return;
     }
-    let mut uses: FxHashMap<Value, u32> = FxHashMap::default();
-    let flags = function.uses().filter(|&value| negates(&function[value].op));
-    flags.for_each(|value| *uses.entry(value).or_default() += 1);
-    uses.retain(|_, count| *count > 1);
-    if uses.is_empty() {
-        return;
-    }
-    let (homes, mut wanted) = (function.defining_blocks(), FxHashSet::default());
-    let dominators = Dominators::new(function);
+    let (homes, dominators) = (function.defining_blocks(), Dominators::new(function));
+    let (mut results, mut takers) = (FxHashSet::default(), FxHashSet::default());
     for own_loop in natural_loops(&dominators) {
         let is_inside =
             |value: &Value| homes[value.index()].is_some_and(|it| own_loop.contains(it));
-        if !uses.keys().any(is_inside) {
+        if !negations.iter().chain(&negated).any(is_inside) {
             continue;
         }
-        let mut pending: Vec<Value> = Vec::new();
-        for block in function.block_ids() {
-            let (data, is_behind) = (&function[block], !own_loop.contains(block));
-            let leaving = data.end.edges.iter().filter(|edge| !own_loop.contains(edge.target));
-            pending.extend(leaving.flat_map(|edge| &edge.args));
-            if is_behind {
-                pending.extend(data.insts.iter().flat_map(|&it| &function[it].args));
-                pending.extend(data.end.uses());
-            }
-        }
-        let mut seen = FxHashSet::default();
-        while let Some(value) = pending.pop() {
-            let home = homes[value.index()].filter(|&it| own_loop.contains(it));
-            let Some(home) = home.filter(|_| seen.insert(value)) else { continue };
-            if function[value].op.is_pure() {
-                pending.extend(&function[value].args);
-            } else if function[value].op == Op::Param && home != own_loop.header {
-                pending.extend(inputs_of_choice(function, &dominators, home, value));
-            }
-        }
-        wanted.extend(uses.keys().copied().filter(|flag| seen.contains(flag)));
+        let leaving = leaving_values(function, &dominators, &homes, &own_loop);
+        results.extend(negations.intersection(&leaving).copied());
+        let all = function.placed().filter(|it| !is_inside(it) || leaving.contains(it));
+        takers.extend(all.filter(is_suspect).filter(|&taker| {
+            flags_of(taker).any(|flag| negated.contains(&flag) && is_inside(&flag))
+        }));
     }
-    let is_wanted = |_: &Function, value: Value| wanted.contains(&value);
+    let mut places = Vec::new();
+    for (target, links) in links_by_target(function, &blocks) {
+        let params = function[target].params.iter().enumerate();
+        let chosen = params.filter(|(_, param)| results.contains(*param));
+        places.extend(chosen.map(|(position, _)| (links[0], position)));
+    }
+    hide_arguments(function, &places);
+    let is_wanted =
+        |_: &Function, value: Value| results.contains(&value) || takers.contains(&value);
     function.rewrite_where(is_wanted, |function, value| {
-        let inst = function[value].clone();
-        let flag = function.push(inst.op, inst.ty, &inst.args);
-        Rewrite::With(function.hidden(flag))
+        let mut inst = function[value].clone();
+        for arg in &mut inst.args {
+            if takers.contains(&value) && function.ty(*arg) == Type::Bool {
+                *arg = function.hidden(*arg);
+            }
+        }
+        let result = function.push(inst.op, inst.ty, &inst.args);
+        Rewrite::With(if results.contains(&value) { function.hidden(result) } else { result })
     });
+}
+
+fn repeated(values: impl Iterator<Item = Value>) -> FxHashSet<Value> {
+    let mut seen = FxHashSet::default();
+    values.filter(|&value| !seen.insert(value)).collect()
+}
+
+/// The loop's values that are used behind it. LLVM moves what is used only there out of the loop, so
+/// their operands count too. That includes a choice by branches, of which it makes a select.
+fn leaving_values(
+    function: &Function,
+    dominators: &Dominators,
+    homes: &[Option<Block>],
+    own_loop: &Loop,
+) -> FxHashSet<Value> {
+    let mut pending: Vec<Value> = Vec::new();
+    for block in function.block_ids() {
+        let (data, is_behind) = (&function[block], !own_loop.contains(block));
+        let leaving = data.end.edges.iter().filter(|edge| !own_loop.contains(edge.target));
+        pending.extend(leaving.flat_map(|edge| &edge.args));
+        if is_behind {
+            pending.extend(data.insts.iter().flat_map(|&it| &function[it].args));
+            pending.extend(data.end.uses());
+        }
+    }
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        let home = homes[value.index()].filter(|&it| own_loop.contains(it));
+        let Some(home) = home.filter(|_| seen.insert(value)) else { continue };
+        if function[value].op.is_pure() {
+            pending.extend(&function[value].args);
+        } else if function[value].op == Op::Param && home != own_loop.header {
+            pending.extend(inputs_of_choice(function, dominators, home, value));
+        }
+    }
+    seen
 }
 
 /// The conditions that choose a block's parameter, and what they choose from.
@@ -73,19 +115,67 @@ fn inputs_of_choice(
     inputs.copied().collect()
 }
 
-fn negates(op: &Op) -> bool {
-    use Spv::*;
-    matches!(
-        op,
-        Op::Spirv(
-            LogicalNot
+struct Truths<'a> {
+    function: &'a Function,
+    /// The blocks' parameters that get one of two constants.
+    choices: FxHashSet<Value>,
+}
+
+impl<'a> Truths<'a> {
+    fn new(function: &'a Function, blocks: &[Block]) -> Self {
+        let mut choices = FxHashSet::default();
+        for (target, links) in links_by_target(function, blocks) {
+            let is_constant = |position: usize, &(block, edge): &Link| {
+                function.constant_of(function[block].end.edges[edge].args[position]).is_some()
+            };
+            let params = function[target].params.iter().enumerate().filter(|_| links.len() == 2);
+            let chosen = params.filter(|it| links.iter().all(|link| is_constant(it.0, link)));
+            choices.extend(chosen.map(|(_, &param)| param));
+        }
+        Self { function, choices }
+    }
+
+    /// LLVM draws negations out of any logic, and makes logic of a comparison of widened truths.
+    fn may_negate(&self, value: Value) -> bool {
+        use Spv::*;
+        let inst = &self.function[value];
+        match inst.op {
+            _ if inst.ty != Type::Bool => false,
+            Op::Spirv(
+                LogicalNot
                 | LogicalEqual
+                | LogicalNotEqual
+                | LogicalAnd
+                | LogicalOr
+                | Select
                 | FOrdNotEqual
                 | FUnordEqual
                 | FUnordLessThan
                 | FUnordLessThanEqual
                 | FUnordGreaterThan
-                | FUnordGreaterThanEqual
-        )
-    )
+                | FUnordGreaterThanEqual,
+            ) => true,
+            Op::Spirv(_) => inst.args.iter().any(|&it| self.is_widened(it, BITWISE_STEPS)),
+            _ => false,
+        }
+    }
+
+    /// A choice between constants, or what so many bitwise steps make of one.
+    fn is_widened(&self, value: Value, steps: u32) -> bool {
+        use Spv::*;
+        let inst = &self.function[value];
+        match inst.op {
+            Op::Spirv(BitwiseAnd | BitwiseOr | BitwiseXor | Not | UConvert | SConvert) => {
+                steps > 0 && inst.args.iter().any(|&it| self.is_widened(it, steps - 1))
+            }
+            _ => self.is_choice(value),
+        }
+    }
+
+    /// Whether a flag chooses between two constants, by a select or by branches.
+    fn is_choice(&self, value: Value) -> bool {
+        let is_constant = |&arm: &Value| self.function.constant_of(arm).is_some();
+        let operands = self.function.operands_of(value, Spv::Select);
+        self.choices.contains(&value) || operands.is_some_and(|it| it[1..].iter().all(is_constant))
+    }
 }

@@ -128,7 +128,7 @@ fn arguments(function: &Function, (block, edge): Link) -> &[Value] {
 }
 
 /// The edges into each block that has parameters.
-fn links_by_target(function: &Function, blocks: &[Block]) -> Vec<(Block, Vec<Link>)> {
+pub fn links_by_target(function: &Function, blocks: &[Block]) -> Vec<(Block, Vec<Link>)> {
     let mut links = vec![Vec::new(); function.blocks.len()];
     for &block in blocks {
         for (index, edge) in function[block].end.edges.iter().enumerate() {
