@@ -2,19 +2,24 @@
 
 use rustc_hash::FxHashSet;
 
-use super::phis::{Link, hide_arguments, links_by_target};
+use super::phis::{hide_arguments, links_by_target};
+use super::truths::Truths;
 use crate::analysis::{Dominators, Loop, natural_loops};
-use crate::ir::{Block, Function, Op, Rewrite, Spv, Type, Value, Values};
-
-/// How far a compared number is followed back to a truth value.
-const BITWISE_STEPS: u32 = 3;
+use crate::ir::{Block, Function, Op, Rewrite, Type, Value, Values};
 
 /// A negation outlasts its loop if it has several uses, or if LLVM merges it with another of the same flag.
 pub fn hide_negated_flags(function: &mut Function) {
-    let blocks: Vec<Block> = function.block_ids().collect();
-    let truths = Truths::new(function, &blocks);
+    let dominators = Dominators::new(function);
+    let loops: Vec<Loop> = natural_loops(&dominators).collect();
+    if loops.is_empty() {
+        return;
+    }
+    let mut merges = links_by_target(function, dominators.order());
+    let headers: FxHashSet<Block> = loops.iter().map(|it| it.header).collect();
+    merges.retain(|(target, links)| links.len() == 2 && !headers.contains(target));
+    let truths = Truths::new(function, &merges);
     // LLVM moves a negation behind the phi that takes it, which may have many uses.
-    let edges = blocks.iter().flat_map(|&block| &function[block].end.edges);
+    let edges = function.block_ids().flat_map(|block| &function[block].end.edges);
     let passed = edges.flat_map(|edge| edge.args.iter().copied());
     let is_suspect = |&value: &Value| truths.may_negate(value) || truths.is_choice(value);
     let negations = repeated(function.uses().chain(passed).filter(is_suspect));
@@ -23,18 +28,15 @@ pub fn hide_negated_flags(function: &mut Function) {
         args.filter(|&it| function.ty(it) == Type::Bool)
     };
     let negated = repeated(function.placed().filter(is_suspect).flat_map(flags_of));
-    if negations.is_empty() && negated.is_empty() {
-        return;
-    }
-    let (homes, dominators) = (function.defining_blocks(), Dominators::new(function));
+    let homes = function.defining_blocks();
     let (mut results, mut takers) = (FxHashSet::default(), FxHashSet::default());
-    for own_loop in natural_loops(&dominators) {
+    for own_loop in &loops {
         let is_inside =
             |value: &Value| homes[value.index()].is_some_and(|it| own_loop.contains(it));
         if !negations.iter().chain(&negated).any(is_inside) {
             continue;
         }
-        let leaving = leaving_values(function, &dominators, &homes, &own_loop);
+        let leaving = leaving_values(function, &dominators, &homes, own_loop);
         results.extend(negations.intersection(&leaving).copied());
         let all = function.placed().filter(|it| !is_inside(it) || leaving.contains(it));
         takers.extend(all.filter(is_suspect).filter(|&taker| {
@@ -42,7 +44,7 @@ pub fn hide_negated_flags(function: &mut Function) {
         }));
     }
     let mut places = Vec::new();
-    for (target, links) in links_by_target(function, &blocks) {
+    for (target, links) in merges {
         let params = function[target].params.iter().enumerate();
         let chosen = params.filter(|(_, param)| results.contains(*param));
         places.extend(chosen.map(|(position, _)| (links[0], position)));
@@ -113,69 +115,4 @@ fn inputs_of_choice(
         end.values.iter().chain(entering.filter_map(|edge| edge.args.get(position?)))
     });
     inputs.copied().collect()
-}
-
-struct Truths<'a> {
-    function: &'a Function,
-    /// The blocks' parameters that get one of two constants.
-    choices: FxHashSet<Value>,
-}
-
-impl<'a> Truths<'a> {
-    fn new(function: &'a Function, blocks: &[Block]) -> Self {
-        let mut choices = FxHashSet::default();
-        for (target, links) in links_by_target(function, blocks) {
-            let is_constant = |position: usize, &(block, edge): &Link| {
-                function.constant_of(function[block].end.edges[edge].args[position]).is_some()
-            };
-            let params = function[target].params.iter().enumerate().filter(|_| links.len() == 2);
-            let chosen = params.filter(|it| links.iter().all(|link| is_constant(it.0, link)));
-            choices.extend(chosen.map(|(_, &param)| param));
-        }
-        Self { function, choices }
-    }
-
-    /// LLVM draws negations out of any logic, and makes logic of a comparison of widened truths.
-    fn may_negate(&self, value: Value) -> bool {
-        use Spv::*;
-        let inst = &self.function[value];
-        match inst.op {
-            _ if inst.ty != Type::Bool => false,
-            Op::Spirv(
-                LogicalNot
-                | LogicalEqual
-                | LogicalNotEqual
-                | LogicalAnd
-                | LogicalOr
-                | Select
-                | FOrdNotEqual
-                | FUnordEqual
-                | FUnordLessThan
-                | FUnordLessThanEqual
-                | FUnordGreaterThan
-                | FUnordGreaterThanEqual,
-            ) => true,
-            Op::Spirv(_) => inst.args.iter().any(|&it| self.is_widened(it, BITWISE_STEPS)),
-            _ => false,
-        }
-    }
-
-    /// A choice between constants, or what so many bitwise steps make of one.
-    fn is_widened(&self, value: Value, steps: u32) -> bool {
-        use Spv::*;
-        let inst = &self.function[value];
-        match inst.op {
-            Op::Spirv(BitwiseAnd | BitwiseOr | BitwiseXor | Not | UConvert | SConvert) => {
-                steps > 0 && inst.args.iter().any(|&it| self.is_widened(it, steps - 1))
-            }
-            _ => self.is_choice(value),
-        }
-    }
-
-    /// Whether a flag chooses between two constants, by a select or by branches.
-    fn is_choice(&self, value: Value) -> bool {
-        let is_constant = |&arm: &Value| self.function.constant_of(arm).is_some();
-        let operands = self.function.operands_of(value, Spv::Select);
-        self.choices.contains(&value) || operands.is_some_and(|it| it[1..].iter().all(is_constant))
-    }
 }

@@ -10,6 +10,7 @@ mod phis;
 mod repeats;
 mod shared_addresses;
 mod thread_ids;
+mod truths;
 mod vector_loads;
 mod wrapping_ids;
 
