@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use libtest_mimic::Trial;
-use ptxe_tests::in_repository;
+use ptxe_tests::{built, exec, in_repository};
 
 use crate::case::Case;
 use crate::{trial, values};
@@ -26,7 +26,17 @@ pub fn trials() -> Vec<Trial> {
     let trials = FALSEHOODS.map(|(name, lines, complaint)| {
         trial(format!("harness::{name}"), move || is_refused(lines, complaint))
     });
-    trials.into()
+    trials.into_iter().chain([trial("harness::runner_for_cards".into(), runner_launches)]).collect()
+}
+
+/// ptxe's libcuda stands in for NVIDIA's.
+fn runner_launches() -> Result<()> {
+    let case = Case::read(&in_repository("tests/cases/cluster_neighbours.ptx"))?;
+    let launch = &case.launches[0];
+    let mut runner = exec("cpu", built("nvidia-run"));
+    runner.arg(&case.path);
+    let (output, buffers) = values::run_with(runner, launch)?;
+    values::compare(launch, &output, &buffers)
 }
 
 fn is_refused(lines: &str, complaint: &str) -> Result<()> {

@@ -17,7 +17,7 @@ const DEVICES: [(&str, &str); 4] =
 pub fn trials() -> Vec<Trial> {
     let (mut trials, devices) = (Vec::new(), devices());
     let has_simulator = devices.iter().any(|device| device.starts_with("sim:"));
-    let is_card = |device: &&String| device.starts_with("emu:") || device.starts_with("gpu");
+    let is_card = |device: &&String| *device != "cpu" && !device.starts_with("sim:");
     for (_, text) in ptxe_workarounds::embedded_files() {
         let entry = Entry::parse(text).expect("the entry is valid");
         let path = in_repository(&format!("workarounds/{}/{TRIGGER_FILE}", entry.id));

@@ -2,15 +2,18 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use ptxe_arrays::{Array, Element, Kind, npy};
-use ptxe_tests::{Output, Run, ptxe};
+use ptxe_tests::{Output, Run, nvidia, ptxe, ptxe_run};
 
 use crate::case::{Case, ExpectedBuffer, Launch};
 
 pub fn check(case: &Case, device: &str) -> Result<()> {
-    case.launches.iter().try_for_each(|launch| check_launch(case, launch, device))
+    // A launch that must fail does what PTX leaves undefined, or expects ptxe's own words.
+    let is_tried = |launch: &&Launch| device != nvidia::NAME || launch.failure.is_empty();
+    case.launches.iter().filter(is_tried).try_for_each(|launch| check_launch(case, launch, device))
 }
 
 fn check_launch(case: &Case, launch: &Launch, device: &str) -> Result<()> {
@@ -58,13 +61,15 @@ fn check_failure(output: &Output, parts: &[String]) -> Result<()> {
 
 /// Returns the buffers for which the launch expects values, if it succeeds.
 pub fn run(case: &Case, launch: &Launch, device: &str) -> Result<(Output, Vec<Array>)> {
+    run_with(ptxe_run(device, &case.path, &case.options), launch)
+}
+
+pub fn run_with(mut command: Command, launch: &Launch) -> Result<(Output, Vec<Array>)> {
     let folder = tempfile::tempdir()?;
     let file = |buffer: &ExpectedBuffer| folder.path().join(format!("{}.npy", buffer.argument));
-    let mut command = ptxe();
-    command.arg("run").arg(&case.path).args(["--device", device]);
     // No host thread will release a kernel whose threads all wait.
     command.env("PTXE_SIM_PATIENCE", "0");
-    command.args(&case.options).args(&launch.arguments);
+    command.args(&launch.arguments);
     for buffer in &launch.buffers {
         command.arg(format!("--save={}={}", buffer.argument, file(buffer).display()));
     }

@@ -3,8 +3,9 @@
 
 use std::fmt::Write;
 
-use ptxe_runtime::{Context, Launch};
-use ptxe_tests::Random;
+use bytemuck::cast_slice_mut;
+use ptxe_runtime::Launch;
+use ptxe_tests::{Machine, Random};
 
 const BLOCKS: usize = 2;
 const THREADS: usize = 96;
@@ -168,12 +169,8 @@ fn kernel_text(space: &str, is_shared: bool) -> String {
     )
 }
 
-fn check(
-    device: &str,
-    context: &Context,
-    space: &str,
-    is_shared: bool,
-) -> ptxe_runtime::Result<()> {
+fn check(machine: &Machine, space: &str, is_shared: bool) {
+    let device = &machine.name;
     let forms: Vec<Form> = FORMS.iter().copied().map(Form::new).collect();
     let mut random = Random::new(1);
     let all_threads = BLOCKS * THREADS;
@@ -183,20 +180,14 @@ fn check(
         .take(all_threads * forms.len())
         .map(|form| form.operand(&mut random))
         .collect();
-    let kernel =
-        context.load("atomics.ptx", kernel_text(space, is_shared).as_bytes())?.kernel("atomics")?;
     let mut cells: Vec<u8> =
         forms.iter().flat_map(|it| [it.first_byte(); CELL_PAIR_BYTES]).collect();
     cells.resize(8 * THREADS, 0);
-    let (records, cells) = (context.upload(&operands)?, context.upload(&cells.repeat(BLOCKS))?);
-    let stream = context.stream()?;
-    stream.launch(
-        &kernel,
-        &Launch::linear(BLOCKS as u32, THREADS as u32),
-        &[(&records).into(), (&cells).into()],
-    )?;
-    stream.synchronize()?;
-    let (seen, cells): (Vec<u64>, Vec<u8>) = (records.to_vec()?, cells.to_vec()?);
+    let (mut seen, mut cells) = (operands.clone(), cells.repeat(BLOCKS));
+    let launch = Launch::linear(BLOCKS as u32, THREADS as u32);
+    let mut buffers = [cast_slice_mut(&mut seen), &mut cells];
+    (machine.run(&kernel_text(space, is_shared), "atomics", &launch, &mut buffers))
+        .unwrap_or_else(|error| panic!("{device}: {error}"));
 
     let rivals = if is_shared { THREADS } else { all_threads };
     for (index, form) in forms.iter().enumerate() {
@@ -216,15 +207,13 @@ fn check(
             assert_eq!(given, taken, "{device}: atom{space}.{}, shared: {is_shared}", FORMS[index]);
         }
     }
-    Ok(())
 }
 
 #[test]
 fn no_update_is_lost() {
-    for (device, context) in crate::contexts() {
+    for machine in Machine::all() {
         for (space, is_shared) in [(".global", false), (".shared", true), ("", false), ("", true)] {
-            check(&device, &context, space, is_shared)
-                .unwrap_or_else(|error| panic!("{device}: {error}"));
+            check(&machine, space, is_shared);
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use ptxe_runtime::{Context, Launch};
+use bytemuck::cast_slice_mut;
+use ptxe_runtime::Launch;
+use ptxe_tests::Machine;
 use ptxe_tests::Random;
 
 /// A lane, and the lanes of its mask that exist and have not exited.
@@ -176,27 +178,17 @@ fn inputs(threads: usize, partitions: &[&[u32]]) -> Vec<[u32; 2]> {
     inputs
 }
 
-fn check(
-    device: &str,
-    context: &Context,
-    mask: &str,
-    partitions: &[&[u32]],
-) -> ptxe_runtime::Result<()> {
-    let instructions = instructions();
-    let kernel =
-        context.load("warps.ptx", kernel_text(&instructions, mask).as_bytes())?.kernel("warps")?;
+fn check(machine: &Machine, mask: &str, partitions: &[&[u32]]) {
+    let (device, instructions) = (&machine.name, instructions());
+    let text = kernel_text(&instructions, mask);
     for block in [[64, 1, 1], [1, 1, 1], [77, 1, 1], [7, 3, 2]] {
         let threads = block.iter().product::<u32>() as usize;
-        let inputs = inputs(threads, partitions);
-        let (sent, received) = (
-            context.upload(inputs.as_flattened())?,
-            context.zeroed(8 * instructions.len() * inputs.len())?,
-        );
-        let stream = context.stream()?;
+        let mut inputs = inputs(threads, partitions);
+        let mut results = vec![0_u32; 2 * instructions.len() * inputs.len()];
         let launch = Launch::new([2 * partitions.len() as u32, 1, 1], block);
-        stream.launch(&kernel, &launch, &[(&sent).into(), (&received).into()])?;
-        stream.synchronize()?;
-        let results: Vec<u32> = received.to_vec()?;
+        let mut buffers = [cast_slice_mut(&mut inputs), cast_slice_mut(&mut results)];
+        (machine.run(&text, "warps", &launch, &mut buffers))
+            .unwrap_or_else(|error| panic!("{device}: {error}"));
         let mut records = results.chunks(2 * instructions.len());
         for warp in inputs.chunks(threads).flat_map(|block| block.chunks(32)) {
             let values: Vec<u32> = warp.iter().map(|[_, value]| *value).collect();
@@ -218,7 +210,6 @@ fn check(
             }
         }
     }
-    Ok(())
 }
 
 #[test]
@@ -229,16 +220,14 @@ fn lanes_with_different_masks_share_one_instruction() {
         &[0x5555_5555, 0xaaaa_aaaa],
         &[0x8001_0f31, 0x40, 0x7ffe_f08e],
     ];
-    for (device, context) in crate::contexts() {
-        check(&device, &context, "%mask", &partitions)
-            .unwrap_or_else(|error| panic!("{device}: {error}"));
+    for machine in Machine::all() {
+        check(&machine, "%mask", &partitions);
     }
 }
 
 #[test]
 fn the_full_mask_leaves_out_lanes_that_are_gone() {
-    for (device, context) in crate::contexts() {
-        check(&device, &context, "0xffffffff", &[&[u32::MAX]])
-            .unwrap_or_else(|error| panic!("{device}: {error}"));
+    for machine in Machine::all() {
+        check(&machine, "0xffffffff", &[&[u32::MAX]]);
     }
 }

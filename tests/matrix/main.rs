@@ -6,8 +6,8 @@ mod numbers;
 use std::fmt::Write;
 
 use forms::{Form, REGION_BYTES};
-use ptxe_runtime::{Context, Launch};
-use ptxe_tests::{Random, Run, in_repository};
+use ptxe_runtime::Launch;
+use ptxe_tests::{Machine, Random, Run, exec, in_repository};
 
 const FORMS_PER_KERNEL: usize = 14;
 const HEADER: &str = ".version 8.8\n.target sm_90\n.address_size 64\n";
@@ -61,15 +61,17 @@ fn kernel_text(forms: &[Form]) -> String {
 
 /// The first warp gets small whole numbers, whose results are exact, and the second hard ones.
 fn check(all: &[Form]) {
-    let mut random = Random::new(1);
+    let (mut random, machines) = (Random::new(1), Machine::all());
     for forms in all.chunks(FORMS_PER_KERNEL) {
         let mut memory = vec![0u8; forms.len() * 2 * REGION_BYTES];
         let expected: Vec<_> = (memory.chunks_mut(REGION_BYTES).enumerate())
             .map(|(index, region)| (forms[index / 2].prepare)(region, &mut random, index % 2 == 1))
             .collect();
-        for device in &ptxe_tests::devices() {
-            let results =
-                run(device, forms, &memory).unwrap_or_else(|error| panic!("{device}: {error}"));
+        for machine in &machines {
+            let (device, mut results) = (&machine.name, memory.clone());
+            let launch = Launch::new([1, 1, 1], [32, 2, 1]);
+            (machine.run(&kernel_text(forms), "forms", &launch, &mut [&mut results]))
+                .unwrap_or_else(|error| panic!("{device}: {error}"));
             for (index, region) in results.chunks(REGION_BYTES).enumerate() {
                 for element in &expected[index] {
                     let (found, wanted) = (element.ty.read(region, element.bit), element.value);
@@ -84,14 +86,6 @@ fn check(all: &[Form]) {
             }
         }
     }
-}
-
-fn run(device: &str, forms: &[Form], memory: &[u8]) -> ptxe_runtime::Result<Vec<u8>> {
-    let context = Context::new(&ptxe_tests::open_strictly(device))?;
-    let kernel = context.load("forms.ptx", kernel_text(forms).as_bytes())?.kernel("forms")?;
-    let data = context.upload(memory)?;
-    context.stream()?.launch(&kernel, &Launch::new([1, 1, 1], [32, 2, 1]), &[(&data).into()])?;
-    data.to_vec()
 }
 
 #[test]
@@ -168,13 +162,10 @@ fn transposed_loads_are_right_among_spills() {
             .sum()
     };
     let expected: Vec<u8> = (0..32).map(sum).flat_map(u32::to_le_bytes).collect();
-    for device in &ptxe_tests::devices() {
-        let context = Context::new(&ptxe_tests::open_strictly(device)).unwrap();
-        let module = context.load("spills.ptx", text.join("\n").as_bytes()).unwrap();
-        let (kernel, data) = (module.kernel("k").unwrap(), context.upload(&bytes).unwrap());
-        let launch = Launch::new([1, 1, 1], [32, 1, 1]);
-        context.stream().unwrap().launch(&kernel, &launch, &[(&data).into()]).unwrap();
-        assert_eq!(data.to_vec::<u8>().unwrap()[..128], expected, "{device}");
+    for machine in Machine::all() {
+        let mut data = bytes.clone();
+        machine.run(&text.join("\n"), "k", &Launch::linear(1, 32), &mut [&mut data]).unwrap();
+        assert_eq!(data[..128], expected, "{}", machine.name);
     }
 }
 
@@ -189,8 +180,7 @@ fn cudas_wmma_api_multiplies_under_exec() {
     let flags = ["-arch=compute_80", "-cudart", "shared"];
     let program = ptxe_tests::nvcc(&in_repository("tests/matrix/wmma.cu"), &flags, "wmma");
     for device in ptxe_tests::devices() {
-        let output =
-            ptxe_tests::ptxe().args(["exec", "--device", &device, "--"]).arg(&program).run();
+        let output = exec(&device, &program).run();
         assert_eq!(output.success(), "passed\n", "{device}");
     }
 }

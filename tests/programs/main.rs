@@ -4,7 +4,9 @@
 use std::fs;
 use std::process::Command;
 
-use ptxe_tests::{Run, devices, emulated_sample, gxx, in_repository, is_thorough, nvcc, ptxe};
+use ptxe_tests::{
+    Run, devices, emulated_sample, gxx, in_repository, is_thorough, nvcc, ptxe, ptxe_run,
+};
 
 /// As in `program.h`.
 const OUTPUTS: &str = "zeros:u32:16384";
@@ -40,9 +42,8 @@ fn matches_host(program: &str, build: Build) {
     let launch = Command::new(&checker).arg("prepare").arg(&inputs).run().success();
     let devices = [devices(), emulated_sample(program, 10)].concat();
     for device in devices.iter().filter(|device| is_selected(device, program, build)) {
-        let mut run = ptxe();
-        run.arg("run").arg(&ptx).args(["--device", device]).args(launch.split_whitespace());
-        run.args(["--kernel", "kernel"]);
+        let mut run = ptxe_run(device, &ptx, &[]);
+        run.args(launch.split_whitespace()).args(["--kernel", "kernel"]);
         run.arg("--save").arg(format!("1={}", outputs.display())).arg(&inputs).arg(OUTPUTS);
         let output = run.run();
         // A warning means that a compiler broke and the runtime went round it.

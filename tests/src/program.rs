@@ -2,11 +2,13 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use ptxe_tools::child;
+
+use crate::nvidia;
 
 /// Ends a hung test. Generous, because test machines are often overloaded.
 /// In a full run, one application may compile hundreds of kernels.
@@ -48,8 +50,25 @@ pub fn ptxe() -> Command {
     command
 }
 
-/// A program under `ptxe exec`.
+/// `ptxe run FILE`, or its like for an NVIDIA card, which takes none of the compiler's options.
+pub fn ptxe_run(device: &str, file: &Path, options: &[String]) -> Command {
+    let mut command = ptxe();
+    match device {
+        nvidia::NAME => command = Command::new(built("nvidia-run")),
+        _ => _ = command.args(["run", "--device", device]).args(options),
+    }
+    command.arg(file);
+    command
+}
+
+/// A program under `ptxe exec`, or on an NVIDIA card by itself.
 pub fn exec(device: &str, program: impl AsRef<OsStr>) -> Command {
+    if device == nvidia::NAME {
+        let toolkit = ptxe_tools::cuda_toolkit().unwrap_or_else(|missing| panic!("{missing}"));
+        let mut command = Command::new(program);
+        command.env("LD_PRELOAD", toolkit.library_dir().join("libcudart.so.13"));
+        return command;
+    }
     let mut command = ptxe();
     command.args(["exec", "--device", device, "--"]).arg(program);
     command

@@ -39,7 +39,7 @@ fn chosen(all: &[Form]) -> Vec<&Form> {
 
 fn sweep(mut forms: Vec<&Form>, forms_per_kernel: usize, cases: impl Fn(&Form) -> usize) {
     forms.sort_by_key(|form| cases(form));
-    let benches: Vec<Bench> = ptxe_tests::devices().iter().map(|name| Bench::open(name)).collect();
+    let benches: Vec<Bench> = ptxe_tests::Machine::all().into_iter().map(Bench).collect();
     let mut faults = 0;
     for batch in
         forms.chunk_by(|a, b| cases(a) == cases(b)).flat_map(|alike| alike.chunks(forms_per_kernel))

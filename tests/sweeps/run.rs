@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use ptxe_runtime::{Context, Device, Launch};
+use bytemuck::cast_slice_mut;
+use ptxe_runtime::Launch;
+use ptxe_tests::Machine;
+use ptxe_tests::nvidia::Lacking;
 
 use crate::form::{Expected, Form};
 use crate::kernel;
@@ -12,10 +15,7 @@ use crate::values::{mask, tuples};
 /// Fills the results, so that a store that was lost shows.
 const UNWRITTEN: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 
-pub struct Bench {
-    name: String,
-    device: Device,
-}
+pub struct Bench(pub Machine);
 
 /// A form with its operands, and what the model makes of them.
 pub struct Trial<'a> {
@@ -58,16 +58,12 @@ impl<'a> Trial<'a> {
 }
 
 impl Bench {
-    pub fn open(name: &str) -> Self {
-        Self { name: name.to_owned(), device: ptxe_tests::open_strictly(name) }
-    }
-
     /// One line for each form that fails. A kernel that does not run is halved to find the cause.
     pub fn faults(&self, trials: &[Trial<'_>]) -> Vec<String> {
         let forms: Vec<&Form> = trials.iter().map(|trial| trial.form).collect();
         let report = |form: &Form, fault: &str| {
             let title = if form.text.contains('\n') { &form.name } else { &form.text };
-            format!("{} `{title}` {fault}", self.name)
+            format!("{} `{title}` {fault}", self.0.name)
         };
         match (self.launch(&forms, trials), trials) {
             (Ok(results), _) => {
@@ -80,6 +76,10 @@ impl Bench {
                 };
                 trials.iter().filter_map(check).collect()
             }
+            (Err(error), [trial]) if error.is::<Lacking>() => {
+                println!("{}", report(trial.form, "is not on this card"));
+                Vec::new()
+            }
             (Err(error), [trial]) => {
                 let error = error.to_string();
                 vec![report(trial.form, &error.lines().take(2).collect::<Vec<_>>().join(" "))]
@@ -87,32 +87,26 @@ impl Bench {
             (Err(error), _) => {
                 let (first, second) = trials.split_at(trials.len() / 2);
                 let faults = [self.faults(first), self.faults(second)].concat();
-                if faults.is_empty() {
-                    return vec![format!("{} {}: {error}", self.name, keep(&forms).display())];
+                if faults.is_empty() && !error.is::<Lacking>() {
+                    return vec![format!("{} {}: {error}", self.0.name, keep(&forms).display())];
                 }
                 faults
             }
         }
     }
 
-    fn launch(&self, forms: &[&Form], trials: &[Trial<'_>]) -> ptxe_runtime::Result<Vec<u64>> {
-        // A fault ends a context, so each kernel has its own.
-        let context = Context::new(&self.device)?;
-        let sweep = context.load("sweep.ptx", kernel::text(forms).as_bytes())?.kernel("sweep")?;
-        sweep.prepare([kernel::BLOCK as u32, 1, 1])?;
+    fn launch(&self, forms: &[&Form], trials: &[Trial<'_>]) -> anyhow::Result<Vec<u64>> {
         let cases = trials[0].inputs.len();
         let mut records: Vec<u64> = Vec::new();
         for case in 0..cases {
             trials.iter().for_each(|trial| records.extend_from_slice(&trial.inputs[case]));
         }
-        let inputs = context.upload(&records)?;
-        let results = context.upload(&vec![UNWRITTEN; cases * kernel::record_lengths(forms).1])?;
-        let cells = context.zeroed(32 * cases)?;
+        let mut results = vec![UNWRITTEN; cases * kernel::record_lengths(forms).1];
         let launch = Launch::linear((cases / kernel::BLOCK) as u32, kernel::BLOCK as u32);
-        let stream = context.stream()?;
-        stream.launch(&sweep, &launch, &[(&inputs).into(), (&results).into(), (&cells).into()])?;
-        stream.synchronize()?;
-        results.to_vec()
+        let mut buffers =
+            [cast_slice_mut(&mut records), cast_slice_mut(&mut results), &mut vec![0; 32 * cases]];
+        self.0.run(&kernel::text(forms), "sweep", &launch, &mut buffers)?;
+        Ok(results)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ptxe_compiler::{Module, ParameterKind};
 use ptxe_runtime::image;
-use ptxe_tests::{Run, in_repository, nvcc, ptxe};
+use ptxe_tests::{Run, exec, in_repository, nvcc};
 
 const REFERENCES: &str = "tests/textures/references.ptx";
 
@@ -17,12 +17,8 @@ fn program(name: &str) -> PathBuf {
 fn passes_on_each_device(name: &str) {
     let program = program(name);
     for device in ptxe_tests::devices() {
-        let mut command = ptxe();
-        command
-            .args(["exec", "--device", &device, "--"])
-            .arg(&program)
-            .arg(in_repository(REFERENCES));
-        assert_eq!(command.run().success(), "passed\n", "{device}");
+        let output = exec(&device, &program).arg(in_repository(REFERENCES)).run();
+        assert_eq!(output.success(), "passed\n", "{device}");
     }
 }
 

@@ -22,6 +22,24 @@ const DEVICE_SUITES: [&str; 9] = [
     "textures",
 ];
 
+/// The tests whose expected values an NVIDIA card can judge, by parts of their names.
+const FOR_NVIDIA: [&str; 14] = [
+    "::nvidia",
+    "::release",
+    "::debug",
+    "forms_give",
+    "constant_operands_give",
+    "random_programs_give",
+    "idioms_give",
+    "atomics::",
+    "warps::",
+    "nvidias_layouts",
+    "f64_products",
+    "mma_multiplies",
+    "wmma_",
+    "match_the_model",
+];
+
 /// The emulated cards, each with the tests that docs/emulator.md says it cannot pass.
 const EMULATED: [(&str, &[&str]); 3] = [
     ("emu:bmg", &[]),
@@ -34,7 +52,8 @@ pub struct Options {
     /// Run the long sweeps too, and every value test on the emulated cards
     #[arg(long)]
     full: bool,
-    /// Run the value tests on this device, such as `gpu`, and write a report
+    /// Run the value tests on this device, such as `gpu`, and write a report. With `nvidia`, an
+    /// NVIDIA card judges what they expect
     #[arg(long)]
     device: Option<String>,
     /// Run only the tests whose names contain this, and no linters
@@ -46,6 +65,11 @@ pub fn run(options: &Options) -> Result<()> {
     let mut tests = build_tests()?;
     if options.full {
         tests.env("PTXE_TEST_FULL", "1");
+    }
+    if options.device.as_deref() == Some("nvidia") {
+        let filter = options.filter.as_deref();
+        choose_device(&mut tests, "nvidia").args(filter.map_or(FOR_NVIDIA.to_vec(), |it| vec![it]));
+        return run_some(tests, &mut String::new());
     }
     if let Some(device) = &options.device {
         choose_device(&mut tests, device).args(&options.filter);

@@ -1,6 +1,9 @@
 //! Runs trials on one device with one compiler, and holds the results against the host's.
 
-use ptxe_runtime::{Context, Device, Launch, Settings};
+use bytemuck::cast_slice_mut;
+use ptxe_runtime::{Launch, Settings};
+use ptxe_tests::Machine;
+use ptxe_tests::nvidia::Lacking;
 
 use super::kernel::Kernel;
 use super::trial::Trial;
@@ -10,10 +13,7 @@ use crate::values::mask;
 /// Fills the results, so that a store that was lost shows.
 const UNWRITTEN: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 
-pub struct Bench {
-    pub name: String,
-    device: Device,
-}
+pub struct Bench(pub Machine);
 
 #[derive(Clone)]
 pub enum Fault {
@@ -45,8 +45,7 @@ impl Bench {
     }
 
     pub fn open(name: &str, settings: &Settings) -> Self {
-        let device = Device::open(settings).unwrap_or_else(|error| panic!("{name}: {error}"));
-        Self { name: name.to_owned(), device }
+        Self(Machine::open(name, settings))
     }
 
     /// What is wrong with each trial. A kernel that does not run is halved to find the cause.
@@ -62,7 +61,8 @@ impl Bench {
                     let (first, second) = trials.split_at(trials.len() / 2);
                     faults = [self.faults(first), self.faults(second)].concat();
                 }
-                if !faults.iter().any(|fault| matches!(fault, Some(Fault::Error(_)))) {
+                let is_found = faults.iter().any(|fault| matches!(fault, Some(Fault::Error(_))));
+                if !is_found && !error.is::<Lacking>() {
                     let lines: Vec<String> =
                         error.to_string().lines().take(3).map(|it| it.trim().to_owned()).collect();
                     faults[0] = Some(Fault::Error(lines.join(" ")));
@@ -72,20 +72,15 @@ impl Bench {
         }
     }
 
-    fn launch(&self, trials: &[&Trial<'_>]) -> ptxe_runtime::Result<Vec<u64>> {
+    fn launch(&self, trials: &[&Trial<'_>]) -> anyhow::Result<Vec<u64>> {
         let Kernel { text, mut inputs, results } = Kernel::new(trials);
-        // A fault ends a context, so each kernel has its own.
-        let context = Context::new(&self.device)?;
-        let kernel = context.load("idioms.ptx", text.as_bytes())?.kernel("k")?;
         inputs.push(0);
-        let (inputs, results) =
-            (context.upload(&inputs)?, context.upload(&vec![UNWRITTEN; results])?);
+        let mut results = vec![UNWRITTEN; results];
         let Trial { block, threads, .. } = trials[0];
         let launch = Launch::linear((threads.len() / block) as u32, *block as u32);
-        let stream = context.stream()?;
-        stream.launch(&kernel, &launch, &[(&inputs).into(), (&results).into()])?;
-        stream.synchronize()?;
-        results.to_vec()
+        let mut buffers = [cast_slice_mut(&mut inputs), cast_slice_mut(&mut results)];
+        self.0.run(&text, "k", &launch, &mut buffers)?;
+        Ok(results)
     }
 }
 

@@ -45,7 +45,7 @@ impl Report {
     ) {
         let idiom = trial.recipe.idiom;
         let failures = self.failures.entry((idiom.file.clone(), idiom.name.clone())).or_default();
-        *failures.counts.entry(bench.name.clone()).or_default() += 1;
+        *failures.counts.entry(bench.0.name.clone()).or_default() += 1;
         if !failures.titles.insert(trial.title()) || failures.examples.len() == EXAMPLES {
             return;
         }
@@ -53,7 +53,7 @@ impl Report {
         let stem = format!("{}-{:x}", idiom.name, trial.recipe.seed);
         let alone = excerpts(trial, fault).find(|alone| bench.faults(&[alone])[0].is_some());
         let company = alone.map_or_else(|| least_company(bench, trial, batch), |it| vec![it]);
-        let prose = format!("On {}, {summary}", bench.name);
+        let prose = format!("On {}, {summary}", bench.0.name);
         let path = save(&stem, &case(&company.iter().collect::<Vec<_>>(), &prose));
         let place = match company.len() - 1 {
             0 => format!("alone: {}", path.display()),
@@ -61,7 +61,7 @@ impl Report {
         };
         failures.cases.push(path);
         let title = trial.title();
-        failures.examples.push(format!("{title} on {}: {summary}\n      {place}", bench.name));
+        failures.examples.push(format!("{title} on {}: {summary}\n      {place}", bench.0.name));
     }
 
     pub fn is_clean(&self) -> bool {
