@@ -57,7 +57,9 @@ fn own_copy(function: &mut Function, value: Value, mark: u64) -> Value {
         return value;
     }
     let bits = function.as_bits(value);
-    let zero = function.opaque_zero(function.ty(bits));
+    // No bit may stay in view, or a test of the sign would not be hidden.
+    let zero = function.hiding_mask();
+    let zero = function.resize(zero, function.ty(bits), true);
     let zero = function.binary_constant(Spv::IMul, zero, mark);
     let copy = function.binary(Spv::BitwiseOr, bits, zero);
     function.bitcast(copy, function.ty(value))

@@ -3,8 +3,8 @@
 use crate::isa::Function;
 use crate::softfloat::{Format, Real, Rounding};
 
-/// The root sequence misrounds all-ones mantissas when its seed is exact, and not with this one.
-const ROOT_SEED: Format = Format { exponent_bits: 11, fraction_bits: 13 };
+/// With 14 bits, or with all 53, the sequence misrounds roots of doubles that lie next to a midpoint.
+const ROOT_SEED: Format = Format { exponent_bits: 11, fraction_bits: 19 };
 
 /// The best possible answer, where the hardware is off by a few units in the last place.
 pub fn approximate(function: Function, x: f64) -> f64 {
@@ -26,7 +26,7 @@ pub fn seed(function: Function, a: f64, b: f64) -> (Real, bool) {
     match function {
         Function::RootSeed if special(a) || a < 0.0 => (without_host_nan(a.sqrt()).into(), true),
         Function::RootSeed => {
-            (ROOT_SEED.decode(ROOT_SEED.round_f64(a.sqrt().recip(), Rounding::Up)), false)
+            (ROOT_SEED.decode(ROOT_SEED.round_f64(a.sqrt().recip(), Rounding::NearestEven)), false)
         }
         _ if special(a) || special(b) => (without_host_nan(a / b).into(), true),
         _ => {
